@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed node_modules/.installed
+
+.PHONY: demo test test-integrations bench setup build browser lint format lock
+
+demo: setup
+	$(BIN)/python -m examples.demo
+
+test: setup lint
+	npm test
+	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/integrations
+
+test-integrations: setup
+	$(BIN)/pytest -n 2 --dist loadfile --timeout 1200 tests/integrations
+
+# `make bench ONLY="pyodide ingest"` runs some of them.
+bench: setup
+	$(BIN)/python -m benchmarks $(ONLY)
+
+setup: build browser
+
+build: $(INSTALLED)
+	npm run --silent build
+
+browser: $(INSTALLED)
+	$(BIN)/python scripts/install_chromium.py
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check --quiet
+	$(BIN)/mypy
+	npm run --silent lint
+	npm run --silent typecheck
+
+format: $(INSTALLED)
+	$(BIN)/ruff format --quiet
+	$(BIN)/ruff check --fix --quiet
+	npx biome check --write
+
+# Needs uv. Run it after changing the dependencies in pyproject.toml.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 pyproject.toml --group dev --no-annotate \
+		--custom-compile-command "make lock" -o requirements-dev.txt
+
+.venv/.installed: pyproject.toml requirements-dev.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-deps -r requirements-dev.txt
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation -e .
+	touch $@
+
+node_modules/.installed: package-lock.json
+	npm ci --ignore-scripts
+	touch $@

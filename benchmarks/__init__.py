@@ -1,0 +1,1 @@
+"""Each `bench_*` module has a `run()` that yields figures."""

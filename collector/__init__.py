@@ -1,0 +1,1 @@
+"""wasmscope's collector: receives, stores, names and shows profiles of WebAssembly apps."""

@@ -1,0 +1,23 @@
+"""Narrows a profile to a named section."""
+
+from collector.errors import CollectorError
+from collector.model.profile import Profile
+from collector.model.tree import CallTree
+
+_NAMES_LISTED = 20
+
+
+def section_tree(profile: Profile, name: str | None) -> CallTree:
+    """What ran in every section or interaction of that name. `None` means the whole profile."""
+    if name is None:
+        return profile.tree
+    ranges = [(section.start_us, section.end_us) for section in profile.sections if section.name == name]
+    if ranges:
+        return profile.detail.tree_during(ranges)
+    names = list(dict.fromkeys(repr(section.name) for section in profile.sections))
+    remedy = (
+        f"It has: {', '.join(names[:_NAMES_LISTED])}."
+        if names
+        else "It has no sections; open one in the app with wasmscope.section()."
+    )
+    raise CollectorError(f"The profile has no section named {name!r}. {remedy}")

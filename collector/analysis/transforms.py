@@ -1,0 +1,58 @@
+"""Trees derived from trees."""
+
+import numpy as np
+
+from collector.model.tree import NO_PARENT, CallTree, Ints, Mask, sum_by
+
+
+def active_nodes(tree: CallTree) -> Mask:
+    """The nodes that ran, or that lead to one that did."""
+    return tree.subtree_sum(tree.calls + tree.resumes + tree.self_us) > 0
+
+
+def without_idle_nodes(tree: CallTree) -> CallTree:
+    """Drop the paths that never ran, as most do not within one section."""
+    keep = active_nodes(tree)
+    if keep.all():
+        return tree
+    renumbered = np.append(np.cumsum(keep) - 1, NO_PARENT)
+    columns = (tree.function, tree.thread, tree.calls, tree.resumes, tree.self_us)
+    return CallTree(renumbered[tree.parent[keep]], *(column[keep] for column in columns))
+
+
+def splice_out(tree: CallTree, removed: Mask) -> CallTree:
+    """Remove nodes as a filter would have: own time goes to the nearest remaining caller, callees move up."""
+    # The extra last entry is what NO_PARENT indexes.
+    heir = np.append(np.where(removed, tree.parent, np.arange(len(tree))), NO_PARENT)
+    while not np.array_equal(jumped := heir[heir], heir):
+        heir = jumped
+    keep = ~removed
+    renumbered = np.append(np.cumsum(keep) - 1, NO_PARENT)[heir]
+    self_us = sum_by(renumbered[:-1] + 1, tree.self_us, int(keep.sum()) + 1)[1:]
+    columns = (tree.function, tree.thread, tree.calls, tree.resumes)
+    function, thread, calls, resumes = (column[keep] for column in columns)
+    return merge_equal_paths(CallTree(renumbered[tree.parent[keep]], function, thread, calls, resumes, self_us))
+
+
+def merge_equal_paths(tree: CallTree) -> CallTree:
+    """Add up nodes that have the same thread and the same functions from the root down."""
+    if not len(tree):
+        return tree
+    _, first, merged = np.unique(path_classes(tree), return_index=True, return_inverse=True)
+    # Keeping each class where it first appeared keeps parents before children.
+    order = np.argsort(first)
+    merged, first = np.argsort(order)[merged], first[order]
+    counts = (sum_by(merged, column, len(first)) for column in (tree.calls, tree.resumes, tree.self_us))
+    parent = np.append(merged, NO_PARENT)[tree.parent[first]]
+    return CallTree(parent, tree.function[first], tree.thread[first], *counts)
+
+
+def path_classes(tree: CallTree) -> Ints:
+    """A number per node, equal exactly where thread and path are. Each round doubles the length compared."""
+    classes: Ints = tree.function * (int(tree.thread.max(initial=0)) + 1) + tree.thread
+    ancestor = tree.parent
+    while (ancestor != NO_PARENT).any():
+        above = np.append(classes + 1, 0)[ancestor]
+        classes = np.unique(classes * (int(above.max()) + 1) + above, return_inverse=True)[1]
+        ancestor = np.append(ancestor, NO_PARENT)[ancestor]
+    return classes

@@ -1,0 +1,45 @@
+"""Finds and starts Chromium."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from playwright.sync_api import Browser, Error, Playwright
+
+from collector.errors import CollectorError, UsageError
+
+_NAMES_ON_PATH = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# Gives the shared clock to pages that are not cross-origin isolated.
+SHARED_MEMORY_FLAG = "--enable-blink-features=SharedArrayBuffer"
+
+
+def find_chromium(playwright: Playwright, browser_path: Path | None = None) -> Path:
+    if browser_path is not None:
+        if not browser_path.is_file():
+            raise UsageError(f"--browser-path {browser_path} is not a file. Give the browser's executable.")
+        return browser_path
+    for candidate in (playwright.chromium.executable_path, *map(shutil.which, _NAMES_ON_PATH)):
+        if candidate and Path(candidate).is_file():
+            return Path(candidate)
+    raise CollectorError(
+        "No Chromium was found. Run `python -m playwright install chromium`, install your system's "
+        "chromium package, or name a browser with --browser-path."
+    )
+
+
+def launch_chromium(
+    playwright: Playwright,
+    browser_path: Path | None = None,
+    *,
+    headed: bool = False,
+    flags: Sequence[str] = (),
+) -> Browser:
+    executable = find_chromium(playwright, browser_path)
+    try:
+        # Ctrl-C is ours to handle: the page must live long enough to hand over its last counts.
+        return playwright.chromium.launch(
+            executable_path=executable, headless=not headed, args=flags, handle_sigint=False
+        )
+    except Error as error:
+        remedy = "--headed needs a display." if headed else "Name a working Chromium with --browser-path."
+        raise CollectorError(f"{executable} did not start: {error.message.splitlines()[0]}. {remedy}") from error

@@ -1,0 +1,39 @@
+"""Finds the commands, and turns errors into messages and exit codes."""
+
+import importlib
+import pkgutil
+
+import click
+
+from collector.cli import commands
+from collector.cli.terminal import print_error
+from collector.errors import CollectorError, UsageError
+
+EXIT_FAILED = 1
+EXIT_USAGE = 2
+
+
+class _Commands(click.Group):
+    """Imports a command only when it runs, which keeps start-up short."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except CollectorError as error:
+            print_error(str(error))
+            ctx.exit(EXIT_USAGE if isinstance(error, UsageError) else EXIT_FAILED)
+
+
+@click.group("collector", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="wasmscope")
+def main() -> None:
+    """wasmscope: profile Python, C# and any WebAssembly in the browser."""

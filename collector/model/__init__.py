@@ -1,0 +1,1 @@
+"""What a profile is. Imports nothing else from the collector."""

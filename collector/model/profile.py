@@ -1,0 +1,122 @@
+"""A profile and its parts. Functions, threads and nodes are identified by their position."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Protocol
+
+from collector.model.timeline import SECTION_KINDS, Event, Spans, TimeRange
+from collector.model.tree import CallTree
+
+PYTHON = "python"
+DOTNET = "dotnet"
+WASM = "wasm"
+JS = "js"
+RUNTIMES = (PYTHON, DOTNET, WASM, JS)
+# Frames that stand for something the profiler folded together, not for code.
+PROFILER = "profiler"
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    runtime: str
+    module: str = ""
+    file: str | None = None
+    line: int | None = None
+    # A wasm function is known by its module's SHA-256 and its index there, imports included.
+    index: int | None = None
+    module_hash: str | None = None
+    name_source: str = "runtime"
+    # The key of its text, for `Detail.source`.
+    source: str | None = None
+    # Part of the language's standard library or of an installed package, not of the app.
+    library: bool = False
+
+
+@dataclass(frozen=True)
+class Module:
+    """A wasm module that was probed. `facts` is JSON: what is needed to name it later without its bytes."""
+
+    hash: str
+    name: str
+    url: str = ""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Thread:
+    name: str
+    url: str = ""
+    end_us: int = 0
+    # (node, start_us) of the calls running at `end_us`, outermost first.
+    stack: Sequence[tuple[int, int]] = ()
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that was dropped, repaired or guessed. The message includes the remedy."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class ProfileInfo:
+    id: str
+    url: str = ""
+    label: str = ""
+    commit: str | None = None
+    browser: str = ""
+    # Unix time, in seconds, of the timeline's zero.
+    started_at: float = 0.0
+    duration_us: int = 0
+    complete: bool = False
+    # Why recording stopped. Empty while it runs, or if the collector died first.
+    end_reason: str = ""
+    clock: str = "performance"
+    clock_step_us: int = 0
+    dropped_events: int = 0
+    repaired_events: int = 0
+    warnings: Sequence[Notice] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Detail(Protocol):
+    """The bulky parts of a profile, read on demand."""
+
+    def events(self) -> list[Event]:
+        """Every event, by start time."""
+
+    def spans(self, thread: int, within: TimeRange | None = None) -> Iterator[Spans]:
+        """The thread's timeline in chunks, ending with the calls that were still running.
+
+        With `within`, chunks that hold nothing from that range are skipped.
+        """
+
+    def span_count(self) -> int: ...
+
+    def tree_during(self, ranges: Sequence[TimeRange]) -> CallTree:
+        """The same nodes, counting only these ranges. Exact for sections, else to about 100 ms."""
+
+    def source(self, key: str) -> str | None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    info: ProfileInfo
+    threads: Sequence[Thread]
+    modules: Sequence[Module]
+    functions: Sequence[Function]
+    tree: CallTree
+    detail: Detail
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return self.detail.events()
+
+    @property
+    def sections(self) -> list[Event]:
+        return [event for event in self.events if event.kind in SECTION_KINDS]

@@ -1,0 +1,49 @@
+"""What happened when. Times are microseconds since the profile began."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from collector.model.tree import Ints
+
+SECTION = "section"
+INTERACTION = "interaction"
+MARK = "mark"
+SECTION_KINDS = (SECTION, INTERACTION)
+
+TimeRange = tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """Calls of one thread, each an enter and its leave, in the order in which they left.
+
+    A callee therefore comes before its caller, and `depth` settles the nesting of equal times.
+    """
+
+    thread: int
+    node: Ints
+    depth: Ints
+    start_us: Ints
+    end_us: Ints
+
+    def __len__(self) -> int:
+        return len(self.node)
+
+
+@dataclass(frozen=True)
+class Event:
+    """Anything on the timeline that is not a call. docs/file-format.md lists the kinds."""
+
+    thread: int
+    kind: str
+    name: str
+    start_us: int
+    duration_us: int = 0
+    detail: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def end_us(self) -> int:
+        return self.start_us + self.duration_us

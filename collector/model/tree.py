@@ -1,0 +1,111 @@
+"""A calling-context tree as parallel columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+NO_PARENT = -1
+
+
+def sum_by(groups: Ints, values: Ints, group_count: int) -> Ints:
+    """Add up `values` per group. Exact below 2**53, which is 285 years of microseconds."""
+    return np.bincount(groups, weights=values, minlength=group_count).astype(np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class CallTree:
+    """One row per call path. A parent always comes before its children.
+
+    Whole-tree figures use pointer jumping, so their cost grows with the logarithm of the depth.
+    """
+
+    parent: Ints
+    function: Ints
+    thread: Ints
+    calls: Ints
+    resumes: Ints
+    self_us: Ints
+
+    def __len__(self) -> int:
+        return len(self.parent)
+
+    @cached_property
+    def total_us(self) -> Ints:
+        return self.subtree_sum(self.self_us)
+
+    @cached_property
+    def depth(self) -> Ints:
+        """0 for a root."""
+        return self.path_sum(np.ones(len(self), np.int64)) - 1
+
+    @cached_property
+    def size(self) -> Ints:
+        """Nodes in each subtree, its root included."""
+        return self.subtree_sum(np.ones(len(self), np.int64))
+
+    @cached_property
+    def preorder(self) -> Ints:
+        """Each node's place in a depth-first walk. Its subtree fills the next `size` places."""
+        return self.sibling_offsets(self.size) + self.depth
+
+    @cached_property
+    def outermost(self) -> Mask:
+        """True where no ancestor is the same function, so that recursion can be counted once."""
+        start = self.function * len(self) + self.preorder
+        order = np.argsort(start)
+        covered_until = np.maximum.accumulate((start + self.size)[order])
+        result = np.ones(len(self), np.bool_)
+        result[order[1:]] = start[order[1:]] >= covered_until[:-1]
+        return result
+
+    def subtree_sum(self, values: Ints) -> Ints:
+        """For each node, the sum of `values` over it and its descendants."""
+        sums = values.copy()
+        for nodes, ancestors in self._jumps():
+            sums += sum_by(ancestors, sums[nodes], len(self))
+        return sums
+
+    def path_sum(self, values: Ints) -> Ints:
+        """For each node, the sum of `values` over it and its ancestors."""
+        sums = values.copy()
+        for nodes, ancestors in self._jumps():
+            sums[nodes] += sums[ancestors]
+        return sums
+
+    def sibling_offsets(self, widths: Ints, rank: Ints | None = None) -> Ints:
+        """Where each node starts if siblings, ordered by `rank`, lie side by side from their parent's start."""
+        order = np.argsort(self.parent, kind="stable") if rank is None else np.lexsort((rank, self.parent))
+        before = np.cumsum(widths[order]) - widths[order]
+        parents = self.parent[order]
+        offsets = np.empty(len(self), np.int64)
+        offsets[order] = before - before[np.searchsorted(parents, parents)]
+        return self.path_sum(offsets)
+
+    def path(self, node: int) -> list[int]:
+        """The nodes from the root down to `node`."""
+        nodes = []
+        while node != NO_PARENT:
+            nodes.append(node)
+            node = int(self.parent[node])
+        return nodes[::-1]
+
+    def with_counts(self, calls: Ints, resumes: Ints, self_us: Ints) -> CallTree:
+        return replace(self, calls=calls, resumes=resumes, self_us=self_us)
+
+    def _jumps(self) -> Iterator[tuple[Ints, Ints]]:
+        """Pairs of nodes and their 1st, 2nd, 4th, 8th... ancestors."""
+        ancestor = self.parent.copy()
+        nodes = np.flatnonzero(ancestor != NO_PARENT)
+        while len(nodes):
+            ancestors = ancestor[nodes]
+            yield nodes, ancestors
+            ancestor[nodes] = ancestor[ancestors]
+            nodes = nodes[ancestor[nodes] != NO_PARENT]

@@ -1,0 +1,1 @@
+"""Profile files, and folders of them."""

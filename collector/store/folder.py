@@ -1,0 +1,78 @@
+"""The store: a folder of profile files, each named after its id."""
+
+from __future__ import annotations
+
+import os
+import secrets
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from collector.errors import CollectorError
+from collector.model.profile import ProfileInfo
+from collector.store.reader import read_info
+from collector.store.schema import SUFFIX, ProfileFileError
+
+DEFAULT_FOLDER = Path(".wasmscope")
+FOLDER_VARIABLE = "WASMSCOPE_STORE"
+LATEST = "latest"
+
+
+@dataclass(frozen=True)
+class StoredProfile:
+    path: Path
+    info: ProfileInfo
+
+    @property
+    def id(self) -> str:
+        """The file's name, which stays unique when a profile is copied."""
+        return self.path.stem
+
+
+def new_profile_id() -> str:
+    """Random first, so that a few characters tell profiles apart."""
+    return f"{secrets.token_hex(4)}-{datetime.now(UTC):%Y%m%d}"
+
+
+class Store:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or Path(os.environ.get(FOLDER_VARIABLE) or DEFAULT_FOLDER)
+
+    def path_for(self, profile_id: str) -> Path:
+        return self.folder / f"{profile_id}{SUFFIX}"
+
+    def paths(self) -> list[Path]:
+        return sorted(self.folder.glob(f"*{SUFFIX}"))
+
+    def scan(self) -> tuple[list[StoredProfile], list[ProfileFileError]]:
+        """The readable profiles, newest first, and what is wrong with the others."""
+        profiles, errors = [], []
+        for path in self.paths():
+            try:
+                profiles.append(StoredProfile(path, read_info(path)))
+            except ProfileFileError as error:
+                errors.append(error)
+        return sorted(profiles, key=lambda profile: -profile.info.started_at), errors
+
+    def resolve(self, reference: str) -> Path:
+        """Find a profile by file name, id, unique id prefix or `latest`."""
+        if Path(reference).is_file():
+            return Path(reference)
+        if reference == LATEST:
+            if profiles := self.scan()[0]:
+                return profiles[0].path
+            raise CollectorError(
+                f"There are no profiles in {self.folder}. Record one with `collector record`, "
+                "or name another store with --store."
+            )
+        matches = [path for path in self.paths() if reference and path.stem.startswith(reference)]
+        matches = [path for path in matches if path.stem == reference] or matches
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            ids = ", ".join(path.stem for path in matches[:5])
+            raise CollectorError(f"{reference!r} matches several profiles ({ids}). Give more of the id.")
+        raise CollectorError(
+            f"{reference!r} is neither a file nor a profile in {self.folder}. "
+            "`collector list` shows the stored profiles."
+        )
