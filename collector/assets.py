@@ -10,5 +10,7 @@ STATIC_FOLDER = Path(__file__).parent / "static"
 def asset_path(name: str) -> Path:
     path = STATIC_FOLDER / name
     if not path.exists():
-        raise CollectorError(f"{path} is not built. Run `make build` in the checkout, or reinstall wasmscope.")
+        raise CollectorError(
+            f"{path} is not built. Run `make build` in the checkout, or reinstall wasmscope."
+        )
     return path

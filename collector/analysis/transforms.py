@@ -31,7 +31,9 @@ def splice_out(tree: CallTree, removed: Mask) -> CallTree:
     self_us = sum_by(renumbered[:-1] + 1, tree.self_us, int(keep.sum()) + 1)[1:]
     columns = (tree.function, tree.thread, tree.calls, tree.resumes)
     function, thread, calls, resumes = (column[keep] for column in columns)
-    return merge_equal_paths(CallTree(renumbered[tree.parent[keep]], function, thread, calls, resumes, self_us))
+    return merge_equal_paths(
+        CallTree(renumbered[tree.parent[keep]], function, thread, calls, resumes, self_us)
+    )
 
 
 def merge_equal_paths(tree: CallTree) -> CallTree:

@@ -42,4 +42,6 @@ def launch_chromium(
         )
     except Error as error:
         remedy = "--headed needs a display." if headed else "Name a working Chromium with --browser-path."
-        raise CollectorError(f"{executable} did not start: {error.message.splitlines()[0]}. {remedy}") from error
+        raise CollectorError(
+            f"{executable} did not start: {error.message.splitlines()[0]}. {remedy}"
+        ) from error

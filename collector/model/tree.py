@@ -81,7 +81,7 @@ class CallTree:
         return sums
 
     def sibling_offsets(self, widths: Ints, rank: Ints | None = None) -> Ints:
-        """Where each node starts if siblings, ordered by `rank`, lie side by side from their parent's start."""
+        """Where each node starts if siblings lie side by side, by `rank`, from their parent's start."""
         order = np.argsort(self.parent, kind="stable") if rank is None else np.lexsort((rank, self.parent))
         before = np.cumsum(widths[order]) - widths[order]
         parents = self.parent[order]

@@ -33,7 +33,9 @@ def read_info(path: Path) -> ProfileInfo:
 def info_from_meta(meta: dict[str, Any]) -> ProfileInfo:
     stored = meta["info"]
     values = {field.name: stored[field.name] for field in fields(ProfileInfo) if field.name in stored}
-    values["warnings"] = [Notice(str(notice["code"]), str(notice["message"])) for notice in stored["warnings"]]
+    values["warnings"] = [
+        Notice(str(notice["code"]), str(notice["message"])) for notice in stored["warnings"]
+    ]
     # A later name has its own key, so that renaming never races with the recording.
     values["label"] = meta.get("label", values["label"])
     return ProfileInfo(**values)
@@ -98,7 +100,9 @@ def _check_references(tree: CallTree, function_count: int, threads: Sequence[Thr
         raise ValueError("a node comes before its parent")
     _check_range(tree.function, function_count, "function")
     _check_range(tree.thread, len(threads), "thread")
-    _check_range(np.array([node for thread in threads for node, _ in thread.stack], np.int64), len(tree), "node")
+    _check_range(
+        np.array([node for thread in threads for node, _ in thread.stack], np.int64), len(tree), "node"
+    )
 
 
 def _check_range(ids: Ints, count: int, what: str) -> None:

@@ -39,7 +39,9 @@ class ProfileWriter:
         self.set_meta("info", asdict(info))
 
     def set_thread(self, thread_id: int, thread: Thread) -> None:
-        self._replace("threads", (thread_id, thread.name, thread.url, thread.end_us, json.dumps(thread.stack)))
+        self._replace(
+            "threads", (thread_id, thread.name, thread.url, thread.end_us, json.dumps(thread.stack))
+        )
 
     def set_module(self, module: Module) -> None:
         self._replace("modules", (module.hash, module.name, module.url, json.dumps(module.facts)))
@@ -69,7 +71,12 @@ class ProfileWriter:
     def add_spans(self, spans: Spans) -> None:
         start, end = int(spans.start_us.min()), int(spans.end_us.max())
         # Ends only grow, so their differences are tiny. The first is counted from the chunk's start.
-        columns = [spans.node, spans.depth, np.diff(spans.end_us, prepend=start), spans.end_us - spans.start_us]
+        columns = [
+            spans.node,
+            spans.depth,
+            np.diff(spans.end_us, prepend=start),
+            spans.end_us - spans.start_us,
+        ]
         self._append("spans", (None, spans.thread, start, end, len(spans)), pack_columns(columns))
 
     def add_event(self, event: Event) -> None:

@@ -11,6 +11,8 @@ COLLECTOR = [sys.executable, "-m", "collector"]
 
 def collector(*arguments, expect=0, **options):
     result = subprocess.run([*COLLECTOR, *map(str, arguments)], capture_output=True, text=True, **options)
-    assert "Traceback (most recent call last)" not in result.stderr or "page error" in result.stderr, result.stderr
+    assert "Traceback (most recent call last)" not in result.stderr or "page error" in result.stderr, (
+        result.stderr
+    )
     assert result.returncode == expect, result.stderr
     return result
