@@ -1,0 +1,1 @@
+"""The WebAssembly binary format: bytes in, values out."""
