@@ -1,0 +1,141 @@
+"""Lays two profiles over each other. Functions match by name, so a rebuild may renumber them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from collector.analysis.sections import section_tree
+from collector.analysis.totals import FunctionTotals, function_totals
+from collector.analysis.transforms import merge_equal_paths, without_idle_nodes
+from collector.errors import CollectorError
+from collector.model.profile import Function, Profile
+from collector.model.tree import NO_PARENT, CallTree, Ints
+
+Metric = Literal["calls", "time"]
+
+_UNNAMED = re.compile(r"wasm-function\[\d+\]")
+# The recording options that decide which calls are counted.
+_COUNTING_OPTIONS = ("rules", "filters", "include", "exclude", "callspec", "native", "builtins", "mute_hot")
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`base` and `new` have the same nodes: every call path of either profile, with threads merged.
+
+    Their `function` column indexes `functions`. A path that one profile lacks has zeros there.
+    """
+
+    functions: list[Function]
+    base: CallTree
+    new: CallTree
+    warnings: Sequence[str] = ()
+
+    @cached_property
+    def base_totals(self) -> FunctionTotals:
+        return function_totals(self.base, len(self.functions))
+
+    @cached_property
+    def new_totals(self) -> FunctionTotals:
+        return function_totals(self.new, len(self.functions))
+
+    def by_function(self, metric: Metric) -> tuple[Ints, Ints]:
+        """Calls or own time per function, before and after."""
+        base, new = self.base_totals, self.new_totals
+        return (base.calls, new.calls) if metric == "calls" else (base.self_us, new.self_us)
+
+    def by_path(self, metric: Metric) -> tuple[Ints, Ints]:
+        """Calls or own time per node, before and after."""
+        base, new = self.base, self.new
+        return (base.calls, new.calls) if metric == "calls" else (base.self_us, new.self_us)
+
+    def path_names(self, node: int) -> list[str]:
+        return [self.functions[function].name for function in self.new.function[self.new.path(node)]]
+
+
+def compare_profiles(base: Profile, new: Profile, section: str | None = None) -> Comparison:
+    trees = []
+    for role, profile in (("base", base), ("new", new)):
+        try:
+            trees.append(section_tree(profile, section))
+        except CollectorError as error:
+            raise CollectorError(f"Cannot compare the {role} profile. {error}") from error
+    comparison = compare_trees(trees[0], base.functions, trees[1], new.functions)
+    return replace(comparison, warnings=comparison_warnings(base, new))
+
+
+def compare_trees(
+    base: CallTree, base_functions: Sequence[Function], new: CallTree, new_functions: Sequence[Function]
+) -> Comparison:
+    ids: dict[tuple[str, str, str], int] = {}
+    functions: list[Function] = []
+    trees = []
+    # The new tree goes first, so that a function in both has its current file and line.
+    for whole_tree, own_functions in ((new, new_functions), (base, base_functions)):
+        tree = without_idle_nodes(whole_tree)
+        shared_id = np.zeros(len(own_functions), np.int64)
+        for own_id in np.unique(tree.function).tolist():
+            shared_id[own_id] = ids.setdefault(_identity(own_functions[own_id]), len(ids))
+            if len(functions) < len(ids):
+                functions.append(own_functions[own_id])
+        trees.append(replace(tree, function=shared_id[tree.function]))
+    new_tree, base_tree = _on_shared_nodes(*trees)
+    return Comparison(functions, base_tree, new_tree)
+
+
+def largest_changes(before: Ints, after: Ints) -> Ints:
+    """The positions where the two differ, the largest difference first."""
+    changed = np.flatnonzero(before != after)
+    change = (after - before)[changed]
+    return changed[np.lexsort((-change, -np.abs(change)))]
+
+
+def _identity(function: Function) -> tuple[str, str, str]:
+    # A number names a function only within its module. Real names leave the module out,
+    # because bundlers put a hash of the content into its file name.
+    return function.runtime, function.name, function.module if _UNNAMED.fullmatch(function.name) else ""
+
+
+def _on_shared_nodes(first: CallTree, second: CallTree) -> tuple[CallTree, CallTree]:
+    moved = np.where(second.parent == NO_PARENT, NO_PARENT, second.parent + len(first))
+    parent = np.concatenate([first.parent, moved])
+    function = np.concatenate([first.function, second.function])
+
+    def merged(tree: CallTree, padding: tuple[int, int]) -> CallTree:
+        counts = (np.pad(column, padding) for column in (tree.calls, tree.resumes, tree.self_us))
+        # One thread, because which worker gets a job differs from run to run.
+        return merge_equal_paths(CallTree(parent, function, np.zeros_like(parent), *counts))
+
+    return merged(first, (0, len(second))), merged(second, (len(first), 0))
+
+
+def comparison_warnings(base: Profile, new: Profile) -> list[str]:
+    """Why two profiles may differ although the app does not."""
+    warnings = [
+        f"The {role} profile is incomplete ({profile.info.end_reason or 'it never ended'}), "
+        "so its figures are too low. Record it again."
+        for role, profile in (("base", base), ("new", new))
+        if not profile.info.complete
+    ]
+    before, after = base.info.options, new.info.options
+    if differing := [name for name in _COUNTING_OPTIONS if before.get(name) != after.get(name)]:
+        warnings.append(
+            f"The profiles were recorded with different options ({', '.join(differing)}), "
+            "so they count different calls. Record both alike."
+        )
+    unnamed_before, unnamed_after = _unnamed_modules(base), _unnamed_modules(new)
+    if unnamed_before != unnamed_after:
+        warnings.append(
+            "A wasm module without function names differs between the profiles, and its functions can "
+            "only be matched by number. Name them in both profiles with `collector symbolize`."
+        )
+    return warnings
+
+
+def _unnamed_modules(profile: Profile) -> set[str | None]:
+    return {function.module_hash for function in profile.functions if _UNNAMED.fullmatch(function.name)}

@@ -1,0 +1,1 @@
+"""Turns a profile into other tools' formats. `registry` is the way in."""
