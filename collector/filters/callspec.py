@@ -53,9 +53,9 @@ def _conditions(term: str, body: str) -> dict[str, str]:
         return {"namespace": literal(name and _checked(term, name)) + "$"}
     if kind == "T":
         return {"type": _type_pattern(_checked(term, name)) + "(?:/|$)"}
-    if kind == "M":
-        return _method_conditions(term, name)
-    _refuse(term, f"{kind + colon!r} is not a kind of term. Use {_FORMS}")
+    if kind != "M":
+        _refuse(term, f"{kind + colon!r} is not a kind of term. Use {_FORMS}")
+    return _method_conditions(term, name)
 
 
 def _method_conditions(term: str, text: str) -> dict[str, str]:
