@@ -1,0 +1,1 @@
+"""Turns the function indices of a wasm module into names, files and lines. Start at `naming`."""

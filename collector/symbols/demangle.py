@@ -1,0 +1,75 @@
+"""Turns linker symbols into the names that people wrote."""
+
+import re
+
+import pycxxfilt
+
+# Past this, a crafted symbol can exhaust the native demangler's stack.
+_LONGEST_SYMBOL = 4096
+# What tools call a function whose name they do not know.
+_PLACEHOLDER = re.compile(r"\$?(?:func|fimport\$|\.Lfunction_)?\d+|wasm-function\[\d+\]|\s*")
+_BINARYEN_ESCAPE = re.compile(rb"\\([0-9a-f]{2})")
+# Binaryen and LLVM put these around a symbol when they derive a function from another.
+_DERIVED = re.compile(r"((?:[\w-]++\$)+)?_?(_[ZR](?:[^.]++|\.(?!llvm\.|\d+$))+)(\.llvm\.\w+|\.\d+)?")
+_RUST_HASH = re.compile(r"::h[0-9a-f]{16}(?:\.\d+|_\d+| \(\.[\w.]+\)|\.llvm\.\w+)?$")
+_RUST_ESCAPE = re.compile(r"(?:^|(?<=::))_(?=\$)|\$(SP|BP|RF|LT|GT|LP|RP|C|u[0-9a-f]{2,5})\$|\.\.")
+_RUST_CHARACTERS = {"SP": "@", "BP": "*", "RF": "&", "LT": "<", "GT": ">", "LP": "(", "RP": ")", "C": ","}
+_CPP_TOKEN = re.compile(r"\(anonymous namespace\)|\boperator\b|decltype ?\(|->|[<>() ]")
+
+
+def readable_name(symbol: str) -> str | None:
+    """None if the symbol is only a placeholder. One that cannot be demangled is returned as it is."""
+    if _PLACEHOLDER.fullmatch(symbol):
+        return None
+    if "\\" in symbol:
+        symbol = _unescape(symbol)
+    if len(symbol) > _LONGEST_SYMBOL:
+        return symbol
+    prefix = ""
+    if (parts := _DERIVED.fullmatch(symbol)) and (demangled := _demangle(parts[2])):
+        prefix, symbol = parts[1] or "", demangled
+    if "::h" in symbol and (rust_hash := _RUST_HASH.search(symbol)):
+        return prefix + _RUST_ESCAPE.sub(_rust_character, symbol[: rust_hash.start()])
+    return prefix + (_without_return_type(symbol) if ">(" in symbol else symbol)
+
+
+def _unescape(symbol: str) -> str:
+    raw = _BINARYEN_ESCAPE.sub(
+        lambda match: bytes.fromhex(match[1].decode()), symbol.encode(errors="replace")
+    )
+    return raw.decode(errors="replace")
+
+
+def _demangle(symbol: str) -> str | None:
+    try:
+        return pycxxfilt.demangle(symbol)
+    except ValueError:
+        return None
+
+
+def _rust_character(match: re.Match[str]) -> str:
+    """Rust's legacy symbols are C++ symbols with these escapes inside. Linkers undo only the C++ half."""
+    if not (code := match[1]):
+        return "::" if match[0] == ".." else ""
+    if code in _RUST_CHARACTERS:
+        return _RUST_CHARACTERS[code]
+    character = chr(int(code[1:], 16))
+    return character if character.isprintable() else match[0]
+
+
+def _without_return_type(name: str) -> str:
+    """Only C++ templates spell theirs out. Without it, a name starts with its namespace, as filters need."""
+    depth = start = 0
+    for token in _CPP_TOKEN.finditer(name):
+        text = token[0]
+        if depth == 0 and text == "(" and name.startswith(("(*", "(&"), token.start()):
+            return name
+        if depth == 0 and text in ("(", "operator"):
+            return name if "thunk to " in name[:start] else name[start:]
+        if text in ("<", "(") or text.startswith("decltype"):
+            depth += 1
+        elif text in (">", ")"):
+            depth -= 1
+        elif text == " " and depth == 0:
+            start = token.end()
+    return name

@@ -1,0 +1,98 @@
+"""Gathers the sources of symbols that fit a module."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import partial
+from urllib.parse import unquote
+
+from collector.errors import CollectorError
+from collector.model.profile import Notice
+from collector.symbols.files import SymbolFile, SymbolLibrary, stem_of
+from collector.symbols.outline import Outline, outline_of
+from collector.symbols.side_files import declared_url, url_file_name
+from collector.symbols.source import MismatchError, NameList, Origin, SymbolSource
+from collector.symbols.sources.debug_info import Dwarf, has_dwarf
+from collector.symbols.sources.linkage import linkage_sources
+from collector.symbols.sources.name_section import read_function_names
+from collector.symbols.table import UNCONFIRMED, SymbolTable, notice_for
+from collector.wasm.module import WasmModule
+
+# A single-page app's server answers any missing file with its home page.
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
+
+
+def name_module(
+    module: WasmModule, side_files: Mapping[str, bytes] | None = None, library: SymbolLibrary | None = None
+) -> SymbolTable:
+    """Bad symbols never raise: they are left out, with a warning in the table.
+
+    `module.file` is the module's name. `side_files` has what was found of `side_file_urls`, by URL.
+    """
+    outline = outline_of(module, module.file)
+    warnings: list[Notice] = []
+    sources: list[SymbolSource] = []
+    try:
+        sources.append(NameList(Origin.NAME_SECTION, read_function_names(module)))
+    except CollectorError as error:
+        warnings.append(notice_for(error))
+    beside = [
+        SymbolFile(url if url_file_name(url) else f"{module.file}'s inline map", partial(bytes, data))
+        for url, data in (side_files or {}).items()
+        if not _WEB_PAGE.match(data)
+    ]
+    named = bool(module.custom_sections("name"))
+    sources += _from_files(outline, beside, library, warnings, named=named)
+    if has_dwarf(module):
+        # After the files, because separate DWARF replaces embedded DWARF.
+        sources.append(Dwarf(module, outline))
+    sources += linkage_sources(module)
+    external = declared_url(module, "external_debug_info")
+    if external and not warnings and not any(isinstance(source, Dwarf) for source in sources):
+        message = (
+            f"{module.file} keeps its DWARF in {unquote(external)[:200]}, which was not found. "
+            "Put it beside the module, or pass it with --symbols, to get files and lines."
+        )
+        warnings.append(Notice("symbols-missing", message))
+    return SymbolTable(outline, sources, warnings)
+
+
+def name_outline(outline: Outline, library: SymbolLibrary) -> SymbolTable:
+    """For a module whose bytes are gone."""
+    warnings: list[Notice] = []
+    return SymbolTable(outline, list(_from_files(outline, [], library, warnings, named=False)), warnings)
+
+
+def _from_files(
+    outline: Outline,
+    beside: list[SymbolFile],
+    library: SymbolLibrary | None,
+    warnings: list[Notice],
+    *,
+    named: bool,
+) -> Iterator[SymbolSource]:
+    """A page has many modules and a folder many files, so only a file meant for this one may warn."""
+    stem = stem_of(outline.name)
+    given = sorted(
+        library.files() if library else [], key=lambda file: (not file.explicit, file.stem != stem)
+    )
+    refusals: list[tuple[SymbolFile, CollectorError]] = []
+    found = False
+    for file in (*given, *beside):
+        meant = file.explicit or file.stem == stem
+        try:
+            sources = file.sources_for(outline)
+        except CollectorError as error:
+            if meant:
+                refusals.append((file, error))
+            continue
+        if all(source.confirmed for source in sources) or file.stem == stem or (meant and not file.used):
+            file.used = found = True
+            warnings.extend(Notice(UNCONFIRMED, source.caveat) for source in sources if source.caveat)
+            yield from sources
+    for file, problem in refusals:
+        is_for_another = file.stem != stem and file not in beside and (file.used or named or found)
+        is_superseded = found and not file.explicit
+        if not isinstance(problem, MismatchError) or not (is_for_another or is_superseded):
+            warnings.append(notice_for(problem))

@@ -1,0 +1,1 @@
+"""One module for each place that names come from."""

@@ -1,0 +1,95 @@
+"""Asks a module's sources of symbols in turn, best first."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
+
+from collector.errors import CollectorError
+from collector.model.profile import WASM, Function, Module, Notice
+from collector.symbols.demangle import readable_name
+from collector.symbols.outline import Outline
+from collector.symbols.source import Location, MismatchError, Origin, SymbolSource
+
+T = TypeVar("T")
+
+MALFORMED = "symbols-malformed"
+MISMATCH = "symbols-mismatch"
+UNCONFIRMED = "symbols-unconfirmed"
+
+_RANKS = {origin: rank for rank, origin in enumerate(Origin)}
+_LIBRARY_NAME = re.compile(r"<?(?:std|core|alloc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_")
+_LIBRARY_FILE = re.compile(r"(?:^|/)(?:emsdk|rustc|sysroot|system/lib|wasi-libc|\.cargo|~lib)/|^wasisdk:")
+
+
+class Symbol(NamedTuple):
+    name: str
+    file: str | None
+    line: int | None
+    origin: Origin
+
+
+def placeholder(index: int) -> str:
+    return f"wasm-function[{index}]"
+
+
+def notice_for(error: CollectorError) -> Notice:
+    return Notice(MISMATCH if isinstance(error, MismatchError) else MALFORMED, str(error))
+
+
+class SymbolTable:
+    """Names are demangled, and DWARF is read, only on demand. So `warnings` can grow with any call."""
+
+    def __init__(self, outline: Outline, sources: Iterable[SymbolSource], warnings: Iterable[Notice]) -> None:
+        self.outline = outline
+        self.warnings = list(warnings)
+        self._sources = sorted(sources, key=lambda source: _RANKS[source.origin])
+
+    def __len__(self) -> int:
+        return self.outline.function_count
+
+    def name(self, index: int) -> str:
+        return self._name(index)[0]
+
+    def symbol(self, index: int) -> Symbol:
+        name, origin = self._name(index)
+        found = self._first(lambda source: source.location(index))
+        file, line = found[0] if found else (None, None)
+        return Symbol(name, file, line, origin)
+
+    def location_at(self, index: int, offset: int) -> Location | None:
+        """Of the instruction at a file offset."""
+        found = self._first(lambda source: source.location_at(index, offset))
+        return found[0] if found else None
+
+    def source_text(self, file: str) -> str | None:
+        """Only what a source map embeds: no path that a module names is ever opened."""
+        found = self._first(lambda source: source.text(file))
+        return found[0] if found else None
+
+    def function(self, index: int, module_hash: str) -> Function:
+        """If its `source` is set, save `source_text(function.file)` under that key."""
+        name, file, line, origin = self.symbol(index)
+        source = f"{module_hash[:16]}:{file}" if file and self.source_text(file) else None
+        library = bool(_LIBRARY_NAME.match(name) or _LIBRARY_FILE.search(file or ""))
+        return Function(
+            name, WASM, self.outline.name, file, line, index, module_hash, origin.value, source, library
+        )
+
+    def module(self, module_hash: str, url: str = "") -> Module:
+        return Module(module_hash, self.outline.name, url, self.outline.to_facts())
+
+    def _name(self, index: int) -> tuple[str, Origin]:
+        found = self._first(lambda source: (symbol := source.name(index)) and readable_name(symbol))
+        return found or (placeholder(index), Origin.NONE)
+
+    def _first(self, ask: Callable[[SymbolSource], T | None]) -> tuple[T, Origin] | None:
+        for source in self._sources:
+            try:
+                if answer := ask(source):
+                    return answer, source.origin
+            except CollectorError as error:
+                self._sources = [other for other in self._sources if other is not source]
+                self.warnings.append(notice_for(error))
+        return None
