@@ -15,7 +15,7 @@ from collector.analysis.totals import FunctionTotals, function_totals
 from collector.analysis.transforms import merge_equal_paths, without_idle_nodes
 from collector.errors import CollectorError
 from collector.model.profile import Function, Profile
-from collector.model.tree import NO_PARENT, CallTree, Ints
+from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
 
 Metric = Literal["calls", "time"]
 
@@ -43,6 +43,16 @@ class Comparison:
     @cached_property
     def new_totals(self) -> FunctionTotals:
         return function_totals(self.new, len(self.functions))
+
+    @cached_property
+    def added(self) -> Mask:
+        """Per function: it ran only in the new profile."""
+        return _never_ran(self.base_totals)
+
+    @cached_property
+    def removed(self) -> Mask:
+        """Per function: it ran only in the base profile."""
+        return _never_ran(self.new_totals)
 
     def by_function(self, metric: Metric) -> tuple[Ints, Ints]:
         """Calls or own time per function, before and after."""
@@ -95,6 +105,10 @@ def largest_changes(before: Ints, after: Ints) -> Ints:
     return changed[np.lexsort((-change, -np.abs(change)))]
 
 
+def _never_ran(totals: FunctionTotals) -> Mask:
+    return np.equal(totals.calls + totals.resumes + totals.total_us, 0)
+
+
 def _identity(function: Function) -> tuple[str, str, str]:
     # A number names a function only within its module. Real names leave the module out,
     # because bundlers put a hash of the content into its file name.
@@ -117,8 +131,7 @@ def _on_shared_nodes(first: CallTree, second: CallTree) -> tuple[CallTree, CallT
 def comparison_warnings(base: Profile, new: Profile) -> list[str]:
     """Why two profiles may differ although the app does not."""
     warnings = [
-        f"The {role} profile is incomplete ({profile.info.end_reason or 'it never ended'}), "
-        "so its figures are too low. Record it again."
+        f"The {role} profile is incomplete, so its figures are too low. Record it again."
         for role, profile in (("base", base), ("new", new))
         if not profile.info.complete
     ]

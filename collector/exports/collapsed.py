@@ -6,7 +6,8 @@ from collector.analysis.sections import section_tree
 from collector.analysis.transforms import without_idle_nodes
 from collector.exports.exporter import ExportOptions
 from collector.exports.labels import escape_field, thread_labels
-from collector.exports.stacks import in_pieces, walk_stacks
+from collector.exports.records import in_pieces
+from collector.exports.stacks import walk_stacks
 from collector.model.profile import Profile
 
 

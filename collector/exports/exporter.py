@@ -33,3 +33,7 @@ class Exporter:
     options: tuple[str, ...] = ("section",)
     # It holds single calls only, so it lacks those that were too short for the timeline.
     timeline_only: bool = False
+
+    @property
+    def is_binary(self) -> bool:
+        return not self.media_type.startswith(("text/", "application/json"))

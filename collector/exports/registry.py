@@ -6,15 +6,61 @@ from collections.abc import Iterator
 from itertools import chain
 
 from collector.errors import UsageError
-from collector.exports import collapsed
+from collector.exports import collapsed, devtools, hot_functions, marks, perfetto, pprof, pstats, speedscope
 from collector.exports.exporter import Exporter, ExportOptions
 from collector.model.profile import Profile
 
 _TEXT = "text/plain; charset=utf-8"
+_JSON = "application/json"
+_BINARY = "application/octet-stream"
+_TIMELINE_OPTIONS = ("section", "min_duration_us")
 
 EXPORTERS = {
     exporter.name: exporter
     for exporter in (
+        Exporter(
+            "marks",
+            "Annotated performance.mark and performance.measure entries",
+            ".marks.json",
+            _JSON,
+            marks.write,
+            _TIMELINE_OPTIONS,
+            timeline_only=True,
+        ),
+        Exporter(
+            "devtools",
+            "A trace for the Performance panel of Chrome DevTools",
+            ".devtools.json",
+            _JSON,
+            devtools.write,
+            _TIMELINE_OPTIONS,
+            timeline_only=True,
+        ),
+        Exporter(
+            "perfetto",
+            "A trace for Perfetto, with events and memory",
+            ".pftrace",
+            _BINARY,
+            perfetto.write,
+            _TIMELINE_OPTIONS,
+            timeline_only=True,
+        ),
+        Exporter(
+            "speedscope",
+            "The call tree and the timeline, for speedscope",
+            ".speedscope.json",
+            _JSON,
+            speedscope.write,
+            _TIMELINE_OPTIONS,
+        ),
+        Exporter(
+            "pprof",
+            "Calls and time per call path, for go tool pprof",
+            ".pb.gz",
+            "application/gzip",
+            pprof.write,
+        ),
+        Exporter("pstats", "What cProfile writes, for pstats and SnakeViz", ".pstats", _BINARY, pstats.write),
         Exporter(
             "collapsed",
             "One line per call path, for flame graph tools",
@@ -22,6 +68,14 @@ EXPORTERS = {
             _TEXT,
             collapsed.write,
             ("section", "metric"),
+        ),
+        Exporter(
+            "hot-functions",
+            "The functions that take most of the own time",
+            ".hot.tsv",
+            "text/tab-separated-values; charset=utf-8",
+            hot_functions.write,
+            ("section", "share"),
         ),
     )
 }

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from collector.model.tree import CallTree
-
-_PIECE_BYTES = 1 << 20
 
 
 def walk_stacks(
@@ -25,15 +23,3 @@ def walk_stacks(
         stack = frame + stack[len(stack) - kept :] if leaf_first else stack[:kept] + frame
         lengths[depth + 1 :] = [len(stack)]
         yield node, stack
-
-
-def in_pieces(records: Iterable[bytes]) -> Iterator[bytes]:
-    """Join small records into pieces that are worth a write."""
-    piece = bytearray()
-    for record in records:
-        piece += record
-        if len(piece) >= _PIECE_BYTES:
-            yield bytes(piece)
-            piece.clear()
-    if piece:
-        yield bytes(piece)

@@ -1,0 +1,110 @@
+"""`collector export`"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from collector.cli.percent import parse_percent
+from collector.cli.store_option import store_option
+from collector.cli.terminal import err, print_warning, printable
+from collector.errors import CollectorError, UsageError
+from collector.exports.exporter import Exporter, ExportOptions
+from collector.exports.registry import EXPORTERS, export_stream
+from collector.model.profile import Profile
+from collector.store.atomic import write_atomically
+from collector.store.folder import Store
+from collector.store.reader import open_profile
+from collector.store.schema import SUFFIX
+from collector.units import format_bytes, parse_duration
+
+_FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {e.name:<15}{e.description}" for e in EXPORTERS.values())
+
+
+@click.command("export", epilog=_FORMAT_LIST)
+@click.argument("reference", metavar="PROFILE")
+@click.option(
+    "--format", "name", type=click.Choice(tuple(EXPORTERS)), metavar="F", required=True, help="See below."
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True, readable=False, writable=True, path_type=Path),
+    default="-",
+    help="The file to write. [default: standard output]",
+)
+@click.option("--section", metavar="NAME", help="Only what ran in this section or interaction.")
+@click.option("--min-duration", metavar="TIME", help="Leave shorter calls off the timeline, such as 1ms.")
+@click.option("--metric", type=click.Choice(["time", "calls"]), help="What collapsed counts. [default: time]")
+@click.option("--share", metavar="PERCENT", help="The own time that hot-functions covers. [default: 90%]")
+@store_option
+def command(reference: str, name: str, output: Path, store: Store, **given: str | None) -> None:
+    """Write a profile in another tool's format."""
+    exporter = EXPORTERS[name]
+    options = _options(exporter, **given)
+    source = store.resolve(reference)
+    to_stdout = output == Path("-")
+    if to_stdout and exporter.is_binary and sys.stdout.isatty():
+        raise UsageError(f"{name} is a binary format. Name a file for it: -o profile{exporter.suffix}")
+    if output.suffix == SUFFIX or (not to_stdout and output.exists() and output.samefile(source)):
+        raise UsageError(f"{output} is a profile's name. Choose another, such as profile{exporter.suffix}")
+    profile = open_profile(source)
+    pieces = export_stream(profile, name, options)
+    if to_stdout:
+        _print(pieces)
+    else:
+        size = write_atomically(output, pieces)
+        err.print(printable(f"Wrote {output} ({format_bytes(size)})"))
+    for caveat in _caveats(profile, exporter):
+        print_warning(caveat)
+
+
+def _options(
+    exporter: Exporter, section: str | None, min_duration: str | None, metric: str | None, share: str | None
+) -> ExportOptions:
+    flags: dict[str, tuple[str, Any]] = {
+        "section": ("--section", section),
+        "min_duration_us": ("--min-duration", None if min_duration is None else parse_duration(min_duration)),
+        "metric": ("--metric", metric),
+        "share": ("--share", None if share is None else float(parse_percent(share, "--share"))),
+    }
+    values = {field: value for field, (_, value) in flags.items() if value is not None}
+    for field in values.keys() - exporter.options:
+        users = ", ".join(other.name for other in EXPORTERS.values() if field in other.options)
+        raise UsageError(f"{flags[field][0]} does not apply to {exporter.name}. It is for: {users}.")
+    options = ExportOptions(**values)
+    if not 0 < options.share <= 1:
+        raise UsageError(f"Bad --share {share!r}. Give more than 0% and at most 100%.")
+    return options
+
+
+def _print(pieces: Iterator[bytes]) -> None:
+    try:
+        sys.stdout.buffer.writelines(pieces)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise  # As after `| head`. click ends quietly.
+    except OSError as error:
+        raise CollectorError(f"Cannot write the export: {error.strerror}. Name a file with -o.") from error
+
+
+def _caveats(profile: Profile, exporter: Exporter) -> Iterator[str]:
+    """Other tools cannot show what a profile says about itself, so it is said here."""
+    info = profile.info
+    if not info.complete:
+        yield (
+            f"The profile is incomplete ({info.end_reason or 'it has not ended'}). "
+            "Calls that were still running end where its data ends."
+        )
+    yield from (notice.message for notice in info.warnings)
+    if exporter.timeline_only:
+        held, made = profile.detail.span_count(), int(profile.tree.calls.sum() + profile.tree.resumes.sum())
+        if held < made:
+            yield (
+                f"{exporter.name} shows the timeline, which holds {held:,} of the profile's {made:,} calls. "
+                "To have them all, record with --min-duration 0, or export as speedscope or pprof."
+            )

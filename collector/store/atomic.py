@@ -1,0 +1,60 @@
+"""Writes a file completely or not at all."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from collector.errors import CollectorError
+
+# Shells report death by a signal as this plus its number.
+_SIGNAL_EXIT_BASE = 128
+
+
+def write_atomically(path: Path, pieces: Iterable[bytes]) -> int:
+    """Whatever goes wrong, `path` stays as it was and no draft is left. Returns the size in bytes."""
+    try:
+        if path.exists() and not path.is_file():
+            # A pipe or a device must be written to, not replaced.
+            return _write(path, "wb", pieces)
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".wasmscope-{secrets.token_hex(4)}.partial")
+        with _termination_as_exception():
+            try:
+                size = _write(draft, "xb", pieces)
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+        return size
+    except OSError as error:
+        raise CollectorError(
+            f"Cannot write {path}: {error.strerror}. Check that its folder exists, is writable and has space."
+        ) from error
+
+
+def _write(path: Path, mode: str, pieces: Iterable[bytes]) -> int:
+    with path.open(mode) as file:
+        return sum(map(file.write, pieces))
+
+
+@contextmanager
+def _termination_as_exception() -> Iterator[None]:
+    """By default SIGTERM, which is how a CI job is cancelled, skips every `finally`."""
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    if not is_main_thread or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(_SIGNAL_EXIT_BASE + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
