@@ -1,0 +1,1 @@
+"""Adds probes to a module as the page loads it."""

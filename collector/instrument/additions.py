@@ -1,0 +1,95 @@
+"""Appends definitions to a module. Nothing is inserted, so every index of the original keeps its meaning."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from collector.wasm import encoding
+from collector.wasm.module import Kind, Section, SectionId, WasmModule
+from collector.wasm.parser import MODULE_HEADER
+from collector.wasm.types import FUNCTION_TYPE, ValueType
+
+_ORDER = list(SectionId)
+# These describe code by its offset, which probes change.
+_STALE_SECTIONS = (
+    ".debug_",
+    "build_id",
+    "external_debug_info",
+    "linking",
+    "metadata.code.",
+    "reloc.",
+    "sourceMappingURL",
+)
+
+
+class Additions:
+    """Each `add_` method returns the index of what it added."""
+
+    def __init__(self, module: WasmModule) -> None:
+        self._module = module
+        self._entries: dict[SectionId, list[bytes]] = defaultdict(list)
+        self._types: dict[bytes, int] = {}
+
+    def add_type(self, params: Sequence[ValueType], results: Sequence[ValueType]) -> int:
+        # A type of the module's own might not do: in a recursion group it differs from the recorder's.
+        entry = bytes((FUNCTION_TYPE,)) + encoding.vector(params) + encoding.vector(results)
+        if entry not in self._types:
+            self._types[entry] = len(self._module.types) + self._add(SectionId.TYPE, entry)
+        return self._types[entry]
+
+    def add_function(self, type_index: int, code: bytes) -> int:
+        self._add(SectionId.CODE, encoding.sized(b"\0" + code))
+        return self._module.function_count + self._add(SectionId.FUNCTION, encoding.unsigned(type_index))
+
+    def add_table(self, entry: bytes) -> int:
+        before = len(self._module.imported(Kind.TABLE)) + len(self._module.tables)
+        return before + self._add(SectionId.TABLE, entry)
+
+    def add_global(self, entry: bytes) -> int:
+        before = len(self._module.imported(Kind.GLOBAL)) + len(self._module.globals)
+        return before + self._add(SectionId.GLOBAL, entry)
+
+    def add_element(self, entry: bytes) -> int:
+        return len(self._module.elements) + self._add(SectionId.ELEMENT, entry)
+
+    def export_function(self, name: str, function: int) -> None:
+        self._add(
+            SectionId.EXPORT, encoding.name(name) + bytes((Kind.FUNCTION,)) + encoding.unsigned(function)
+        )
+
+    def _add(self, section_id: SectionId, entry: bytes) -> int:
+        self._entries[section_id].append(entry)
+        return len(self._entries[section_id]) - 1
+
+    def write(self, bodies: Sequence[bytes | memoryview]) -> tuple[list[bytes | memoryview], range]:
+        """The pieces of the new module, and where its start section is. `bodies` include their sizes."""
+        view = memoryview(self._module.data)
+        pieces: list[bytes | memoryview] = [MODULE_HEADER]
+        start_section = range(0)
+        missing = [each for each in _ORDER if each in self._entries and not self._module.section(each)]
+        for section in self._module.sections:
+            while missing and _ORDER.index(missing[0]) < _ORDER.index(section.id):
+                pieces += self._extended(missing.pop(0), 0, [])
+            if section.id == SectionId.START:
+                offset = sum(map(len, pieces))
+                start_section = range(offset, offset + section.end - section.header)
+            if section.id in self._entries:
+                reader = self._module.reader(section)
+                count = reader.unsigned()
+                items = bodies if section.id == SectionId.CODE else [view[reader.position : section.end]]
+                pieces += self._extended(section.id, count, items)
+            elif not _is_stale(section):
+                pieces.append(view[section.header : section.end])
+        for section_id in missing:
+            pieces += self._extended(section_id, 0, [])
+        return pieces, start_section
+
+    def _extended(
+        self, section_id: SectionId, count: int, items: Sequence[bytes | memoryview]
+    ) -> list[bytes | memoryview]:
+        added = self._entries[section_id]
+        payload = [encoding.unsigned(count + len(added)), *items, *added]
+        return [bytes((section_id,)) + encoding.unsigned(sum(map(len, payload))), *payload]
+
+
+def _is_stale(section: Section) -> bool:
+    return section.name.startswith(_STALE_SECTIONS)

@@ -1,0 +1,106 @@
+"""Finds the instructions that leave a function, and which exception encoding a module uses.
+
+Decoding tens of megabytes in Python would take a minute. Instead one regular expression, built from
+the opcode table, skips each run of instructions that do not matter, and the decoder reads the rest.
+"""
+
+import re
+from collections import defaultdict
+from enum import StrEnum
+from functools import cache
+
+from collector.wasm import encoding
+from collector.wasm.instructions import read_instruction, read_locals
+from collector.wasm.module import Body, WasmModule
+from collector.wasm.opcodes import PLAIN, PREFIXED, Immediate, Opcode
+
+
+class Exceptions(StrEnum):
+    """How a function catches. An engine refuses a module that mixes the two encodings."""
+
+    LEGACY = "legacy"
+    EXNREF = "exnref"
+    NONE = "none"
+
+
+_RETURN = 0x0F
+_END = 0x0B
+_EXITS = frozenset(("return", "return_call", "return_call_indirect", "return_call_ref"))
+_ENCODINGS = {"try": Exceptions.LEGACY, "try_table": Exceptions.EXNREF, "throw_ref": Exceptions.EXNREF}
+
+_LEB = rb"[\x80-\xff]*+."
+# Immediates that are missing here start with a count, so the decoder reads them.
+_IMMEDIATES = {
+    Immediate.INDEX: _LEB,
+    Immediate.I32: _LEB,
+    Immediate.I64: _LEB,
+    Immediate.HEAP_TYPE: _LEB,
+    Immediate.BYTE: b".",
+    Immediate.F32: b".{4}",
+    Immediate.F64: b".{8}",
+    Immediate.V128: b".{16}",
+    Immediate.MEMORY: rb"[\x00-\x3f]" + _LEB,
+    Immediate.BLOCK_TYPE: rb"[\x63\x64]?+" + _LEB,
+}
+
+
+class Scanner:
+    def __init__(self, module: WasmModule) -> None:
+        self._module = module
+        self._skip = _skipper(_EXITS.union(_ENCODINGS)).match
+        # Known once a function that catches has been scanned.
+        self.exceptions: Exceptions | None = None
+
+    def scan(self, body: Body) -> list[int]:
+        """Where the body's first instruction is, then each return and tail call.
+
+        Raises `MalformedModuleError` if the body cannot be decoded.
+        """
+        data, end = self._module.data, body.end
+        reader = self._module.reader(body)
+        read_locals(reader)
+        position = reader.position
+        found = [position]
+        while True:
+            run = self._skip(data, position, end)
+            position = run.end() if run else position
+            if position == end:
+                break
+            if data[position] == _RETURN:
+                found.append(position)
+                position += 1
+                continue
+            reader.position = position
+            name = read_instruction(reader).name
+            if name in _EXITS:
+                found.append(position)
+            elif name in _ENCODINGS and not self.exceptions:
+                self.exceptions = _ENCODINGS[name]
+                self._skip = _skipper(_EXITS).match
+            position = reader.position
+        if found[0] == end or data[end - 1] != _END:
+            reader.fail("a function body has no end", end)
+        return found
+
+
+@cache
+def _skipper(stop_at: frozenset[str]) -> re.Pattern[bytes]:
+    choices = _choices(PLAIN, stop_at)
+    for prefix, opcodes in PREFIXED.items():
+        choices.append(
+            b"%b(?:%b)" % (re.escape(bytes((prefix,))), b"|".join(_choices(opcodes, stop_at, True)))
+        )
+    return re.compile(b"(?:%b)*+" % b"|".join(choices), re.DOTALL)
+
+
+def _choices(opcodes: dict[int, Opcode], stop_at: frozenset[str], prefixed: bool = False) -> list[bytes]:
+    """One alternative for each shape of immediates, the commonest shapes first."""
+    shapes: dict[bytes, bytes] = defaultdict(bytes)
+    for code, opcode in opcodes.items():
+        if opcode.name not in stop_at and all(each in _IMMEDIATES for each in opcode.immediates):
+            encoded = encoding.unsigned(code) if prefixed else bytes((code,))
+            rest = re.escape(encoded[1:]) + b"".join(_IMMEDIATES[each] for each in opcode.immediates)
+            shapes[rest] += re.escape(encoded[:1])
+    common = [_LEB, b"", _IMMEDIATES[Immediate.MEMORY]]
+    order = sorted(shapes, key=lambda rest: common.index(rest) if rest in common else len(common))
+    return [b"[%b]%b" % (shapes[rest], rest) for rest in order]
