@@ -14,6 +14,8 @@ from collector.wasm.types import EXNREF, FUNCREF, I32, ValueType
 
 # (enter, resume, leave: funcref, first function id: i32) -> ()
 CONNECT_EXPORT = "wasmscope:connect"
+# () -> (): until the next connect, the probes do nothing.
+DISCONNECT_EXPORT = "wasmscope:disconnect"
 # The start function, for a page that removes the start section in order to connect first.
 START_EXPORT = "wasmscope:start"
 # () -> whether Asyncify is re-entering the stack.
@@ -27,6 +29,7 @@ _HAS_MAXIMUM = b"\x01"
 _MUTABLE = b"\x01"
 _ACTIVE_IN_TABLE = b"\x02"
 _FUNCTION_INDICES = b"\x00"
+_TABLE_FILL = b"\xfc\x11"
 _CATCH_ALL_REF_TO_LABEL_0 = encoding.vector([b"\x03\x00"])
 
 
@@ -64,15 +67,19 @@ class Probes:
         self._leave = _op("i32.add") + _constant(_LEAVE) + self._call
         self._entry_slot = _constant(_ENTER)
 
-        idle = encoding.unsigned(additions.add_function(probe_type, _END))
+        idle = additions.add_function(probe_type, _END)
         placement = _ACTIVE_IN_TABLE + encoding.unsigned(table) + _constant(0) + _END
-        additions.add_element(placement + _FUNCTION_INDICES + encoding.vector([idle] * len(_SLOTS)))
+        additions.add_element(
+            placement + _FUNCTION_INDICES + encoding.vector([encoding.unsigned(idle)] * len(_SLOTS))
+        )
 
         connect = b"".join(
             _constant(slot) + _op("local.get", slot) + _op("table.set", table) for slot in _SLOTS
         )
         connect += _op("local.get", len(_SLOTS)) + _op("global.set", base)
         self._export(CONNECT_EXPORT, [FUNCREF] * len(_SLOTS) + [I32], [], connect)
+        disconnect = _constant(0) + _op("ref.func", idle) + _constant(len(_SLOTS)) + _TABLE_FILL
+        self._export(DISCONNECT_EXPORT, [], [], disconnect + encoding.unsigned(table))
         if module.start_function is not None:
             additions.export_function(START_EXPORT, module.start_function)
         if asyncify:

@@ -1,4 +1,4 @@
-"""Recognises modules that unwind their stack and later re-enter it, so that re-entry is not counted as a call."""
+"""Recognises modules that unwind their stack and re-enter it, so that re-entry is not counted as a call."""
 
 import re
 from typing import NamedTuple

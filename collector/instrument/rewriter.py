@@ -1,7 +1,7 @@
 """Rewrites a module so that chosen functions report their entry and every exit."""
 
 import json
-from collections.abc import Container
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from collector.errors import CollectorError
@@ -27,7 +27,7 @@ class Rewritten:
     notices: tuple[Notice, ...]
 
 
-def rewrite(module: WasmModule, module_hash: str, selected: Container[int], engine: Exceptions) -> Rewritten:
+def rewrite(module: WasmModule, module_hash: str, selected: Collection[int], engine: Exceptions) -> Rewritten:
     """Probes the `selected` functions. The page wraps the selected imports, as the manifest tells it.
 
     `engine` is the exception encoding for a module that has none of its own.
@@ -42,7 +42,7 @@ def rewrite(module: WasmModule, module_hash: str, selected: Container[int], engi
     for function, body in enumerate(module.bodies, first):
         wanted = function in selected and not (asyncify and function in asyncify.controls)
         # Any function at all may be the one that shows the module's exception encoding.
-        if wanted or not scanner.exceptions:
+        if wanted or (selected and not scanner.exceptions):
             try:
                 positions = scanner.scan(body)
             except MalformedModuleError as error:
@@ -71,16 +71,20 @@ def rewrite(module: WasmModule, module_hash: str, selected: Container[int], engi
         "hash": module_hash,
         "name": module.file,
         "functions": module.function_count,
-        "imports": [index for index in range(first) if index in selected],
+        "imports": [
+            (index, item.module, item.name)
+            for index, item in enumerate(module.imported_functions)
+            if index in selected
+        ],
         "startSection": [start_section.start, start_section.stop] if start_section else None,
-        "passesFunctions": _passes_functions(module),
+        "guardable": _is_guardable(module),
     }
     pieces.append(encoding.custom_section(MANIFEST_SECTION, json.dumps(manifest).encode()))
     return Rewritten(b"".join(pieces), _notices(module.file, untouched, go))
 
 
-def _passes_functions(module: WasmModule) -> bool:
-    """Whether function references cross to JavaScript as values, where a stand-in for one would not do."""
+def _is_guardable(module: WasmModule) -> bool:
+    """Whether JavaScript functions can stand in for the exports: not if functions are passed as values."""
     functions = {*range(len(module.imported_functions)), *module.exported(Kind.FUNCTION).values()}
     values = {value for each in set(map(module.signature, functions)) for value in each.params + each.results}
     globals_ = [item.type for item in module.imports if isinstance(item.type, GlobalType)]
@@ -88,7 +92,7 @@ def _passes_functions(module: WasmModule) -> bool:
     globals_ += [each.type for each in module.globals]
     exported = module.exported(Kind.GLOBAL).values()
     values.update(globals_[index].value for index in exported if index < len(globals_))
-    return any(_is_function_reference(module, value) for value in values)
+    return not any(_is_function_reference(module, value) for value in values)
 
 
 def _is_function_reference(module: WasmModule, value: ValueType) -> bool:
