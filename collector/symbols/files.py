@@ -7,7 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Protocol
@@ -48,20 +48,22 @@ class SymbolFile:
     read: Callable[[], bytes]
     # Named by itself, not found in a folder or an archive.
     explicit: bool = True
-    # Some module has taken it, so it is no surprise that the others do not.
-    used: bool = False
+    # The names of the modules that took it. It is then no surprise that others do not.
+    users: set[str] = field(default_factory=set)
+    # Why a module did not take it: that with the same stem, or else the first.
+    refusal: str | None = None
 
     @property
     def stem(self) -> str:
         return stem_of(self.name)
 
     def sources_for(self, outline: Outline) -> list[SymbolSource]:
-        if isinstance(self._parsed, CollectorError):
-            raise self._parsed.with_traceback(None)
-        return self._parsed.sources_for(outline)
+        if isinstance(self.parsed, CollectorError):
+            raise self.parsed.with_traceback(None)
+        return self.parsed.sources_for(outline)
 
     @cached_property
-    def _parsed(self) -> Parsed | CollectorError:
+    def parsed(self) -> Parsed | CollectorError:
         try:
             return parse_symbols(self.read(), self.name)
         except CollectorError as error:
@@ -82,11 +84,12 @@ class SymbolLibrary:
                 )
 
     def files(self) -> list[SymbolFile]:
-        found = []
-        for path in self.paths:
-            for each in _search(path) if path.is_dir() else [path]:
-                found += self._files_in(each, explicit=each == path)
-        return found
+        return list(dict.fromkeys(file for path in self.paths for file in self.files_at(path)))
+
+    def files_at(self, path: Path) -> list[SymbolFile]:
+        if not path.is_dir():
+            return self._files_in(path, explicit=True)
+        return [file for each in _search(path) for file in self._files_in(each, explicit=each in self.paths)]
 
     def _files_in(self, path: Path, *, explicit: bool) -> list[SymbolFile]:
         try:
@@ -95,7 +98,7 @@ class SymbolLibrary:
             if path not in self._known or self._known[path][0] != version:
                 self._known[path] = version, _unpack(path, explicit=explicit)
         except OSError:
-            return [SymbolFile(str(path), partial(read_file, path), explicit)]
+            self._known[path] = (0, 0), [SymbolFile(str(path), partial(read_file, path), explicit)]
         return self._known[path][1]
 
 

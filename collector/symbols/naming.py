@@ -15,8 +15,11 @@ from collector.symbols.side_files import declared_url, url_file_name
 from collector.symbols.source import MismatchError, NameList, Origin, SymbolSource
 from collector.symbols.sources.debug_info import Dwarf, has_dwarf
 from collector.symbols.sources.linkage import linkage_sources
+from collector.symbols.sources.loader import is_loader, loader_names
+from collector.symbols.sources.method_tables import MethodTables
 from collector.symbols.sources.name_section import read_function_names
-from collector.symbols.table import UNCONFIRMED, SymbolTable, notice_for
+from collector.symbols.table import MISSING, UNCONFIRMED, SymbolTable, notice_for
+from collector.symbols.toolchain import PYODIDE, PYTHON_EXTENSION
 from collector.wasm.module import WasmModule
 
 # A single-page app's server answers any missing file with its home page.
@@ -40,21 +43,24 @@ def name_module(
     beside = [
         SymbolFile(url if url_file_name(url) else f"{module.file}'s inline map", partial(bytes, data))
         for url, data in (side_files or {}).items()
-        if not _WEB_PAGE.match(data)
+        if not _WEB_PAGE.match(data) and not is_loader(url)
     ]
+    sources += [loader_names(module, data) for url, data in (side_files or {}).items() if is_loader(url)]
     named = bool(module.custom_sections("name"))
     sources += _from_files(outline, beside, library, warnings, named=named)
     if has_dwarf(module):
         # After the files, because separate DWARF replaces embedded DWARF.
         sources.append(Dwarf(module, outline))
     sources += linkage_sources(module)
+    if outline.toolchain in (PYODIDE, PYTHON_EXTENSION):
+        sources.append(MethodTables(module))
     external = declared_url(module, "external_debug_info")
     if external and not warnings and not any(isinstance(source, Dwarf) for source in sources):
         message = (
             f"{module.file} keeps its DWARF in {unquote(external)[:200]}, which was not found. "
             "Put it beside the module, or pass it with --symbols, to get files and lines."
         )
-        warnings.append(Notice("symbols-missing", message))
+        warnings.append(Notice(MISSING, message))
     return SymbolTable(outline, sources, warnings)
 
 
@@ -84,15 +90,29 @@ def _from_files(
         try:
             sources = file.sources_for(outline)
         except CollectorError as error:
+            if not file.refusal or file.stem == stem:
+                file.refusal = str(error)
             if meant:
                 refusals.append((file, error))
             continue
-        if all(source.confirmed for source in sources) or file.stem == stem or (meant and not file.used):
-            file.used = found = True
+        if (
+            all(source.confirmed for source in sources)
+            or file.stem == stem
+            or (meant and not file.users - {outline.name})
+        ):
+            found = True
+            file.users.add(outline.name)
             warnings.extend(Notice(UNCONFIRMED, source.caveat) for source in sources if source.caveat)
             yield from sources
+        elif not file.refusal:
+            file.refusal = (
+                f"Only its number of functions ties {file.name} to {outline.name}. "
+                "If it is that module's, name the file itself with --symbols."
+            )
     for file, problem in refusals:
-        is_for_another = file.stem != stem and file not in beside and (file.used or named or found)
+        is_for_another = (
+            file.stem != stem and file not in beside and (file.users - {outline.name} or named or found)
+        )
         is_superseded = found and not file.explicit
         if not isinstance(problem, MismatchError) or not (is_for_another or is_superseded):
             warnings.append(notice_for(problem))

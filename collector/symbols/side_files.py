@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 from collector.errors import CollectorError
 from collector.symbols.files import read_file
 from collector.symbols.sources.debug_info import has_dwarf
+from collector.symbols.sources.linkage import has_minified_names
 from collector.symbols.toolchain import DOTNET, EMSCRIPTEN, PYODIDE, PYTHON_EXTENSION, detect_toolchain
 from collector.wasm.module import WasmModule
 
@@ -18,6 +19,8 @@ def side_file_urls(module: WasmModule, url: str = "") -> list[str]:
     name = url_file_name(url)
     if name and not module.custom_sections("name") and not has_dwarf(module):
         urls += _guesses(name, detect_toolchain(module))
+        if has_minified_names(module):
+            urls.append(f"{name.removesuffix('.wasm')}.js")
     return list(dict.fromkeys(urls))
 
 

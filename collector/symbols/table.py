@@ -14,9 +14,11 @@ from collector.symbols.source import Location, MismatchError, Origin, SymbolSour
 
 T = TypeVar("T")
 
-MALFORMED = "symbols-malformed"
-MISMATCH = "symbols-mismatch"
-UNCONFIRMED = "symbols-unconfirmed"
+NOTICE_PREFIX = "symbols-"
+MALFORMED = f"{NOTICE_PREFIX}malformed"
+MISMATCH = f"{NOTICE_PREFIX}mismatch"
+MISSING = f"{NOTICE_PREFIX}missing"
+UNCONFIRMED = f"{NOTICE_PREFIX}unconfirmed"
 
 _RANKS = {origin: rank for rank, origin in enumerate(Origin)}
 _LIBRARY_NAME = re.compile(r"<?(?:std|core|alloc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_")

@@ -18,10 +18,11 @@ class Twin:
     def __init__(self, data: bytes, file: str) -> None:
         self.file = file
         self._module = parse_module(data, file)
-        self._outline = outline_of(self._module, file)
+        self.outline = outline_of(self._module, file)
+        self._names = read_function_names(self._module)
 
     def sources_for(self, outline: Outline) -> list[SymbolSource]:
-        own = self._outline
+        own = self.outline
         if own.build_id and outline.build_id and own.build_id != outline.build_id:
             reason = f"its build id is {own.build_id} but the module's is {outline.build_id}"
             raise MismatchError(self.file, outline.name, reason)
@@ -30,12 +31,7 @@ class Twin:
         same_code = own.code_digest == outline.code_digest
         if difference := _difference(own, outline, same_code=same_code):
             raise MismatchError(self.file, outline.name, difference)
-        sources: list[SymbolSource] = []
-        if names := read_function_names(self._module):
-            sources.append(NameList(Origin.TWIN, names))
-        if has_dwarf(self._module):
-            origin = Origin.TWIN if names else Origin.DWARF
-            sources.append(Dwarf(self._module, outline if same_code else own, origin, same_offsets=same_code))
+        sources = self.own_sources(outline if same_code else None, same_offsets=same_code)
         if not sources:
             raise MismatchError(self.file, outline.name, "it is stripped too: it has no names and no DWARF")
         if not same_code:
@@ -46,9 +42,17 @@ class Twin:
             )
         return sources
 
+    def own_sources(self, layout: Outline | None = None, *, same_offsets: bool = True) -> list[SymbolSource]:
+        """Unchecked. `layout` is that of a module with the same code, perhaps at another offset."""
+        sources: list[SymbolSource] = [NameList(Origin.TWIN, self._names)] if self._names else []
+        if has_dwarf(self._module):
+            origin = Origin.TWIN if self._names else Origin.DWARF
+            sources.append(Dwarf(self._module, layout or self.outline, origin, same_offsets=same_offsets))
+        return sources
+
     def _dwarf_alone(self, outline: Outline) -> SymbolSource:
         dwarf = Dwarf(self._module, outline)
-        if not (self._outline.build_id and outline.build_id) and not dwarf.described_functions:
+        if not (self.outline.build_id and outline.build_id) and not dwarf.described_functions:
             reason = "it has no code, build id or DWARF function to check against the module"
             raise MismatchError(self.file, outline.name, reason)
         return dwarf

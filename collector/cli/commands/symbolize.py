@@ -1,0 +1,125 @@
+import gzip
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from collector.cli.store_option import store_option
+from collector.cli.symbols_option import symbols_option
+from collector.cli.terminal import err, print_warning, printable
+from collector.errors import CollectorError, UsageError
+from collector.store.folder import Store
+from collector.store.reader import open_profile
+from collector.store.schema import SUFFIX
+from collector.symbolize.formats import format_of
+from collector.symbolize.frames import FrameNamer
+from collector.symbolize.saved_profile import symbolize_profile
+from collector.symbols.coverage import name_coverage
+from collector.symbols.decoding import GZIP_MAGIC, decompressed
+from collector.symbols.files import SymbolLibrary, read_file
+
+_STANDARD_STREAM = Path("-")
+_SQLITE_MAGIC = b"SQLite format 3\0"
+
+
+@click.command("symbolize")
+@click.argument("file")
+@click.option(
+    "--module",
+    "modules",
+    type=click.Path(path_type=Path),
+    metavar="M",
+    multiple=True,
+    help="The module or component that ran. Symbol files beside it are found. May be repeated.",
+)
+@symbols_option
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    metavar="OUT",
+    help="Where to write. [default: FILE for a profile, perf map or jitdump, else standard output]",
+)
+@store_option
+def command(
+    file: str, modules: Sequence[Path], library: SymbolLibrary, output: Path | None, store: Store
+) -> None:
+    """Put real names into a saved profile, or into another tool's output.
+
+    FILE is a profile (a file, an id or `latest`), a DevTools trace, a .cpuprofile, a stack trace, or a
+    perf map or jitdump from V8 or wasmtime. `-` reads standard input.
+    """
+    path = Path(file)
+    if path != _STANDARD_STREAM and not path.exists():
+        path = store.resolve(file)
+    if path.suffix == SUFFIX or _is_sqlite(path):
+        _name_profile(path, modules, library, output or path)
+    else:
+        _name_other_output(path, FrameNamer(modules, library), output)
+
+
+def _name_profile(path: Path, modules: Sequence[Path], library: SymbolLibrary, output: Path) -> None:
+    if output == _STANDARD_STREAM:
+        raise UsageError("A profile cannot go to standard output. Give -o a file, or leave it out.")
+    changed_count, warnings = symbolize_profile(path, output, modules, library)
+    coverage = name_coverage(open_profile(output))
+    for notice in (*warnings, *coverage.notices):
+        print_warning(notice.message)
+    share = f"{coverage.named_share:.1%} of its time is named"
+    err.print(printable(f"Functions updated in {output}: {changed_count:,}. Now {share}."))
+
+
+def _name_other_output(path: Path, namer: FrameNamer, output: Path | None) -> None:
+    is_piped = path == _STANDARD_STREAM
+    name = "standard input" if is_piped else str(path)
+    stored = sys.stdin.buffer.read() if is_piped else read_file(path)
+    data = decompressed(stored, name)
+    kind = format_of(data)
+    output = output or (path if kind.in_place and path.is_file() else _STANDARD_STREAM)
+    on_terminal = output == _STANDARD_STREAM and sys.stdout.isatty()
+    if on_terminal and kind.title != "stack trace":
+        raise UsageError(f"A {kind.title} is of no use on a terminal. Say where to write it with -o.")
+    result, warnings = kind.rewrite(data, name, namer)
+    if on_terminal:
+        click.echo("\n".join(printable(line.expandtabs()) for line in result.decode().splitlines()))
+    elif output == _STANDARD_STREAM:
+        click.echo(result, nl=False)
+    else:
+        is_gzip = output.suffix == ".gz" or (output == path and stored.startswith(GZIP_MAGIC))
+        _replace_file(output, gzip.compress(result, 6) if is_gzip else result)
+    for warning in (*namer.warnings, *warnings):
+        print_warning(warning)
+    where = "" if output == _STANDARD_STREAM else f" Wrote {output}."
+    err.print(printable(f"Named {namer.named_count:,} of {namer.frame_count:,} distinct wasm frames.{where}"))
+
+
+def _is_sqlite(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as stream:
+            return stream.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
+    except OSError:
+        return False
+
+
+def _replace_file(path: Path, data: bytes) -> None:
+    """In one step, so that a full disk cannot cost the only copy."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)
+            return
+        target = path.resolve()
+        with tempfile.TemporaryDirectory(prefix=".symbolize-", dir=target.parent) as folder:
+            draft = Path(folder, target.name)
+            draft.write_bytes(data)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise CollectorError(
+            f"Cannot write {path}: {error.strerror}. Choose another path with -o."
+        ) from error

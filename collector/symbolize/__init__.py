@@ -1,0 +1,1 @@
+"""Puts names into a saved profile, or into the output of other tools."""
