@@ -1,0 +1,126 @@
+"""Bars in rows, as a timeline or a flame graph draws them, indexed to answer any zoom at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from collector.model.timeline import Spans
+from collector.model.tree import CallTree, Ints
+
+# A bar's key is its row above the 44 bits of its end, which hold 200 days of microseconds.
+_TIME_BITS = 44
+_LATEST = (1 << _TIME_BITS) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    node: Ints
+    row: Ints
+    start: Ints
+    end: Ints
+
+    def __len__(self) -> int:
+        return len(self.node)
+
+
+@dataclass(frozen=True, eq=False)
+class Lane:
+    """Bars sorted by row and then by end. Those of one row do not overlap."""
+
+    keys: Ints
+    lengths: Ints
+    nodes: NDArray[np.int32]
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @property
+    def row_count(self) -> int:
+        return int(self.keys[-1] >> _TIME_BITS) + 1 if len(self) else 0
+
+    def bars(self, places: Ints) -> Bars:
+        keys = self.keys[places]
+        end = keys & _LATEST
+        return Bars(self.nodes[places].astype(np.int64), keys >> _TIME_BITS, end - self.lengths[places], end)
+
+    def sample(self, start: float, end: float, pixels: int, rows: range) -> Ints:
+        """The places of the bars to draw: for each pixel the bar under its middle, else any within it.
+
+        So every bar of a pixel or more is there, and a run of narrower ones still looks busy.
+        """
+        if not len(self):
+            return np.zeros(0, np.int64)
+        row = np.arange(rows.start, min(rows.stop, self.row_count))[:, None]
+        marks = np.linspace(start, end, 2 * pixels + 1).clip(0, _LATEST)
+        left, middle, right = marks[:-1:2], marks[1::2], marks[2::2]
+        covering, covers = self._first_overlapping(row, middle, middle)
+        nearby, is_near = self._first_overlapping(row, left, right)
+        places: Ints = np.where(covers, covering, nearby)[covers | is_near]
+        return np.unique(places)
+
+    def longest(self, count: int) -> Ints:
+        """The places of the `count` longest bars, in no order."""
+        return np.arange(len(self)) if len(self) <= count else np.argpartition(self.lengths, -count)[-count:]
+
+    def overlapping(self, start: int, end: int, rows: range | None = None) -> Ints:
+        """The places of all bars that touch this range."""
+        row = np.array(range(self.row_count) if rows is None else rows, np.int64) << _TIME_BITS
+        first = np.searchsorted(self.keys, row + min(max(start, 0), _LATEST))
+        # One bar of each row may end later and still begin in time.
+        beyond = np.searchsorted(self.keys, row + min(max(end, 0), _LATEST), "right") + 1
+        counts = np.minimum(beyond, np.searchsorted(self.keys, row + _LATEST, "right")) - first
+        places: Ints = np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        return places[(self.keys[places] & _LATEST) - self.lengths[places] <= end]
+
+    def last_end_before(self, time: int) -> int:
+        ends = self.keys & _LATEST
+        return int(ends.max(initial=0, where=ends < time))
+
+    def ended_before(self, time: int) -> Lane:
+        keep = (self.keys & _LATEST) < time
+        return Lane(self.keys[keep], self.lengths[keep], self.nodes[keep])
+
+    def _first_overlapping(
+        self, row: Ints, start: NDArray[np.float64], end: NDArray[np.float64]
+    ) -> tuple[Ints, NDArray[np.bool_]]:
+        wanted = (row << _TIME_BITS) + np.ceil(start).astype(np.int64)
+        places = np.searchsorted(self.keys, wanted).clip(max=len(self) - 1)
+        keys = self.keys[places]
+        in_row = (keys >= wanted) & (keys >> _TIME_BITS == row)
+        return places, in_row & ((keys & _LATEST) - self.lengths[places] <= end)
+
+
+def timeline_lane(chunks: Iterable[Spans], earlier: Lane | None = None, since: int = 0) -> Lane:
+    """Index a thread's calls. With `earlier`, only those that end at `since` or later are read anew."""
+    parts = [earlier.ended_before(since)] if earlier else []
+    for spans in chunks:
+        new = spans.end_us >= since if earlier else slice(None)
+        keys = (spans.depth[new] << _TIME_BITS) + spans.end_us[new].clip(0, _LATEST)
+        parts.append(Lane(keys, (spans.end_us - spans.start_us)[new], spans.node[new].astype(np.int32)))
+    if not parts:
+        return Lane(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.int32))
+    keys = np.concatenate([part.keys for part in parts])
+    # Calls come in the order they ended, so a radix sort by row alone is enough.
+    rows = keys >> _TIME_BITS
+    order = np.argsort(rows.astype(np.uint16) if rows.max(initial=0) < 1 << 16 else rows, kind="stable")
+    del rows
+    keys = keys[order]
+    lengths = np.concatenate([part.lengths for part in parts])[order]
+    return Lane(keys, lengths, np.concatenate([part.nodes for part in parts])[order])
+
+
+def flame_lane(tree: CallTree, widths: Ints) -> Lane:
+    """Lay out a tree with each node below its parent and the widest sibling on the left."""
+    shown = np.flatnonzero(widths > 0)
+    start = tree.sibling_offsets(widths, -widths)[shown]
+    return lane_of(shown, tree.depth[shown], start, start + widths[shown])
+
+
+def lane_of(nodes: Ints, row: Ints, start: Ints, end: Ints) -> Lane:
+    keys = (row << _TIME_BITS) + end.clip(0, _LATEST)
+    order = np.argsort(keys, kind="stable")
+    return Lane(keys[order], (end - start)[order], nodes[order].astype(np.int32))

@@ -1,0 +1,105 @@
+import { useMemo } from "preact/hooks";
+import { changeColour } from "../colours";
+import { at, type ChartData } from "../data/answers";
+import { formatChange, formatCount, formatDuration } from "../format";
+import { Choice } from "../parts/Choice";
+import { ClearScopeButton, Explanation } from "../parts/Explanation";
+import { useProfile } from "../profile/context";
+import { ReshapeControls } from "../profile/ReshapeControls";
+import { adjust, route } from "../state/route";
+import { scopeOf } from "../state/scope";
+import { Chart } from "./Chart";
+import { useCallStyle } from "./call_style";
+import type { Bar } from "./layout";
+import type { BarStyle } from "./paint";
+import type { Description } from "./Tooltip";
+
+const METRICS = [
+  ["time", "Colour by time"],
+  ["calls", "Colour by calls"],
+] as const;
+
+export function FlameView() {
+  const { functions } = useProfile();
+  const { base, node, metric = "time" } = route.value;
+  const plain = useCallStyle();
+  const style = useMemo((): BarStyle => {
+    if (base === undefined) return plain;
+    const figure = metric === "time" ? "total_us" : "calls";
+    return {
+      ...plain,
+      colour: ({ track, place }) => changeColour(at(track.base?.[figure], place), at(track[figure], place)),
+    };
+  }, [plain, base, metric]);
+
+  const describe = ({ track, place }: Bar): Description => {
+    const { name, file, line } = functions.get(at(track.function, place));
+    const figure = (column: "total_us" | "calls", format: (value: number) => string) => {
+      const [before, after] = [at(track.base?.[column], place), at(track[column], place)];
+      const change = before === after ? "same" : formatChange(after - before, format);
+      return track.base ? `${format(before)} → ${format(after)} (${change})` : format(after);
+    };
+    return {
+      title: name,
+      figures: [
+        ["Total", figure("total_us", formatDuration)],
+        [track.base ? "Own after" : "Own", formatDuration(at(track.self_us, place))],
+        ["Calls", figure("calls", formatCount)],
+      ],
+      footer: file + (file && line ? `:${line}` : ""),
+    };
+  };
+  const findSelected = ({ tracks: [track] }: ChartData) => {
+    const place = node === undefined ? -1 : (track?.key?.indexOf(node) ?? -1);
+    return track && place >= 0 ? { track, place } : undefined;
+  };
+
+  return (
+    <>
+      <div class="toolbar">
+        {base !== undefined && (
+          <Choice
+            label="Colour"
+            options={METRICS}
+            value={metric}
+            onChange={(chosen) => adjust({ metric: chosen })}
+          />
+        )}
+        <ReshapeControls />
+        <span class="spacer" />
+        {base === undefined ? (
+          <span class="muted clipped">Width is total time, heaviest on the left</span>
+        ) : (
+          <span class="legend muted" title="Width is the time before plus the time after">
+            Less
+            {[0, 0.5, 1, 2, 100].map((after) => (
+              <span key={after} style={{ background: changeColour(100, 100 * after) }} />
+            ))}
+            More
+          </span>
+        )}
+      </div>
+      <Chart
+        name="flame"
+        label="Flame graph"
+        question={scopeOf(route.value)}
+        zoomField="flameZoom"
+        style={style}
+        describe={describe}
+        findSelected={findSelected}
+        onPick={(bar) =>
+          adjust({
+            node: bar && at(bar.track.key, bar.place),
+            function: bar && at(bar.track.function, bar.place),
+          })
+        }
+        empty={
+          <Explanation title="No time to draw">
+            <p>Nothing here ran for long enough to be measured. The call tree still counts every call.</p>
+            <ClearScopeButton />
+          </Explanation>
+        }
+      />
+    </>
+  );
+}

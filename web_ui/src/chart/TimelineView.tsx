@@ -1,0 +1,93 @@
+import { at, type ChartData, type Range } from "../data/answers";
+import { Failure } from "../data/collector";
+import { NEEDS_COLLECTOR } from "../data/exported";
+import { formatDuration, formatMoment } from "../format";
+import { reportProblem } from "../parts/Alerts";
+import { Explanation } from "../parts/Explanation";
+import { useProfile } from "../profile/context";
+import { adjust, type Route, route } from "../state/route";
+import { canScope, changeScope } from "../state/scope";
+import { Chart } from "./Chart";
+import { useCallStyle } from "./call_style";
+import { type Bar, placeOf, rangeOf, rowOf } from "./layout";
+import type { Description } from "./Tooltip";
+
+const SECTION_KINDS = ["section", "interaction"];
+const DETAILS_SHOWN = 6;
+
+/** Names a bar in the URL. */
+export const barId = (track: string, row: number, start: number): string => `${track}_${row}_${start}`;
+
+function narrowTo(range: Range, change: Route = {}): void {
+  if (canScope({ range, section: undefined })) changeScope({ range, section: undefined, ...change });
+  else reportProblem(new Failure("not-exported", `The file has no tree for that time. ${NEEDS_COLLECTOR}`));
+}
+
+function pick(bar: Bar | undefined): void {
+  const event = bar?.track.events?.[bar.place];
+  const change = {
+    bar: bar && barId(bar.track.id, rowOf(bar), rangeOf(bar)[0]),
+    function: bar?.track.function?.[bar.place],
+    node: undefined,
+  };
+  if (bar && event && SECTION_KINDS.includes(event.kind)) narrowTo(rangeOf(bar), change);
+  else adjust(change);
+}
+
+export function TimelineView() {
+  const { functions } = useProfile();
+  const { bar: chosen, range } = route.value;
+  const [trackId = "", row = "", start = ""] = chosen?.split("_") ?? [];
+
+  const findSelected = ({ tracks }: ChartData) => {
+    const track = tracks.find(({ id }) => id === trackId);
+    if (!track) return undefined;
+    // The bar before may end just where this one starts.
+    const first = placeOf(track, Number(row), Number(start));
+    const place = [first, first + 1].find(
+      (at) => barId(trackId, track.row[at] ?? -1, track.start[at] ?? -1) === chosen,
+    );
+    return place === undefined ? undefined : { track, place };
+  };
+  const describe = (bar: Bar): Description => {
+    const [from, to] = rangeOf(bar);
+    const figures: Description["figures"] = [
+      ["Duration", formatDuration(to - from)],
+      ["Start", formatMoment(from, Math.min(1000, to - from || 1000))],
+    ];
+    const event = bar.track.events?.[bar.place];
+    if (event) {
+      return {
+        title: event.name || event.kind,
+        figures: [["Kind", event.kind], ...figures, ...event.detail.slice(0, DETAILS_SHOWN)],
+        footer: SECTION_KINDS.includes(event.kind) && "Click to narrow the other views to it",
+      };
+    }
+    const { name, file, line } = functions.get(at(bar.track.function, bar.place));
+    return { title: name, figures, footer: file + (file && line ? `:${line}` : "") };
+  };
+
+  return (
+    <Chart
+      name="timeline"
+      label="Timeline"
+      question={{}}
+      zoomField="zoom"
+      style={useCallStyle()}
+      describe={describe}
+      findSelected={findSelected}
+      landmark={chosen === undefined ? undefined : { key: chosen, track: trackId, row: Number(row) }}
+      onPick={pick}
+      range={range}
+      onRange={narrowTo}
+      empty={
+        <Explanation title="The timeline is empty">
+          <p>
+            No call lasted long enough to be on it. Record with <code>--min-duration 0</code> to see every
+            call.
+          </p>
+        </Explanation>
+      }
+    />
+  );
+}

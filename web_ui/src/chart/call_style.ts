@@ -1,0 +1,33 @@
+import { useMemo } from "preact/hooks";
+import { barColour, eventColour } from "../colours";
+import { at } from "../data/answers";
+import { useProfile } from "../profile/context";
+import { isDark } from "../state/theme";
+import type { BarStyle } from "./paint";
+
+/** Calls in the colour of their namespace and events in that of their kind, dimmed unless the search matches. */
+export function useCallStyle(): BarStyle {
+  const { functions, search } = useProfile();
+  return useMemo(() => {
+    const colours: string[] = [];
+    return {
+      colour({ track, place }) {
+        if (track.events) return eventColour(track.events[place]?.kind ?? "");
+        const id = at(track.function, place);
+        colours[id] ??= barColour(functions.get(id));
+        return colours[id];
+      },
+      labels({ track, place }) {
+        const event = track.events?.[place];
+        if (event)
+          return event.name.includes("/")
+            ? [event.name, event.name.replace(/.*\/(?=.)/, "")]
+            : [event.name || event.kind];
+        const { name, shortName } = functions.get(at(track.function, place));
+        return [name, shortName];
+      },
+      isDimmed: ({ track, place }) =>
+        !!search.matches && !track.events && !search.matches[at(track.function, place)],
+    };
+  }, [functions, search, isDark.value]);
+}

@@ -1,0 +1,68 @@
+/** Each runtime has a band of hues, and each of its namespaces a place in that band. */
+
+import { isDark } from "./state/theme";
+
+const BANDS = new Map<string, readonly [centre: number, width: number]>([
+  ["python", [220, 100]],
+  ["dotnet", [320, 70]],
+  ["wasm", [60, 70]],
+  ["js", [135, 24]],
+]);
+const EVENT_HUES = new Map(
+  Object.entries({
+    interaction: 285,
+    section: 255,
+    "long-task": 25,
+    exception: 25,
+    resource: 220,
+    navigation: 220,
+    paint: 150,
+    compile: 70,
+    import: 180,
+    gc: 345,
+    interop: 125,
+  }),
+);
+const SLOWER_HUE = 27;
+const FASTER_HUE = 240;
+
+export interface Coloured {
+  runtime: string;
+  namespace?: string;
+  library?: boolean;
+}
+
+/** A fill that the theme's text can be read on. `shade` runs from 0 to 1. */
+function fill(hue: number, chroma: number, shade = 0.5): string {
+  const lightness = isDark.value ? 0.4 + 0.11 * shade : 0.88 - 0.11 * shade;
+  return `oklch(${lightness.toFixed(3)} ${chroma.toFixed(3)} ${hue.toFixed(0)})`;
+}
+
+function place({ runtime, namespace }: Coloured): { hue: number; shade: number; grey: boolean } {
+  let hash = 0x811c9dc5;
+  for (const letter of namespace ?? "") hash = Math.imul(hash ^ letter.charCodeAt(0), 0x01000193);
+  hash = Math.imul(hash ^ (hash >>> 15), 0x85ebca6b);
+  const [across, shade] = namespace ? [(hash >>> 24) / 255, ((hash >>> 16) & 255) / 255] : [0.5, 0.5];
+  const [centre, width] = BANDS.get(runtime) ?? [0, 0];
+  return { hue: centre + (across - 0.5) * width, shade, grey: width === 0 };
+}
+
+export function barColour(item: Coloured): string {
+  const { hue, shade, grey } = place(item);
+  return fill(hue, grey ? 0 : item.library ? 0.045 : 0.1, shade);
+}
+
+/** The same hue, strong enough for a small mark. */
+export function markColour(item: Coloured): string {
+  const { hue, grey } = place(item);
+  return `oklch(0.68 ${grey ? 0 : item.library ? 0.06 : 0.13} ${hue.toFixed(0)})`;
+}
+
+export const eventColour = (kind: string): string => fill(EVENT_HUES.get(kind) ?? 95, 0.1);
+
+/** Red for more and blue for less, stronger the larger the change is. */
+export function changeColour(before: number, after: number): string {
+  const change = (after - before) / Math.max(before, after, 1);
+  const strength = Math.abs(change) < 0.02 ? 0 : Math.abs(change);
+  return fill(change > 0 ? SLOWER_HUE : FASTER_HUE, 0.135 * strength, strength);
+}

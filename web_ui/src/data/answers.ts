@@ -1,0 +1,159 @@
+/** The questions that collector/api/answers takes, and the shapes of its answers. Times are in µs. */
+
+export type Column = Int8Array | Int16Array | Int32Array | Float64Array;
+export type Range = readonly [number, number];
+export type TreeView = "top-down" | "bottom-up" | "flat";
+
+export interface Scope {
+  range?: Range;
+  section?: string;
+  thread?: number;
+  steps?: readonly string[];
+}
+
+export interface ChartWindow {
+  start: number;
+  end: number;
+  pixels: number;
+  rows?: Record<string, Range>;
+}
+
+export interface Question extends Scope {
+  base?: string;
+  subject?: string;
+  window?: ChartWindow;
+  function?: number;
+  chains?: readonly (readonly number[])[];
+}
+
+export interface Info {
+  url: string;
+  label: string;
+  started_at: number;
+  duration_us: number;
+  complete: boolean;
+  end_reason: string;
+  browser: string;
+  commit: string | null;
+  clock: string;
+}
+
+export interface Filter {
+  pattern: string;
+  include: boolean;
+}
+
+export interface Status {
+  version: string;
+  functions_version: string;
+  info: Info;
+  base: Info | null;
+  node_count: number;
+  threads: { name: string; stack: { function: number; running_us: number }[] }[];
+  sections: { name: string; count: number; ranges: Range[] }[];
+  live?: { paused: boolean; filters: Filter[] } | null;
+}
+
+export interface Interned {
+  texts: string[];
+  ids: Column;
+}
+
+export interface Functions {
+  name: string[];
+  namespace: Interned;
+  runtime: Interned;
+  module: Interned;
+  file: Interned;
+  name_source: Interned;
+  source: Interned;
+  line: Column;
+  index: Column;
+  library: Column;
+}
+
+export interface Figures {
+  calls: Column;
+  resumes: Column;
+  self_us: Column;
+  total_us: Column;
+}
+
+export interface Tree extends Figures {
+  view: TreeView;
+  parent: Column;
+  function: Column;
+  thread: Column;
+  key: Column;
+  truncated?: Column;
+  base?: Figures;
+  whole_us: number;
+  note: string;
+}
+
+/** Bars come by row, and within a row from left to right. */
+export interface Track {
+  id: string;
+  label: string;
+  rows: number;
+  row: Column;
+  start: Column;
+  end: Column;
+  function?: Column;
+  events?: { kind: string; name: string; detail: [string, string][] }[];
+  key?: Column;
+  calls?: Column;
+  self_us?: Column;
+  total_us?: Column;
+  base?: { calls: Column; total_us: Column };
+}
+
+export interface Counter {
+  label: string;
+  peak: number;
+  time_us: Column;
+  bytes: Column;
+}
+
+export interface ChartData {
+  extent: number;
+  tracks: Track[];
+  counters: Counter[];
+  note: string;
+}
+
+export interface Overview {
+  whole_us: number;
+  calls: number;
+  function_count: number;
+  note: string;
+  sections: { kind: string; name: string; start_us: number; end_us: number }[];
+  section_count: number;
+  hottest: { function: number; calls: number; self_us: number }[];
+  namespaces: { runtime: string; name: string; self_us: number }[];
+  runtimes: { runtime: string; self_us: number }[];
+  notices: { code: string; message: string }[];
+}
+
+export interface Neighbours {
+  edges: { caller: Column; callee: Column; calls: Column; total_us: Column };
+  totals: Figures;
+  whole_us: number;
+}
+
+export interface Answers {
+  status: Status;
+  functions: Functions;
+  tree: Tree;
+  flame: ChartData;
+  timeline: ChartData;
+  overview: Overview;
+  startup: { end_us: number; phases: { name: string; us: number }[] };
+  neighbours: Neighbours;
+  slowest: { function: Column; thread: Column; row: Column; start: Column; end: Column };
+  source: { lines: [style: string, text: string][][] };
+}
+
+export function at(column: ArrayLike<number> | undefined, place: number): number {
+  return column?.[place] ?? 0;
+}

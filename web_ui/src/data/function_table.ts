@@ -1,0 +1,84 @@
+import { at, type Functions, type Interned } from "./answers";
+
+export interface FunctionInfo {
+  id: number;
+  name: string;
+  /** The name without its namespace. */
+  shortName: string;
+  namespace: string;
+  runtime: string;
+  module: string;
+  file: string;
+  /** 0 if unknown. */
+  line: number;
+  /** -1 unless it is a wasm function. */
+  index: number;
+  nameSource: string;
+  sourceKey: string;
+  library: boolean;
+}
+
+export interface Search {
+  /** 1 for each function that matches. Undefined when nothing is searched for. */
+  matches?: Uint8Array;
+  error?: string;
+}
+
+export class FunctionTable {
+  private readonly known = new Map<number, FunctionInfo>();
+  private ranks?: Int32Array;
+
+  constructor(private readonly columns: Functions) {}
+
+  /** While recording, a tree can be a moment ahead of this table. */
+  get(id: number): FunctionInfo {
+    const found = this.known.get(id);
+    if (found) return found;
+    const { columns } = this;
+    const text = ({ texts, ids }: Interned) => texts[ids[id] ?? -1] ?? "";
+    const name = columns.name[id] ?? "…";
+    const namespace = text(columns.namespace);
+    const rest = name.startsWith(namespace) ? /^(?:\.|::)(.+)/s.exec(name.slice(namespace.length)) : null;
+    const info = {
+      id,
+      name,
+      shortName: rest?.[1] ?? name,
+      namespace,
+      runtime: text(columns.runtime),
+      module: text(columns.module),
+      file: text(columns.file),
+      line: at(columns.line, id),
+      index: columns.index[id] ?? -1,
+      nameSource: text(columns.name_source),
+      sourceKey: text(columns.source),
+      library: at(columns.library, id) !== 0,
+    };
+    this.known.set(id, info);
+    return info;
+  }
+
+  has(id: number): boolean {
+    return this.columns.name[id] !== undefined;
+  }
+
+  /** By id, each function's place when they are ordered by name. */
+  alphabeticalRanks(): Int32Array {
+    if (!this.ranks) {
+      const names = this.columns.name.map((name) => name.toLowerCase());
+      const ids = [...names.keys()].sort((a, b) => ((names[a] as string) < (names[b] as string) ? -1 : 1));
+      this.ranks = new Int32Array(ids.length);
+      for (const [rank, id] of ids.entries()) this.ranks[id] = rank;
+    }
+    return this.ranks;
+  }
+
+  search(query: string, isRegex: boolean): Search {
+    if (!query) return {};
+    try {
+      const pattern = new RegExp(isRegex ? query : query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+      return { matches: Uint8Array.from(this.columns.name, (name) => Number(pattern.test(name))) };
+    } catch (error) {
+      return { error: error instanceof Error ? error.message : String(error) };
+    }
+  }
+}

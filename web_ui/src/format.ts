@@ -1,0 +1,58 @@
+/** Figures as people read them. */
+
+const WHOLE_NUMBERS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+const DATES = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const formatCount = (count: number): string => WHOLE_NUMBERS.format(count);
+
+export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
+  `${formatCount(count)} ${count === 1 ? noun : plural}`;
+
+export function formatDuration(us: number): string {
+  if (us >= 999_500) return `${(us / 1e6).toFixed(2)} s`;
+  if (us >= 999.5) return `${(us / 1e3).toFixed(us >= 99_950 ? 0 : 1)} ms`;
+  if (us > 0 && us < 0.9995) return `${(us * 1e3).toFixed(0)} ns`;
+  return `${us.toFixed(us < 9.95 && !Number.isInteger(us) ? 1 : 0)} µs`;
+}
+
+/** A point in time, with the digits needed to tell it from one that is `step` away. */
+export function formatMoment(us: number, step: number): string {
+  const [unit, size] = us >= 1e6 || step >= 1e6 ? ["s", 1e6] : ["ms", 1e3];
+  const digits = Math.max(0, Math.ceil(Math.log10(size / Math.max(step, 1)) - 1e-9));
+  return `${(us / size).toFixed(digits)} ${unit}`;
+}
+
+export function formatBytes(count: number): string {
+  if (count >= 1e9) return `${(count / 1e9).toFixed(1)} GB`;
+  if (count >= 1e6) return `${(count / 1e6).toFixed(1)} MB`;
+  return count >= 1e3 ? `${(count / 1e3).toFixed(1)} kB` : `${count} B`;
+}
+
+export function formatShare(part: number, whole: number): string {
+  const percent = whole > 0 ? (100 * part) / whole : 0;
+  return `${percent.toFixed(percent >= 99.95 ? 0 : 1)}%`;
+}
+
+export function formatChange(change: number, format: (size: number) => string): string {
+  return change === 0 ? "–" : `${change > 0 ? "+" : "−"}${format(Math.abs(change))}`;
+}
+
+export function formatDate(date: Date): string {
+  return Number.isNaN(date.getTime()) ? "" : DATES.format(date);
+}
+
+export function formatUrl(url: string): string {
+  return url.replace(/^https?:\/\//, "").replace(/\/$/, "");
+}
+
+const RUNTIME_NAMES = new Map(
+  Object.entries({
+    python: "Python",
+    dotnet: ".NET",
+    wasm: "WebAssembly",
+    js: "JavaScript",
+    profiler: "Profiler",
+  }),
+);
+
+export const runtimeName = (runtime: string): string => RUNTIME_NAMES.get(runtime) ?? runtime;

@@ -1,0 +1,81 @@
+import { useState } from "preact/hooks";
+import type { Filter, Status } from "../data/answers";
+import { setFilters, setRecording } from "../data/collector";
+import { reportProblem } from "../parts/Alerts";
+import { FormDialog } from "../parts/Dialog";
+import { Icon, IconButton } from "../parts/Icon";
+import { useProfile } from "../profile/context";
+import { useShortcuts } from "../state/keys";
+
+interface LiveProps {
+  live: NonNullable<Status["live"]>;
+  onChanged: () => void;
+}
+
+export function LiveControls({ live, onChanged }: LiveProps) {
+  const { id } = useProfile();
+  const [filtering, setFiltering] = useState(false);
+  const toggle = () => setRecording(id, live.paused).then(onChanged, reportProblem);
+  useShortcuts({ p: toggle });
+  return (
+    <>
+      <button type="button" class="button" onClick={toggle}>
+        <Icon name={live.paused ? "play" : "stop"} /> {live.paused ? "Start" : "Stop"}
+      </button>
+      <button type="button" class="button" onClick={() => setFiltering(true)}>
+        <Icon name="filter" /> Filters{live.filters.length > 0 && ` (${live.filters.length})`}
+      </button>
+      {filtering && <FilterDialog live={live} onChanged={onChanged} onClose={() => setFiltering(false)} />}
+    </>
+  );
+}
+
+function FilterDialog({ live, onChanged, onClose }: LiveProps & { onClose: () => void }) {
+  const { id } = useProfile();
+  const [filters, setDraft] = useState(live.filters.length ? live.filters : [{ pattern: "", include: true }]);
+  const edit = (place: number, change: Partial<Filter>) =>
+    setDraft(filters.map((filter, index) => (index === place ? { ...filter, ...change } : filter)));
+  const apply = () => {
+    const written = filters.filter(({ pattern }) => pattern.trim());
+    return setFilters(id, written).then(onChanged);
+  };
+  return (
+    <FormDialog title="What to record" action="Apply" onClose={onClose} onSubmit={apply}>
+      <p class="muted">
+        The last rule that matches a function wins. If the first rule includes, all else is excluded. Python
+        follows the new rules at once, with no reload.
+      </p>
+      {filters.map(({ pattern, include }, place) => (
+        <div class="filter-row" key={place}>
+          <select
+            aria-label={`Kind of rule ${place + 1}`}
+            value={include ? "include" : "exclude"}
+            onChange={(event) => edit(place, { include: event.currentTarget.value === "include" })}
+          >
+            <option value="include">Include</option>
+            <option value="exclude">Exclude</option>
+          </select>
+          <input
+            aria-label={`Pattern ${place + 1}`}
+            placeholder="myapp.grid"
+            spellcheck={false}
+            value={pattern}
+            onInput={(event) => edit(place, { pattern: event.currentTarget.value })}
+          />
+          <IconButton
+            icon="trash"
+            label={`Remove rule ${place + 1}`}
+            onClick={() => setDraft(filters.toSpliced(place, 1))}
+          />
+        </div>
+      ))}
+      <button
+        type="button"
+        class="link"
+        onClick={() => setDraft([...filters, { pattern: "", include: false }])}
+      >
+        Add a rule
+      </button>
+    </FormDialog>
+  );
+}

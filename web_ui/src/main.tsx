@@ -1,0 +1,53 @@
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/frame.css";
+import "./styles/home.css";
+import "./styles/overview.css";
+import "./styles/tree.css";
+import "./styles/chart.css";
+import "./styles/panel.css";
+import { render } from "preact";
+import { useEffect, useErrorBoundary } from "preact/hooks";
+import { facts, loadFacts, unreachable } from "./data/collector";
+import { exportedId } from "./data/exported";
+import { FileDrop } from "./home/FileDrop";
+import { Home } from "./home/Home";
+import { Explanation } from "./parts/Explanation";
+import { ProfilePage } from "./profile/ProfilePage";
+import { adjust, linkTo, route } from "./state/route";
+
+function App() {
+  const [crash, recover] = useErrorBoundary((error) => console.error(error));
+  const { profile = exportedId, base } = route.value;
+  const reachable = !unreachable.value;
+  useEffect(() => {
+    if (exportedId === undefined && reachable) loadFacts().catch(() => {});
+  }, [reachable]);
+
+  if (crash) {
+    return (
+      <main class="page">
+        <Explanation title="wasmscope could not draw this view">
+          <p>{String(crash)}</p>
+          <a class="button" href={linkTo({ profile })} onClick={() => setTimeout(recover)}>
+            Reset the view
+          </a>
+        </Explanation>
+      </main>
+    );
+  }
+  return (
+    <>
+      {profile === undefined ? <Home /> : <ProfilePage key={`${profile} ${base}`} id={profile} />}
+      {exportedId === undefined && <FileDrop />}
+    </>
+  );
+}
+
+if (exportedId === undefined && !location.hash) {
+  await loadFacts().catch(() => {});
+  if (facts.value.only) adjust({ profile: facts.value.only });
+}
+const root = document.getElementById("app") as HTMLElement;
+root.replaceChildren();
+render(<App />, root);

@@ -1,0 +1,198 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { barId } from "../chart/TimelineView";
+import { around } from "../chart/zoom";
+import { at, type Neighbours } from "../data/answers";
+import { NEEDS_COLLECTOR } from "../data/exported";
+import type { FunctionInfo } from "../data/function_table";
+import { counted, formatCount, formatDuration, formatMoment, runtimeName } from "../format";
+import { FunctionName, Swatch } from "../parts/FunctionName";
+import { IconButton } from "../parts/Icon";
+import { Ranking } from "../parts/Ranking";
+import { useAnswer, useProfile } from "../profile/context";
+import { useShortcuts } from "../state/keys";
+import { adjust, navigate, route } from "../state/route";
+import { addStep, canScope, focusStep, scopeOf, stepsWith } from "../state/scope";
+import { nameOrigin } from "./name_origin";
+import { Source } from "./Source";
+
+const NEIGHBOURS_SHOWN = 6;
+
+export function FunctionPanel({ id }: { id: number }) {
+  const { functions, status } = useProfile();
+  const info = functions.get(id);
+  const asked = useAnswer("neighbours", { ...scopeOf(route.value), function: id });
+  const { data } = asked;
+  const figure = (name: keyof Neighbours["totals"]) => at(data?.totals[name], id);
+  const figures = [
+    ["Calls", formatCount(figure("calls"))],
+    ["Total", formatDuration(figure("total_us"))],
+    ["Own", formatDuration(figure("self_us"))],
+    ["Mean", figure("calls") ? formatDuration(figure("total_us") / figure("calls")) : "–"],
+    ...(figure("resumes") ? [["Resumes", formatCount(figure("resumes"))]] : []),
+  ];
+  return (
+    <aside class="panel" aria-label="Function">
+      <div class="panel-heading">
+        <h2>{info.name}</h2>
+        <IconButton icon="close" label="Close the panel" onClick={() => adjust({ function: undefined })} />
+        <p class="muted">
+          <Swatch of={info} />
+          {[
+            runtimeName(info.runtime),
+            info.library && "library",
+            status.base ? "after, over all paths" : "over all call paths",
+          ]
+            .filter(Boolean)
+            .join(" · ")}
+        </p>
+      </div>
+      <dl class="panel-figures">
+        {figures.map(([title, value]) => (
+          <div key={title}>
+            <dt>{title}</dt>
+            <dd>{data ? value : "–"}</dd>
+          </div>
+        ))}
+      </dl>
+      <Actions info={info} />
+      <Part title="Source" hint={info.file + (info.file && info.line ? `:${info.line}` : "")}>
+        <Source info={info} />
+      </Part>
+      {data && (
+        <Edges key={`callers ${id}`} title="Callers" id={id} end="caller" data={data} pending={asked.stale} />
+      )}
+      {data && (
+        <Edges key={`callees ${id}`} title="Callees" id={id} end="callee" data={data} pending={asked.stale} />
+      )}
+      {!status.base && <SlowestCalls id={id} />}
+      <Part title="Name">
+        <p class="muted">{nameOrigin(info)}</p>
+      </Part>
+    </aside>
+  );
+}
+
+function Part({ title, hint, children }: { title: string; hint?: string; children: ComponentChildren }) {
+  return (
+    <section aria-label={title}>
+      <div class="part-heading">
+        <h3>{title}</h3>
+        <span class="path muted" title={hint}>
+          <bdi>{hint}</bdi>
+        </span>
+      </div>
+      {children}
+    </section>
+  );
+}
+
+function Actions({ info }: { info: FunctionInfo }) {
+  const onTimeline = route.value.tab === "timeline";
+  const actions = [
+    ["f", "Focus", focusStep(route.value), "Show only this and what it calls"],
+    ["x", "Hide", `hide:${info.id}`, "Count its time as its caller’s"],
+    ["X", "Hide namespace", `hide-namespace:${info.namespace}`, `Hide everything in ${info.namespace}`],
+  ] as const;
+  // The timeline shows calls as they happened, so the result is shown in the tree.
+  const apply = (step: string) =>
+    addStep(step, {
+      ...(step.startsWith("hide") && { function: undefined }),
+      ...(onTimeline && { tab: "tree" }),
+    });
+  useShortcuts(Object.fromEntries(actions.map(([key, , step]) => [key, () => apply(step)])));
+  return (
+    <div class="panel-actions">
+      {actions.map(([key, label, step, hint]) => {
+        const possible = canScope({ steps: stepsWith(step) });
+        return (
+          <button
+            key={key}
+            type="button"
+            class="button"
+            disabled={!possible}
+            title={possible ? `${hint} (${key})` : NEEDS_COLLECTOR}
+            onClick={() => apply(step)}
+          >
+            {label}
+          </button>
+        );
+      })}
+    </div>
+  );
+}
+
+interface EdgesProps {
+  title: string;
+  id: number;
+  /** The end of each edge that is listed. */
+  end: "caller" | "callee";
+  data: Neighbours;
+  pending: boolean;
+}
+
+function Edges({ title, id, end, data: { edges, totals }, pending }: EdgesProps) {
+  const { functions } = useProfile();
+  const [limit, setLimit] = useState(NEIGHBOURS_SHOWN);
+  const own = edges[end === "caller" ? "callee" : "caller"];
+  const found = pending ? [] : [...own.keys()].filter((edge) => own[edge] === id);
+  found.sort(
+    (a, b) => at(edges.total_us, b) - at(edges.total_us, a) || at(edges.calls, b) - at(edges.calls, a),
+  );
+  return (
+    <Part title={title}>
+      {!found.length && <p class="muted">{pending ? "…" : "None that were recorded."}</p>}
+      <Ranking
+        items={found.slice(0, limit).map((edge) => {
+          const other = at(edges[end], edge);
+          return {
+            label:
+              other < 0 ? (
+                <span class="clipped">No recorded caller</span>
+              ) : (
+                <FunctionName info={functions.get(other)} />
+              ),
+            share: at(edges.total_us, edge) / at(totals.total_us, id),
+            detail: `${formatCount(at(edges.calls, edge))}×`,
+            figure: formatDuration(at(edges.total_us, edge)),
+            onClick:
+              other < 0 ? undefined : () => navigate({ function: other, node: undefined, bar: undefined }),
+          };
+        })}
+      />
+      {found.length > limit && (
+        <button type="button" class="link" onClick={() => setLimit(limit + 100)}>
+          Show {counted(Math.min(100, found.length - limit), "more", "more")}
+        </button>
+      )}
+    </Part>
+  );
+}
+
+function SlowestCalls({ id }: { id: number }) {
+  const { threads } = useProfile().status;
+  const { range, section, thread } = route.value;
+  const { data, stale } = useAnswer("slowest", { range, section, thread, function: id });
+  const places =
+    data && !stale ? [...data.function.keys()].filter((place) => data.function[place] === id) : [];
+  const calls = places.map((place) => {
+    const [start, end, onThread] = [at(data?.start, place), at(data?.end, place), at(data?.thread, place)];
+    return { start, end, onThread, bar: barId(`thread-${onThread}`, at(data?.row, place), start) };
+  });
+  const longest = Math.max(...calls.map(({ start, end }) => end - start));
+  return (
+    <Part title="Slowest calls" hint={calls.length ? "Pick one to see it on the timeline" : ""}>
+      {!calls.length && <p class="muted">{stale ? "…" : "No call was long enough for the timeline."}</p>}
+      <Ranking
+        items={calls.map(({ start, end, onThread, bar }) => ({
+          label: `at ${formatMoment(start, 1000)}`,
+          share: (end - start) / longest,
+          detail: threads.length > 1 ? threads[onThread]?.name : undefined,
+          figure: formatDuration(end - start),
+          onClick: () =>
+            navigate({ tab: "timeline", zoom: around([start, end], 0.25), bar, closedTracks: undefined }),
+        }))}
+      />
+    </Part>
+  );
+}

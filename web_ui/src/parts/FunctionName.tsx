@@ -1,0 +1,17 @@
+import { type Coloured, markColour } from "../colours";
+import type { FunctionInfo } from "../data/function_table";
+
+export function Swatch({ of }: { of: Coloured }) {
+  return <span class="swatch" style={{ background: markColour(of) }} />;
+}
+
+/** Where room is short, the namespace gives way first. */
+export function FunctionName({ info }: { info: FunctionInfo }) {
+  return (
+    <span class="function-name" title={info.name}>
+      <Swatch of={info} />
+      <span class="namespace">{info.name.slice(0, -info.shortName.length)}</span>
+      <span class="short-name">{info.shortName}</span>
+    </span>
+  );
+}

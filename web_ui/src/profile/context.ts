@@ -1,0 +1,25 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Answers, Question, Status } from "../data/answers";
+import { type Asked, useAnswerOf } from "../data/ask";
+import type { FunctionTable, Search } from "../data/function_table";
+
+export interface OpenProfile {
+  id: string;
+  status: Status;
+  functions: FunctionTable;
+  search: Search;
+}
+
+export const ProfileContext = createContext<OpenProfile | undefined>(undefined);
+
+export const useProfile = (): OpenProfile => useContext(ProfileContext) as OpenProfile;
+
+/** An answer about the open profile, renewed whenever the profile changes. */
+export function useAnswer<Name extends keyof Answers>(
+  name: Name,
+  question: Question | undefined,
+): Asked<Answers[Name]> {
+  const { id, status } = useProfile();
+  return useAnswerOf(id, status.version, name, question);
+}

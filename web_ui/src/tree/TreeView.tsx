@@ -1,0 +1,100 @@
+import type { Tree, TreeView as View } from "../data/answers";
+import { counted } from "../format";
+import { Choice } from "../parts/Choice";
+import { Explanation, NothingRan, Prose, Unanswered } from "../parts/Explanation";
+import { Icon } from "../parts/Icon";
+import { useAnswer } from "../profile/context";
+import { ReshapeControls } from "../profile/ReshapeControls";
+import { useShortcuts } from "../state/keys";
+import { navigate, route } from "../state/route";
+import { scopeOf } from "../state/scope";
+import { useNavigation } from "./navigation";
+import { TreeGrid } from "./TreeGrid";
+
+const VIEWS = [
+  ["top-down", "Top-down"],
+  ["bottom-up", "Bottom-up"],
+  ["flat", "Flat"],
+] as const;
+const READING = {
+  "top-down": "Each row lists what it called.",
+  "bottom-up": "Each row lists its callers. The figures are those of the function at the top.",
+  flat: "One row per function. Total time counts recursion once.",
+};
+
+function showView(view: View): void {
+  navigate({ view, sort: undefined, open: undefined, chains: undefined, node: undefined });
+}
+
+export function TreeView() {
+  const state = route.value;
+  const views = VIEWS.filter(([view]) => state.base === undefined || view !== "bottom-up");
+  const place = Math.max(
+    0,
+    views.findIndex(([view]) => view === state.view),
+  );
+  const view = views[place]?.[0] ?? "top-down";
+  const question = { ...scopeOf(state), subject: view };
+  const chains = view === "bottom-up" ? (state.chains ?? []) : undefined;
+  const asked = useAnswer("tree", { ...question, chains });
+  const identity = JSON.stringify({ ...asked.question, chains: undefined });
+  const isCurrent = identity === JSON.stringify(question);
+  useShortcuts({ v: () => showView(views[(place + 1) % views.length]?.[0] ?? "top-down") });
+
+  return (
+    <>
+      <div class="toolbar">
+        <Choice label="Direction" options={views} value={view} onChange={showView} />
+        <button
+          type="button"
+          class="button"
+          title="Open the heaviest path below the selection (h)"
+          disabled={view === "flat"}
+          onClick={() => window.dispatchEvent(new KeyboardEvent("keydown", { key: "h" }))}
+        >
+          <Icon name="flame" /> Hot path
+        </button>
+        <ReshapeControls />
+      </div>
+      {!asked.data || !isCurrent ? (
+        <Unanswered failure={asked.failure} />
+      ) : asked.data.parent.length ? (
+        <LoadedTree tree={asked.data} identity={identity} />
+      ) : (
+        <NothingRan />
+      )}
+    </>
+  );
+}
+
+function LoadedTree({ tree, identity }: { tree: Tree; identity: string }) {
+  const navigation = useNavigation(tree, identity);
+  const found = navigation.matches?.nodes.length;
+  useShortcuts({
+    h: navigation.followHotPath,
+    n: () => navigation.nextMatch(1),
+    N: () => navigation.nextMatch(-1),
+  });
+  return (
+    <>
+      {found === 0 ? (
+        <Explanation title="No function matches">
+          <p>Nothing in this tree has “{route.value.search}” in its name.</p>
+        </Explanation>
+      ) : (
+        <TreeGrid navigation={navigation} />
+      )}
+      <div class="status-line">
+        <span class={tree.note ? "note" : "clipped"}>
+          <Prose text={tree.note || READING[tree.view]} />
+        </span>
+        <span role="status">
+          {found !== undefined
+            ? `${counted(found, "match", "matches")} · n for the next`
+            : tree.view !== "bottom-up" &&
+              counted(tree.parent.length, tree.view === "flat" ? "function" : "call path")}
+        </span>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,129 @@
+/** The figure columns of the call tree, and the order that each gives. */
+
+import { at, type Figures, type Tree } from "../data/answers";
+import type { FunctionTable } from "../data/function_table";
+import { counted, formatChange, formatCount, formatDuration } from "../format";
+import type { Order } from "./outline";
+
+export interface TreeColumn {
+  name: string;
+  title: string;
+  hint: string;
+  width: number;
+  value(node: number): number;
+  format(value: number): string;
+  /** Gets a bar for its share of the whole. */
+  bar?: boolean;
+  /** A difference, which is ordered by its size and coloured by its sign. */
+  change?: boolean;
+  /** Dropped when the table is narrow. */
+  minor?: boolean;
+  detail?(node: number): string | undefined;
+}
+
+export const NAME = "name";
+
+export function columnsOf(tree: Tree): TreeColumn[] {
+  const read = (figures: Figures, name: keyof Figures) => (node: number) => at(figures[name], node);
+  const { base } = tree;
+  const calls: TreeColumn = {
+    name: "calls",
+    title: "Calls",
+    hint: "How often it was called. Exact.",
+    width: 96,
+    value: read(tree, "calls"),
+    format: formatCount,
+    detail: (node) =>
+      at(tree.resumes, node) ? `Also resumed ${counted(at(tree.resumes, node), "time")}` : undefined,
+  };
+  const time = { format: formatDuration, width: 84 };
+  if (!base) {
+    const mean = (node: number) =>
+      at(tree.total_us, node) / (at(tree.calls, node) || Number.POSITIVE_INFINITY);
+    const wide = { ...time, width: 132, bar: true };
+    return [
+      calls,
+      {
+        ...wide,
+        name: "total",
+        title: "Total",
+        hint: "Time in it and all it called",
+        value: read(tree, "total_us"),
+      },
+      { ...wide, name: "own", title: "Own", hint: "Time in its own code", value: read(tree, "self_us") },
+      { ...time, name: "mean", title: "Mean", hint: "Total time per call", value: mean, minor: true },
+    ];
+  }
+  const change = (name: string, figure: keyof Figures, format: (size: number) => string): TreeColumn => ({
+    name: `${name}-change`,
+    title: `Δ ${name}`,
+    hint: "After minus before",
+    width: 104,
+    change: true,
+    value: (node) => at(tree[figure], node) - at(base[figure], node),
+    format: (value) => formatChange(value, format),
+    detail: (node) => `${format(at(base[figure], node))} → ${format(at(tree[figure], node))}`,
+  });
+  return [
+    {
+      ...time,
+      name: "before",
+      title: "Before",
+      hint: "Total time before",
+      value: read(base, "total_us"),
+      minor: true,
+    },
+    {
+      ...time,
+      name: "total",
+      title: "After",
+      hint: "Total time after",
+      value: read(tree, "total_us"),
+      minor: true,
+    },
+    { ...change("total", "total_us", formatDuration), bar: true },
+    { ...change("own", "self_us", formatDuration), bar: true },
+    { ...calls, hint: "Calls after", minor: true },
+    change("calls", "calls", formatCount),
+  ];
+}
+
+export interface Sorting {
+  name: string;
+  reversed: boolean;
+}
+
+export function sortingOf(text: string | undefined, tree: Tree, columns: TreeColumn[]): Sorting {
+  const name = text?.replace(/^-/, "");
+  if (name === NAME || columns.some((column) => column.name === name)) {
+    return { name: name as string, reversed: name !== text };
+  }
+  return {
+    name: (tree.view === "top-down" ? "total" : "own") + (tree.base ? "-change" : ""),
+    reversed: false,
+  };
+}
+
+/** Names from A to Z and figures from the largest, unless reversed. */
+export function orderOf(
+  sorting: Sorting,
+  tree: Tree,
+  columns: TreeColumn[],
+  functions: FunctionTable,
+): Order {
+  const sign = sorting.reversed ? -1 : 1;
+  const column = columns.find(({ name }) => name === sorting.name);
+  if (!column) {
+    const rank = functions.alphabeticalRanks();
+    return (first, second) =>
+      sign * (at(rank, at(tree.function, first)) - at(rank, at(tree.function, second)));
+  }
+  const size = (node: number) => Math.abs(column.value(node));
+  return (first, second) =>
+    sign * (size(second) - size(first)) || at(tree.calls, second) - at(tree.calls, first);
+}
+
+/** What makes a path hot: its time, or in a comparison how much that changed. */
+export function weightOf({ total_us, base }: Tree): (node: number) => number {
+  return (node) => Math.abs(at(total_us, node) - at(base?.total_us, node));
+}

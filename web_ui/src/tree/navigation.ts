@@ -1,0 +1,134 @@
+/** What is open and selected in the call tree, and the ways to change that. */
+
+import { useEffect, useMemo, useRef } from "preact/hooks";
+import { at, type Tree } from "../data/answers";
+import { Failure } from "../data/collector";
+import { isExport, NEEDS_COLLECTOR } from "../data/exported";
+import { reportProblem } from "../parts/Alerts";
+import { useProfile } from "../profile/context";
+import { adjust, route } from "../state/route";
+import { weightOf } from "./columns";
+import { heaviest, type Matches, NONE, Outline } from "./outline";
+
+const MATCHES_OPENED = 30;
+const MOST_OPENED_AT_ONCE = 2000;
+
+export interface Navigation {
+  outline: Outline;
+  matches?: Matches;
+  open: ReadonlySet<number>;
+  selected: number;
+  /** The row to bring into view first, and a value that changes when it should be brought there again. */
+  landing: { key: number };
+  select(node: number): void;
+  setOpen(node: number, open: boolean): void;
+  openAll(node: number): void;
+  followHotPath(): void;
+  nextMatch(step: 1 | -1): void;
+}
+
+/** `identity` changes when the tree is another, but not when a recording grows. */
+export function useNavigation(tree: Tree, identity: string): Navigation {
+  const { search } = useProfile();
+  const state = route.value;
+  const outline = useMemo(() => new Outline(tree), [tree]);
+  const matches = useMemo(() => search.matches && outline.match(search.matches), [outline, search]);
+  const weight = useMemo(() => weightOf(tree), [tree]);
+  const ranked = useMemo(() => ({ nodes: undefined as number[] | undefined }), [matches]);
+  const [selected = NONE] = state.node === undefined ? [] : outline.nodesOf([state.node]);
+
+  // Chosen once, so that a tree that is still being recorded does not rearrange itself.
+  const landing = useMemo(() => {
+    let targets = matches ? heaviest(matches.nodes, MATCHES_OPENED, weight) : [selected];
+    if (!matches && selected === NONE) targets = [usualPlace(outline, state.function, weight)];
+    const open = outline.deepestKeys(outline.withAncestors(targets.map((node) => outline.parent(node))));
+    const [first = NONE] = selected === NONE || (matches && state.open === undefined) ? targets : [selected];
+    return { open, key: first === NONE ? NONE : outline.keyOf(first) };
+  }, [identity, state.search, state.regex, state.open === undefined && selected === NONE && state.function]);
+
+  const openKeys = state.open ?? landing.open;
+  const open = useMemo(() => outline.withAncestors(outline.nodesOf(openKeys)), [outline, openKeys]);
+
+  const selectWithin = (node: number, opened: Iterable<number>) =>
+    adjust({
+      open: outline.deepestKeys(outline.withAncestors([...opened, outline.parent(node)])),
+      node: outline.keyOf(node),
+      function: at(tree.function, node),
+    });
+  const select = (node: number) => node !== NONE && selectWithin(node, open);
+
+  // A function or a node that was chosen elsewhere is shown here.
+  useEffect(() => {
+    if (matches) return;
+    if (selected !== NONE) {
+      if (outline.parent(selected) !== NONE && !open.has(outline.parent(selected))) select(selected);
+    } else if (state.function !== undefined) {
+      const node = usualPlace(outline, state.function, weight);
+      if (node !== NONE && at(tree.function, node) === state.function) select(node);
+    }
+  }, [identity, state.function, state.node]);
+
+  // The callers of a bottom-up node are fetched when it opens.
+  const hotFrom = useRef<number | undefined>(undefined);
+  useEffect(() => {
+    const unloaded = [...open].filter((node) => outline.isTruncated(node));
+    if (unloaded.length && !isExport) {
+      const chains = [...(state.chains ?? []), ...unloaded.map((node) => outline.chain(node))];
+      adjust({ chains: [...new Map(chains.map((chain) => [chain.join(), chain])).values()] });
+    } else if (hotFrom.current !== undefined) {
+      const [node = NONE] = outline.nodesOf([hotFrom.current]);
+      hotFrom.current = undefined;
+      if (node !== NONE) select(outline.hotPathEnd(node, weight));
+    }
+  }, [open]);
+
+  const setOpen = (node: number, on: boolean) => {
+    if (on && isExport && outline.isTruncated(node)) {
+      reportProblem(new Failure("not-exported", `The file leaves out these callers. ${NEEDS_COLLECTOR}`));
+      return;
+    }
+    const closing = new Set(on ? [] : outline.below(node, (child) => open.has(child)));
+    const opened = [...open, node].filter((other) => !closing.has(other));
+    if (selected !== NONE && closing.has(outline.parent(selected))) selectWithin(node, opened);
+    else adjust({ open: outline.deepestKeys(new Set(opened)) });
+  };
+
+  return {
+    outline,
+    matches,
+    open,
+    selected,
+    landing,
+    select,
+    setOpen,
+    openAll(node) {
+      const hasChildren = (child: number) => outline.children(child).length > 0;
+      selectWithin(node, [...open, ...outline.below(node, hasChildren, MOST_OPENED_AT_ONCE)]);
+    },
+    followHotPath() {
+      const end = outline.hotPathEnd(selected, weight);
+      if (end === NONE) return;
+      const goesOn = outline.isTruncated(end) && !isExport;
+      hotFrom.current = goesOn ? outline.keyOf(end) : undefined;
+      selectWithin(end, goesOn ? [...open, end] : open);
+    },
+    nextMatch(step) {
+      if (!matches?.nodes.length) return;
+      ranked.nodes ??= matches.nodes.toSorted((first, second) => weight(second) - weight(first));
+      const place = ranked.nodes.indexOf(selected);
+      select(ranked.nodes.at(place < 0 ? Math.min(step, 0) : (place + step) % ranked.nodes.length) ?? NONE);
+    },
+  };
+}
+
+/** The heaviest node of the function; failing that, the end of the hot path. */
+function usualPlace(outline: Outline, id: number | undefined, weight: (node: number) => number): number {
+  const { function: functionOf, view } = outline.tree;
+  const nodes: number[] = [];
+  if (id !== undefined) {
+    for (let node = functionOf.indexOf(id); node >= 0; node = functionOf.indexOf(id, node + 1)) {
+      if (view === "top-down" || outline.parent(node) === NONE) nodes.push(node);
+    }
+  }
+  return heaviest(nodes, 1, weight)[0] ?? (view === "top-down" ? outline.hotPathEnd(NONE, weight) : NONE);
+}
