@@ -5,17 +5,17 @@ from typing import Any
 
 from flask import Blueprint, Response, jsonify, request
 
-from collector.api.answers import ANSWERS
 from collector.api.catalog import Catalog, UnknownProfileError
 from collector.api.live import Live, LiveFilter
-from collector.api.question import parse_question
-from collector.api.selection import Subject
-from collector.api.snapshot import Snapshots
-from collector.api.wire import encode
 from collector.errors import UsageError
 from collector.exports.registry import EXPORTERS
 from collector.history.removal import delete_profile
 from collector.store.labels import set_label
+from collector.views.answers import ANSWERS
+from collector.views.question import parse_question
+from collector.views.selection import Subject
+from collector.views.snapshot import Snapshots
+from collector.views.wire import encode
 
 _LONGEST_LABEL = 200
 

@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from itertools import chain
 
 from collector.errors import UsageError
-from collector.exports import collapsed, devtools, hot_functions, marks, perfetto, pprof, pstats, speedscope
+from collector.exports import (
+    collapsed,
+    devtools,
+    hot_functions,
+    html,
+    marks,
+    perfetto,
+    pprof,
+    pstats,
+    speedscope,
+)
 from collector.exports.exporter import Exporter, ExportOptions
 from collector.model.profile import Profile
 
@@ -18,6 +28,9 @@ _TIMELINE_OPTIONS = ("section", "min_duration_us")
 EXPORTERS = {
     exporter.name: exporter
     for exporter in (
+        Exporter(
+            "html", "The UI and the profile in one file", ".html", "text/html; charset=utf-8", html.write, ()
+        ),
         Exporter(
             "marks",
             "Annotated performance.mark and performance.measure entries",

@@ -1,6 +1,6 @@
 /** Gets answers, from the collector or from the exported page, and keeps the last few. */
 
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Answers, Question } from "./answers";
 import { asFailure, type Failure, profilePath, send, unreachable } from "./collector";
 import { exportedAnswer, isExport, keyOf } from "./exported";
@@ -60,7 +60,7 @@ export function useAnswerOf<Name extends keyof Answers>(
   const queue = useRef<{ busy?: boolean; next?: () => Promise<void> }>({}).current;
   const reachable = !unreachable.value;
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!question || !key || !reachable) return;
     const load = () => ask(id, name, question);
     queue.next = async () => {

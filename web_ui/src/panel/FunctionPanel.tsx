@@ -6,6 +6,7 @@ import { at, type Neighbours } from "../data/answers";
 import { NEEDS_COLLECTOR } from "../data/exported";
 import type { FunctionInfo } from "../data/function_table";
 import { counted, formatCount, formatDuration, formatMoment, runtimeName } from "../format";
+import { Prose } from "../parts/Explanation";
 import { FunctionName, Swatch } from "../parts/FunctionName";
 import { IconButton } from "../parts/Icon";
 import { Ranking } from "../parts/Ranking";
@@ -32,7 +33,7 @@ export function FunctionPanel({ id }: { id: number }) {
     ...(figure("resumes") ? [["Resumes", formatCount(figure("resumes"))]] : []),
   ];
   return (
-    <aside class="panel" aria-label="Function">
+    <aside class="panel" aria-label="Function" aria-busy={asked.stale}>
       <div class="panel-heading">
         <h2>{info.name}</h2>
         <IconButton icon="close" label="Close the panel" onClick={() => adjust({ function: undefined })} />
@@ -67,7 +68,9 @@ export function FunctionPanel({ id }: { id: number }) {
       )}
       {!status.base && <SlowestCalls id={id} />}
       <Part title="Name">
-        <p class="muted">{nameOrigin(info)}</p>
+        <p class="muted">
+          <Prose text={nameOrigin(info)} />
+        </p>
       </Part>
     </aside>
   );

@@ -1,12 +1,26 @@
 import type { FunctionInfo } from "../data/function_table";
 import { runtimeName } from "../format";
 
+const ORIGINS = new Map(
+  Object.entries({
+    "name-section": "the module’s name section",
+    dwarf: "DWARF debug information",
+    "source-map": "a source map",
+    "symbol-map": "a symbol map",
+    twin: "an unstripped copy of the module",
+    export: "the name it is exported under",
+    import: "the name it is imported under",
+    loader: "the module’s JavaScript loader",
+    "method-table": "a method table in the module’s data",
+  }),
+);
+
 /** A sentence on where a function's name came from. */
-export function nameOrigin({ name, nameSource, runtime, index, module }: FunctionInfo): string {
+export function nameOrigin({ nameSource, runtime, index, module }: FunctionInfo): string {
   const place = index < 0 ? "" : `Function ${index} of ${module || "its module"}. `;
-  if (/^wasm-function\[\d+\]$/.test(name)) {
-    return `${place}The module has no name for it. Add symbols with “collector symbolize”.`;
+  if (nameSource === "none") {
+    return `${place}The module has no name for it. Add symbols with \`collector symbolize\`.`;
   }
   if (nameSource === "runtime") return `${place}Named by the ${runtimeName(runtime)} runtime.`;
-  return `${place}Name from: ${nameSource}.`;
+  return `${place}The name comes from ${ORIGINS.get(nameSource) ?? nameSource}.`;
 }

@@ -95,6 +95,7 @@ export function TreeGrid({ navigation }: { navigation: Navigation }) {
       class={`tree ${roomy ? "" : "narrow"}`}
       role="treegrid"
       aria-label="Call tree"
+      aria-busy={navigation.isLoading}
       aria-rowcount={rows.nodes.length + 1}
       aria-activedescendant={selectedRow < 0 ? undefined : rowId(selectedRow)}
       tabIndex={0}

@@ -1,6 +1,6 @@
 /** What is open and selected in the call tree, and the ways to change that. */
 
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { at, type Tree } from "../data/answers";
 import { Failure } from "../data/collector";
 import { isExport, NEEDS_COLLECTOR } from "../data/exported";
@@ -18,6 +18,8 @@ export interface Navigation {
   matches?: Matches;
   open: ReadonlySet<number>;
   selected: number;
+  /** An open node's callers are on their way. */
+  isLoading: boolean;
   /** The row to bring into view first, and a value that changes when it should be brought there again. */
   landing: { key: number };
   select(node: number): void;
@@ -70,9 +72,12 @@ export function useNavigation(tree: Tree, identity: string): Navigation {
 
   // The callers of a bottom-up node are fetched when it opens.
   const hotFrom = useRef<number | undefined>(undefined);
-  useEffect(() => {
-    const unloaded = [...open].filter((node) => outline.isTruncated(node));
-    if (unloaded.length && !isExport) {
+  const unloaded = useMemo(
+    () => (isExport ? [] : [...open].filter((node) => outline.isTruncated(node))),
+    [open],
+  );
+  useLayoutEffect(() => {
+    if (unloaded.length) {
       const chains = [...(state.chains ?? []), ...unloaded.map((node) => outline.chain(node))];
       adjust({ chains: [...new Map(chains.map((chain) => [chain.join(), chain])).values()] });
     } else if (hotFrom.current !== undefined) {
@@ -98,6 +103,7 @@ export function useNavigation(tree: Tree, identity: string): Navigation {
     matches,
     open,
     selected,
+    isLoading: unloaded.length > 0,
     landing,
     select,
     setOpen,

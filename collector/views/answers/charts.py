@@ -4,9 +4,9 @@ import numpy as np
 
 from collector.analysis.event_tracks import EventTrack, MemoryCounter, event_tracks, memory_counters
 from collector.analysis.lanes import Bars, Lane, flame_lane
-from collector.api.question import Question, Window
-from collector.api.selection import Subject
-from collector.api.wire import Answer
+from collector.views.question import Question, Window
+from collector.views.selection import Subject
+from collector.views.wire import Answer
 
 # With no window, for a page that cannot come back for more: the longest bars, and an outline of the rest.
 BARS_SENT_AT_ONCE = 150_000

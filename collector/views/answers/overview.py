@@ -9,13 +9,13 @@ import numpy as np
 
 from collector.analysis.namespaces import namespace_of
 from collector.analysis.startup import has_startup, split_startup
-from collector.analysis.trust import trust_notices
-from collector.api.question import Question
-from collector.api.selection import Subject
-from collector.api.wire import Answer
 from collector.model.profile import Profile
 from collector.model.timeline import Event
 from collector.model.tree import Ints
+from collector.views.question import Question
+from collector.views.selection import Subject
+from collector.views.trust import trust_notices
+from collector.views.wire import Answer
 
 Group = TypeVar("Group", bound=Hashable)
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from collector.api.answers import charts, function, overview, status, trees
-from collector.api.question import Question
-from collector.api.selection import Subject
-from collector.api.wire import Answer
+from collector.views.answers import charts, function, overview, status, trees
+from collector.views.question import Question
+from collector.views.selection import Subject
+from collector.views.wire import Answer
 
 ANSWERS: dict[str, Callable[[Subject, Question], Answer]] = {
     "status": status.status,

@@ -7,12 +7,12 @@ from pygments.token import Token
 from pygments.util import ClassNotFound
 
 from collector.analysis.callers import call_edges
-from collector.api.answers.charts import BARS_SENT_AT_ONCE
-from collector.api.question import Question
-from collector.api.selection import Subject
-from collector.api.wire import Answer
 from collector.model.profile import PYTHON, Function
 from collector.model.tree import Ints
+from collector.views.answers.charts import BARS_SENT_AT_ONCE
+from collector.views.question import Question
+from collector.views.selection import Subject
+from collector.views.wire import Answer
 
 _SLOWEST_LISTED = 8
 # Highlighting takes about a second for this many characters.

@@ -5,10 +5,10 @@ from dataclasses import asdict
 import numpy as np
 
 from collector.analysis.namespaces import namespace_of
-from collector.api.question import Question, Scope
-from collector.api.selection import Subject
-from collector.api.wire import Answer
 from collector.model.timeline import TimeRange
+from collector.views.question import Question, Scope
+from collector.views.selection import Subject
+from collector.views.wire import Answer
 
 _SECTIONS_LISTED = 200
 

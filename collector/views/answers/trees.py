@@ -7,11 +7,11 @@ import numpy as np
 from collector.analysis.bottom_up import BottomUpTree, bottom_up, with_callers
 from collector.analysis.reshape import path_keys
 from collector.analysis.totals import FunctionTotals, function_totals
-from collector.api.question import Question
-from collector.api.selection import Selection, Subject
-from collector.api.wire import Answer
 from collector.errors import UsageError
 from collector.model.tree import NO_PARENT, CallTree, Ints
+from collector.views.question import Question
+from collector.views.selection import Selection, Subject
+from collector.views.wire import Answer
 
 # For a page that cannot come back for more.
 _CALLERS_SENT_AT_ONCE = 30_000

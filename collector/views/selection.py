@@ -15,11 +15,11 @@ from collector.analysis.sections import section_tree
 from collector.analysis.time_range import tree_from_timeline
 from collector.analysis.totals import FunctionTotals, function_totals
 from collector.analysis.transforms import active_nodes, splice_out
-from collector.api.question import Scope
-from collector.api.snapshot import Snapshot
 from collector.model.profile import Function
 from collector.model.timeline import TimeRange
 from collector.model.tree import CallTree, Ints, Mask
+from collector.views.question import Scope
+from collector.views.snapshot import Snapshot
 
 # Counts are stored in slices of about 100 ms, which is too coarse for a range shorter than this.
 _SHORT_RANGE_US = 2_000_000

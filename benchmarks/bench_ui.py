@@ -1,0 +1,140 @@
+"""The UI on a profile of 500,000 tree nodes and 10 million timeline calls, and on a very deep one."""
+
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import psutil
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.figures import Figure
+from benchmarks.large_profile import bushy_parents, write_large_profile
+from collector.browser.chromium import launch_chromium
+
+NODES = 500_000
+TIMELINE_CALLS = 10_000_000
+DEPTH = 5_000
+FIRST_VIEW_MS = 1500
+STEP_MS = 150
+TAB_MB = 400
+
+ROWS = "[role=treegrid] [aria-level]"
+DRAWN_CHART = ".chart[aria-busy=false]"
+
+# Runs `action`, waits until the view has changed and nothing is pending, and then for the frame that shows it.
+_TIME_STEP = """async (action) => {
+  const view = () => [".tree", ".zoom-controls", ".status-line"].map((s) => document.querySelector(s)?.textContent).join();
+  const key = (key) => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }));
+  const task = () => new Promise((resume) => setTimeout(resume));
+  const before = view();
+  const began = performance.now();
+  if (action.key) key(action.key);
+  if (action.sort) [...document.querySelectorAll("[role=columnheader] button")].find((b) => b.textContent === action.sort).click();
+  if (action.search) {
+    const input = document.querySelector(".search input");
+    input.value = action.search;
+    input.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  while (view() === before || document.querySelector("[aria-busy=true]")) {
+    if (performance.now() - began > 20000) throw new Error(`nothing came of ${JSON.stringify(action)}`);
+    await task();
+  }
+  await new Promise(requestAnimationFrame);
+  await task();
+  return performance.now() - began;
+}"""
+
+
+def run() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        large = write_large_profile(
+            Path(folder, "large.wprof"), bushy_parents(NODES), TIMELINE_CALLS // NODES
+        )
+        deep = write_large_profile(Path(folder, "deep.wprof"), np.arange(DEPTH) - 1, 1)
+        browser = launch_chromium(playwright)
+        with _viewing(browser, large) as (page, url):
+            yield _first_view("overview", page, url, "text=Hottest functions")
+        with _viewing(browser, large) as (page, url):
+            yield _first_view("timeline", page, f"{url}#profile=large&tab=timeline", DRAWN_CHART)
+        with _viewing(browser, large) as (page, url):
+            yield _first_view("call tree", page, f"{url}#profile=large&tab=tree", ROWS)
+            yield from _steps(browser, page)
+        with _viewing(browser, deep) as (page, url):
+            yield _first_view(f"call tree, {DEPTH:,} levels", page, f"{url}#profile=deep&tab=tree", ROWS)
+            page.keyboard.press("Home")
+            yield _step(f"Open all of {DEPTH:,} levels", page, _keys("ArrowLeft", "*", "End"))
+            level = page.locator("[role=row][aria-selected=true]").get_attribute("aria-level")
+            yield Figure("Deepest level reached", int(level or 0), "levels", at_least=DEPTH)
+
+
+def _steps(browser: Browser, page: Page) -> Iterator[Figure]:
+    memory = [_tab_megabytes(browser)]
+
+    def step(measure: str, actions: list[dict[str, str]]) -> Figure:
+        figure = _step(measure, page, actions)
+        memory.append(_tab_megabytes(browser))
+        return figure
+
+    page.keyboard.press("Home")
+    yield step("Expand and collapse, top-down", _keys("ArrowLeft", "ArrowRight", "ArrowLeft", "h"))
+    yield step("Sort, top-down", [{"sort": title} for title in ("Own", "Function", "Mean", "Total")])
+    searches = [{"search": text} for text in ("f", "module7", "function_123", "Class4.")]
+    yield step("Search, top-down", searches)
+    page.get_by_label("Search functions").fill("")
+    for view in ("Flat", "Bottom-up"):
+        page.get_by_role("button", name=view).click()
+        page.wait_for_selector(ROWS)
+        yield step(f"Sort, {view.lower()}", [{"sort": title} for title in ("Calls", "Function", "Total")])
+    page.get_by_role("treegrid").press("Home")
+    yield step("Expand, bottom-up", _keys("ArrowRight", "ArrowDown", "ArrowRight"))
+    page.keyboard.press("Escape")
+    for tab, name in (("3", "flame graph"), ("4", "timeline")):
+        page.keyboard.press(tab)
+        page.wait_for_selector(DRAWN_CHART)
+        yield step(f"Zoom, {name}", _keys(*"w" * 16, *"s" * 4))
+    yield Figure("Memory of the tab, at its highest", max(memory), "MB", at_most=TAB_MB)
+
+
+@contextmanager
+def _viewing(browser: Browser, profile: Path) -> Iterator[tuple[Page, str]]:
+    """A collector that has not read the profile yet, and a tab that has not seen the UI."""
+    command = [sys.executable, "-m", "collector", "view", str(profile), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
+        try:
+            url = next(match[0] for line in server.stdout or () if (match := re.search(r"http://\S+", line)))
+            with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+                yield page, url
+        finally:
+            server.terminate()
+
+
+def _first_view(name: str, page: Page, url: str, selector: str) -> Figure:
+    began = time.perf_counter()
+    page.goto(url, wait_until="commit")
+    page.wait_for_selector(selector)
+    return Figure(f"First view: {name}", (time.perf_counter() - began) * 1000, "ms", at_most=FIRST_VIEW_MS)
+
+
+def _keys(*keys: str) -> list[dict[str, str]]:
+    return [{"key": key} for key in keys]
+
+
+def _step(measure: str, page: Page, actions: list[dict[str, str]]) -> Figure:
+    times = []
+    for action in actions:
+        page.wait_for_function("!document.querySelector('[aria-busy=true]')")
+        times.append(page.evaluate(_TIME_STEP, action))
+    return Figure(f"{measure} (slowest of {len(times)})", max(times), "ms", at_most=STEP_MS)
+
+
+def _tab_megabytes(browser: Browser) -> float:
+    """The resident size of the largest renderer process, shared libraries included."""
+    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+    renderers = [psutil.Process(process["id"]) for process in processes if process["type"] == "renderer"]
+    return max(renderer.memory_info().rss for renderer in renderers) / 1e6

@@ -1,0 +1,1 @@
+"""What the UI shows, worked out for the HTTP API and the HTML export alike."""
