@@ -27,15 +27,16 @@ TAB_MB = 400
 ROWS = "[role=treegrid] [aria-level]"
 DRAWN_CHART = ".chart[aria-busy=false]"
 
-# Runs `action`, waits until the view has changed and nothing is pending, and then for the frame that shows it.
+# Acts, waits until the view has changed and nothing is pending, then waits for the frame that shows it.
 _TIME_STEP = """async (action) => {
-  const view = () => [".tree", ".zoom-controls", ".status-line"].map((s) => document.querySelector(s)?.textContent).join();
-  const key = (key) => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }));
+  const view = () => document.querySelector(".view").innerHTML;
+  const headings = [...document.querySelectorAll("[role=columnheader] button")];
+  const press = new KeyboardEvent("keydown", { key: action.key, bubbles: true, cancelable: true });
   const task = () => new Promise((resume) => setTimeout(resume));
   const before = view();
   const began = performance.now();
-  if (action.key) key(action.key);
-  if (action.sort) [...document.querySelectorAll("[role=columnheader] button")].find((b) => b.textContent === action.sort).click();
+  if (action.key) document.activeElement.dispatchEvent(press);
+  if (action.sort) headings.find((heading) => heading.textContent === action.sort).click();
   if (action.search) {
     const input = document.querySelector(".search input");
     input.value = action.search;

@@ -6,6 +6,7 @@ from collector.model.profile import DOTNET, PYTHON, Function
 
 # Generic arguments and parameters hold separators of their own.
 _PLAIN_START = re.compile(r"[^(<\[]*")
+_INNERMOST_ARGUMENTS = re.compile(r"<[^<>]*>")
 _TRAIT_IMPLEMENTATION = re.compile(r"^<+(?:&|\*|mut |const |dyn )*")
 
 
@@ -13,13 +14,15 @@ def namespace_of(function: Function) -> str:
     """A Python module, a .NET namespace, or the scope of a native symbol; failing those, the module."""
     if function.runtime == PYTHON and function.module:
         return function.module
-    match = _PLAIN_START.match(_TRAIT_IMPLEMENTATION.sub("", function.name))
-    plain = match[0].split(" as ")[0] if match else ""
     if function.runtime == DOTNET:
-        scope = ".".join(plain.replace("..", ".").split(".")[: -2 if plain == function.name else -1])
+        name, changes = function.name.partition("(")[0], 1
+        while changes:
+            name, changes = _INNERMOST_ARGUMENTS.subn("_", name)
+        scope = ".".join(name.replace("..", ".").split(".")[:-2])
     else:
+        match = _PLAIN_START.match(_TRAIT_IMPLEMENTATION.sub("", function.name))
         # A C++ template begins with its return type.
-        symbol = plain.rpartition(" ")[2]
+        symbol = (match[0] if match else "").split(" as ")[0].rpartition(" ")[2]
         scope = symbol.rpartition("::")[0] or symbol.rpartition(".")[0]
     return scope or function.module or function.runtime
 
