@@ -20,19 +20,27 @@ def without_idle_nodes(tree: CallTree) -> CallTree:
     return CallTree(renumbered[tree.parent[keep]], *(column[keep] for column in columns))
 
 
-def splice_out(tree: CallTree, removed: Mask) -> CallTree:
-    """Remove nodes as a filter would have: own time goes to the nearest remaining caller, callees move up."""
+def splice_out(tree: CallTree, removed: Mask, *, keep_calls: bool = False) -> CallTree:
+    """Remove nodes as a filter would have: own time goes to the nearest remaining caller, callees move up.
+
+    With `keep_calls`, that caller gets their calls too.
+    """
     # The extra last entry is what NO_PARENT indexes.
     heir = np.append(np.where(removed, tree.parent, np.arange(len(tree))), NO_PARENT)
     while not np.array_equal(jumped := heir[heir], heir):
         heir = jumped
     keep = ~removed
     renumbered = np.append(np.cumsum(keep) - 1, NO_PARENT)[heir]
-    self_us = sum_by(renumbered[:-1] + 1, tree.self_us, int(keep.sum()) + 1)[1:]
-    columns = (tree.function, tree.thread, tree.calls, tree.resumes)
-    function, thread, calls, resumes = (column[keep] for column in columns)
+
+    def inherited(column: Ints) -> Ints:
+        return sum_by(renumbered[:-1] + 1, column, int(keep.sum()) + 1)[1:]
+
+    calls, resumes = (
+        inherited(column) if keep_calls else column[keep] for column in (tree.calls, tree.resumes)
+    )
+    parent = renumbered[tree.parent[keep]]
     return merge_equal_paths(
-        CallTree(renumbered[tree.parent[keep]], function, thread, calls, resumes, self_us)
+        CallTree(parent, tree.function[keep], tree.thread[keep], calls, resumes, inherited(tree.self_us))
     )
 
 

@@ -9,7 +9,11 @@ from collector.model.profile import RUNTIMES
 
 _SEPARATOR = r"(?:\.|::)"
 # A part ends at a separator, or where its generic arguments or parameters begin.
-_END_OF_PART = r"(?=$|\.|::|[(<\[])"
+_END_OF_PART = r"(?=$|\.|::|[(<>\[]| as )"
+# A Rust trait method, `<app::Grid as Debug>::fmt`, belongs to its type.
+_LEAD_IN = r"(?:<+(?:&(?:mut )?|dyn )?)?"
+# `List.Add` also matches `List<int>.Add`.
+_TYPE_ARGUMENTS = r"(?:<.*>)?"
 _RUNTIME_PREFIX = re.compile(r"(\w+):(?!:)")
 _BRACKETED = re.compile(r"[(<\[].*[)>\]]|operator.*")
 # Each wildcard multiplies the work of a failed match by the length of the name.
@@ -27,7 +31,7 @@ def compile_pattern(text: str, *, include: bool) -> Rule:
         pattern = pattern[prefix.end() :] or "*"
     _check_syntax(text, pattern)
     parts = (".*".join(map(literal, re.split(r"\*+", part))) for part in re.split(_SEPARATOR, pattern))
-    conditions["name"] = _SEPARATOR.join(parts) + _END_OF_PART
+    conditions["name"] = _LEAD_IN + f"{_TYPE_ARGUMENTS}{_SEPARATOR}".join(parts) + _END_OF_PART
     return Rule(text, include, conditions)
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import secrets
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
 from collector.errors import CollectorError
@@ -29,9 +29,13 @@ class StoredProfile:
         return self.path.stem
 
 
+def profile_id_for(recording_key: str) -> str:
+    """One way only, so that knowing a profile's id does not let a page add to it."""
+    return hashlib.sha256(recording_key.encode()).hexdigest()[:12]
+
+
 def new_profile_id() -> str:
-    """Random first, so that a few characters tell profiles apart."""
-    return f"{secrets.token_hex(4)}-{datetime.now(UTC):%Y%m%d}"
+    return profile_id_for(secrets.token_hex())
 
 
 class Store:

@@ -18,6 +18,7 @@ from collector.store import schema
 from collector.store.columns import compress, pack_columns
 
 Row = tuple[str, Sequence[Any]]
+_ROW_OVERHEAD = 300
 
 
 class ProfileWriter:
@@ -29,6 +30,8 @@ class ProfileWriter:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.pending_bytes = 0
+        self.failed = False
+        self._existed = path.exists()
         self._appended: list[Row] = []
         self._replaced: dict[tuple[str, object], Row] = {}
 
@@ -50,7 +53,9 @@ class ProfileWriter:
         self._replace("functions", (function_id, *astuple(function)))
 
     def set_source(self, key: str, text: str) -> None:
-        self._replace("sources", (key, compress(text.encode(errors="replace"))))
+        blob = compress(text.encode(errors="replace"))
+        self.pending_bytes += len(blob)
+        self._replace("sources", (key, blob))
 
     def add_nodes(self, thread: int, parent: Ints, function: Ints) -> None:
         """Nodes are numbered in the order they are added, across all threads."""
@@ -84,7 +89,9 @@ class ProfileWriter:
         self._append("events", row, json.dumps(event.detail))
 
     def commit(self) -> None:
-        if not self.path.exists():
+        self.failed = True
+        # A file that was deleted meanwhile is not made again from its second half.
+        if not self._existed and not self.path.exists():
             self._create()
         with schema.connect(self.path) as connection:
             # A killed process cannot damage the file; only a power cut can. That is the price of
@@ -96,6 +103,8 @@ class ProfileWriter:
         self._replaced.clear()
         self._appended.clear()
         self.pending_bytes = 0
+        self.failed = False
+        self._existed = True
 
     def _create(self) -> None:
         """Build the empty file under another name, so that no reader meets it half made."""
@@ -122,7 +131,9 @@ class ProfileWriter:
             ) from error
 
     def _append(self, table: str, values: Sequence[Any], data: bytes | str) -> None:
-        self.pending_bytes += len(data)
+        self.pending_bytes += (
+            _ROW_OVERHEAD + len(data) + sum(len(text) for text in values if isinstance(text, str))
+        )
         self._appended.append(_insert(table, (*values, data)))
 
     def _replace(self, table: str, values: Sequence[Any]) -> None:

@@ -1,0 +1,109 @@
+"""Records one run of an app, and keeps what was recorded however the run ends."""
+
+from __future__ import annotations
+
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Error
+
+from collector.app_host.injection import Injection
+from collector.app_host.target import Target
+from collector.browser.page_run import PageListener, PageRun, RunSettings
+from collector.errors import CollectorError
+from collector.ingest.hub import HubListener
+from collector.model.profile import Notice
+from collector.options import RecordingOptions
+from collector.server.access import Access, guarded
+from collector.server.embedded import EmbeddedRecording, embedded_recording
+from collector.server.listener import LOOPBACK, bind, serving, url_of
+from collector.store.folder import Store
+
+_PROGRESS_SECONDS = 0.1
+# A stuck thread never answers, and has been reported by its watchdog already.
+_CUT_SHORT_WAIT_SECONDS = 2
+_NO_WASM = (
+    "The page loaded no WebAssembly, so there is no profile. If it does so later or after a click, say "
+    "how long to record with --until, --duration or --script. If it failed to load, --console shows why."
+)
+
+
+class RunListener(PageListener, HubListener):
+    def progress(self, seconds: float, calls: int) -> None: ...
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """Either can be missing, but not both."""
+
+    path: Path | None
+    failure: CollectorError | None
+
+
+def record(
+    target: Target,
+    options: RecordingOptions,
+    settings: RunSettings,
+    store: Store,
+    output: Path | None = None,
+    *,
+    label: str = "",
+    listener: RunListener | None = None,
+) -> RunResult:
+    listener = listener or RunListener()
+    target.check_entry()
+    with ExitStack() as stack:
+        url = target.url
+        if url is None:
+            hosted = Injection(target.app(listener.problem), None, settings.isolation)
+            listening = stack.enter_context(bind(LOOPBACK, 0))
+            stack.enter_context(serving(guarded(hosted, Access(), None), listening))
+            url = url_of(listening) + target.entry
+        recording = stack.enter_context(
+            embedded_recording(
+                options, store, output, label=label, facts={"target": str(target)}, listener=listener
+            )
+        )
+        run = PageRun(url, recording, settings, listener, script=target.is_script)
+        run.start()
+        stack.callback(run.close)
+        if cut_short := _supervise(run, recording, settings.timeout, listener):
+            reason, failure = cut_short
+            notice = Notice("incomplete", f"The recording is incomplete. {failure}"[:2000])
+            return RunResult(recording.finish(reason, notice, _CUT_SHORT_WAIT_SECONDS), failure)
+        path = recording.finish()
+        return RunResult(path, None if path else CollectorError(_NO_WASM))
+
+
+def _supervise(
+    run: PageRun, recording: EmbeddedRecording, timeout: float | None, listener: RunListener
+) -> tuple[str, CollectorError] | None:
+    """Waits for the run. Gives the reason and the error if it did not end well."""
+    began = time.monotonic()
+    try:
+        while not run.work_over.wait(_PROGRESS_SECONDS) and not run.crashed:
+            elapsed = time.monotonic() - began
+            listener.progress(elapsed, recording.live.recording.calls)
+            if timeout is not None and elapsed > timeout:
+                text = f"Timed out after {timeout:g} s, waiting for {run.waiting_for}."
+                text += " If it needs longer, raise --timeout."
+                return "timeout", CollectorError(
+                    text if recording.live.recording.runtimes else f"{text} {_NO_WASM}"
+                )
+    except KeyboardInterrupt:
+        return "interrupted", CollectorError("Interrupted before the run had ended.")
+    if run.crashed:
+        return "crashed", CollectorError(
+            "The page crashed, most often for want of memory. See what was running."
+        )
+    if isinstance(run.failure, CollectorError):
+        return "failed", run.failure
+    if isinstance(run.failure, Error):
+        return "failed", CollectorError(
+            f"The browser failed: {run.failure.message.splitlines()[0]}. Try again."
+        )
+    if run.failure:
+        raise run.failure
+    return None

@@ -1,0 +1,105 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+from rich.status import Status
+
+from collector.app_host.target import Target
+from collector.browser.page_run import RunSettings
+from collector.browser.record import RunListener, record
+from collector.cli.recording_options import RecordingCommand
+from collector.cli.serving import stop_on_termination
+from collector.cli.store_option import store_option
+from collector.cli.target_options import target_options
+from collector.cli.terminal import err, print_labelled, print_warning
+from collector.model.profile import ProfileInfo
+from collector.options import RecordingOptions
+from collector.report.text import print_hottest_paths
+from collector.store.folder import Store
+from collector.store.reader import open_profile
+
+DEFAULT_TIMEOUT_SECONDS = 120
+SECONDS = click.FloatRange(0)
+
+
+@click.command("record", cls=RecordingCommand)
+@click.argument("target")
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="[default: into the store]"
+)
+@click.option("--until", metavar="JS", help="Stop when this expression is true in the page.")
+@click.option("--duration", type=SECONDS, metavar="S", help="Record for this many seconds.")
+@click.option(
+    "--timeout",
+    type=SECONDS,
+    metavar="S",
+    help=f"Give up, keeping the profile; 0 never does. [default: --duration plus {DEFAULT_TIMEOUT_SECONDS}]",
+)
+@click.option("--headed", is_flag=True, help="Show the browser. By default, record until it is closed.")
+@click.option("--console", is_flag=True, help="Echo the page's console to standard error.")
+@click.option("--browser-path", type=click.Path(path_type=Path), metavar="FILE", help="The Chromium to use.")
+@store_option
+@target_options
+def command(
+    target: str,
+    output: Path | None,
+    until: str | None,
+    duration: float | None,
+    timeout: float | None,
+    headed: bool,
+    console: bool,
+    browser_path: Path | None,
+    store: Store,
+    pyodide: str | None,
+    isolation: bool,
+    follow_symlinks: bool,
+    label: str,
+    options: RecordingOptions,
+) -> None:
+    """Profile an app in Chromium.
+
+    TARGET is a URL, a folder, an HTML file, or a .py file to run in Pyodide. Unless told when to
+    stop, it records until the page has gone quiet.
+    """
+    app = Target.parse(target, pyodide, follow_symlinks=follow_symlinks)
+    if timeout is None and not headed:
+        timeout = DEFAULT_TIMEOUT_SECONDS + (duration or 0)
+    settings = RunSettings(None, until, duration, timeout or None, headed, isolation, browser_path)
+    stop_on_termination()
+    with err.status(f"Opening {target}") as status:
+        progress = _Progress(status, echo=console, script=app.is_script)
+        result = record(app, options, settings, store, output, label=label, listener=progress)
+    if result.path:
+        profile = open_profile(result.path)
+        print_hottest_paths(profile)
+        reference = result.path if output else profile.info.id
+        err.print(f"Saved {result.path}. Explore it with: collector view {reference}")
+    if result.failure:
+        raise result.failure
+
+
+class _Progress(RunListener):
+    def __init__(self, status: Status, *, echo: bool, script: bool) -> None:
+        self._status = status
+        self._echo = echo
+        self._is_script = script
+
+    def started(self, info: ProfileInfo) -> None:
+        if not err.is_terminal:
+            err.print("Recording")
+
+    def progress(self, seconds: float, calls: int) -> None:
+        self._status.update(f"Recording: {seconds:.0f} s, {calls:,} calls")
+
+    def console(self, kind: str, text: str) -> None:
+        # What a script prints is its output.
+        if self._echo or (self._is_script and kind == "log"):
+            print_labelled("console", "dim", text)
+
+    def page_error(self, text: str) -> None:
+        if not (self._is_script and "SystemExit" in text):
+            print_labelled("page error", "red", text.rstrip())
+
+    def problem(self, message: str) -> None:
+        print_warning(message)

@@ -1,0 +1,133 @@
+from __future__ import annotations
+
+import socket
+import webbrowser
+from contextlib import ExitStack, suppress
+from urllib.parse import quote, urlsplit
+
+import click
+
+from collector.api import Catalog
+from collector.app_host.injection import Injection
+from collector.app_host.target import Target
+from collector.cli.recording_options import RecordingCommand
+from collector.cli.serving import (
+    DEFAULT_PORT,
+    PORT,
+    open_option,
+    print_address,
+    stop_on_termination,
+    wait_for_interrupt,
+)
+from collector.cli.store_option import store_option
+from collector.cli.target_options import target_options
+from collector.cli.terminal import err, print_warning, printable
+from collector.errors import CollectorError
+from collector.ingest.hub import HubListener
+from collector.model.profile import ProfileInfo
+from collector.options import RecordingOptions
+from collector.server.access import Access, guarded, host_name
+from collector.server.collector import Collector
+from collector.server.listener import LOOPBACK, bind, serving, url_of
+from collector.server.ui_app import create_ui_app
+from collector.store.folder import Store
+from collector.units import format_duration
+
+
+@click.command("serve", cls=RecordingCommand)
+@click.argument("app", required=False)
+@click.option(
+    "--port", type=PORT, default=DEFAULT_PORT, show_default=True, help="For the UI, shim and socket."
+)
+@click.option("--app-port", type=PORT, help="For APP. [default: the next port, if it is free]")
+@click.option("--host", default=LOOPBACK, show_default=True, help="The address to listen on.")
+@click.option(
+    "--token", envvar="WASMSCOPE_TOKEN", help="A secret that visitors need. Required beyond loopback."
+)
+@click.option(
+    "--allow-origin", multiple=True, metavar="ORIGIN", help="Also accept recordings from this site."
+)
+@store_option
+@open_option
+@target_options
+def command(
+    app: str | None,
+    port: int,
+    app_port: int | None,
+    host: str,
+    token: str | None,
+    allow_origin: tuple[str, ...],
+    store: Store,
+    open_browser: bool,
+    pyodide: str | None,
+    isolation: bool,
+    follow_symlinks: bool,
+    label: str,
+    options: RecordingOptions,
+) -> None:
+    """Collect profiles and show them.
+
+    APP, a folder or a dev server's URL, is served on a second port with the shim injected.
+    """
+    access = Access.for_host(host, allow_origin, token)
+    target = Target.parse(app, pyodide, follow_symlinks=follow_symlinks) if app else None
+    stop_on_termination()
+    with ExitStack() as stack:
+        listening = stack.enter_context(bind(host, port))
+        facts = {"target": str(target)} if target else {}
+        collector = Collector(listening, store, options, access, label=label, facts=facts, listener=_Log())
+        addresses = {"UI": _with_token(f"{collector.url}/", token)}
+        if target:
+            hosted = Injection(
+                target.app(print_warning), lambda asked: _shim_for(collector, asked), isolation
+            )
+            app_socket = stack.enter_context(_bind_app_port(host, port, app_port))
+            stack.enter_context(serving(guarded(hosted, access, access.page_token), app_socket))
+            addresses["App"] = _with_token(url_of(app_socket) + target.entry, access.page_token)
+        stack.enter_context(collector.running(create_ui_app(Catalog.of_store(store), access, collector.hub)))
+        for name, address in addresses.items():
+            print_address(name, address)
+        print_address("Script tag", f'<script src="{collector.shim_url}"></script>')
+        first_step = (
+            "Open the app" if target else "Put the tag before the app's own scripts, and load the app"
+        )
+        err.print(f"{first_step}. Profiles go to {store.folder}. Ctrl-C stops.", style="dim")
+        for address in addresses.values() if open_browser else ():
+            webbrowser.open(address)
+        wait_for_interrupt()
+
+
+def _bind_app_port(host: str, port: int, app_port: int | None) -> socket.socket:
+    """A steady port keeps the app's origin, and so its storage, from one run to the next."""
+    if app_port is not None:
+        return bind(host, app_port, "--app-port")
+    with suppress(CollectorError, OverflowError):
+        return bind(host, port and port + 1)
+    return bind(host, 0)
+
+
+def _shim_for(collector: Collector, host_header: str) -> str:
+    name = host_name(host_header) or LOOPBACK
+    return collector.shim(
+        f"http://[{name}]:{collector.port}" if ":" in name else f"http://{name}:{collector.port}"
+    )
+
+
+def _with_token(url: str, token: str | None) -> str:
+    parts = urlsplit(url)
+    query = "&".join(filter(None, [parts.query, token and f"token={quote(token, safe='')}"]))
+    return parts._replace(query=query).geturl()
+
+
+class _Log(HubListener):
+    def started(self, info: ProfileInfo) -> None:
+        err.print(f"Recording {info.id} from {printable(info.url)}")
+
+    def ended(self, info: ProfileInfo) -> None:
+        state = "" if info.complete else f", incomplete ({info.end_reason})"
+        err.print(f"Saved {info.id}: {format_duration(info.duration_us)}{state}")
+        for notice in info.warnings:
+            print_warning(notice.message)
+
+    def problem(self, message: str) -> None:
+        print_warning(message)

@@ -1,0 +1,1 @@
+"""Turns the messages of a page into a profile file."""

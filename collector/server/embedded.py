@@ -1,0 +1,84 @@
+"""A private collector for one recording, inside the program that drives the browser."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from collector.errors import CollectorError
+from collector.ingest.hub import HubListener
+from collector.ingest.live_recording import FINISHED, LiveRecording
+from collector.model.profile import Notice
+from collector.options import RecordingOptions
+from collector.server.access import Access
+from collector.server.collector import Collector
+from collector.server.listener import LOOPBACK, bind
+from collector.store.folder import Store, profile_id_for
+
+_FINISH_WAIT_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class EmbeddedRecording:
+    collector: Collector
+    live: LiveRecording
+    key: str
+    path: Path
+
+    def shim(self, **extra: object) -> str:
+        """Every page and frame that runs this script joins the one profile."""
+        return self.collector.shim(None, recording=self.key, **extra)
+
+    def finish(
+        self, reason: str = FINISHED, notice: Notice | None = None, timeout: float = _FINISH_WAIT_SECONDS
+    ) -> Path | None:
+        """The profile, or None if no page loaded a runtime. Any other `reason` marks it incomplete."""
+        self.live.finish(reason, notice, timeout=timeout)
+        return self.path if self.live.recording.runtimes else None
+
+
+@contextmanager
+def embedded_recording(
+    options: RecordingOptions,
+    store: Store,
+    output: Path | None = None,
+    *,
+    label: str = "",
+    facts: Mapping[str, object] | None = None,
+    listener: HubListener | None = None,
+) -> Iterator[EmbeddedRecording]:
+    """The profile goes to `output`, else into `store`. An earlier `output` is replaced only at the end."""
+    key = secrets.token_hex(16)
+    profile_id = profile_id_for(key)
+    path = output or store.path_for(profile_id)
+    _check_writable(path)
+    draft = path.with_name(f"{path.stem}.{profile_id}{path.suffix}") if path.exists() else path
+    # The token admits the page whatever its origin, and nobody else.
+    access = Access(token=secrets.token_hex(16))
+    with bind(LOOPBACK, 0) as listening:
+        collector = Collector(listening, store, options, access, label=label, facts=facts, listener=listener)
+        live = collector.hub.expect(key, draft, collector.describe(profile_id))
+        try:
+            with collector.running():
+                yield EmbeddedRecording(collector, live, key, path)
+        finally:
+            if draft.exists():
+                draft.replace(path)
+
+
+def _check_writable(path: Path) -> None:
+    """Better to fail now than after the app has run."""
+    probe = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    try:
+        if path.exists() and not path.is_file():
+            raise OSError(0, "it is not an ordinary file")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        probe.touch()
+        probe.unlink()
+    except OSError as error:
+        raise CollectorError(
+            f"Cannot write {path}: {error.strerror}. Choose another file or store."
+        ) from error

@@ -1,0 +1,74 @@
+"""Binds a port and serves an app on it, from a background thread."""
+
+from __future__ import annotations
+
+import errno
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+from collector.errors import CollectorError
+from collector.ingest.wire import MAX_MESSAGE_BYTES
+from collector.server.asgi import App
+
+LOOPBACK = "127.0.0.1"
+
+
+def bind(host: str, port: int, flag: str = "--port") -> socket.socket:
+    """Connections wait from now on, so a URL may be printed before serving begins."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listening = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise CollectorError(
+                f"Port {port} is in use, perhaps by another collector. Stop that program, "
+                f"or choose another port with {flag} ({flag} 0 picks a free one)."
+            ) from error
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
+        raise CollectorError(
+            f"Cannot listen on {host}, port {port}: {reason}. Check --host and {flag}."
+        ) from error
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listening
+
+
+def url_of(listening: socket.socket) -> str:
+    host, port = listening.getsockname()[:2]
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+@contextmanager
+def serving(app: App, listening: socket.socket) -> Iterator[None]:
+    config = uvicorn.Config(
+        app,
+        interface="asgi3",
+        lifespan="off",
+        ws="websockets-sansio",
+        ws_max_size=MAX_MESSAGE_BYTES,
+        ws_per_message_deflate=False,
+        # A page stopped in a debugger answers no ping, and is not gone.
+        ws_ping_interval=None,
+        proxy_headers=False,
+        server_header=False,
+        date_header=False,
+        access_log=False,
+        log_config=None,
+        log_level="error",
+    )
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listening],), name="wasmscope server", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        # A response that never ends, such as a dev server's event stream, must not hold up the exit.
+        thread.join(1)
+        listening.close()

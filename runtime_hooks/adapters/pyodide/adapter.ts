@@ -1,0 +1,87 @@
+// Recognises Pyodide, and attaches as soon as Python can run.
+import triggerBytes from "wasm:pyodide/trigger";
+import { instantiateOwn } from "../../platform";
+import type { Session } from "../../session";
+import { type Adapter, findShared, replaceExports } from "../adapter";
+import { CApi, type CExports, REQUIRED_EXPORTS } from "./c_api";
+import { attachInterpreter } from "./interpreter";
+
+// Pyodide's loader calls this first once Python is up, whether from `main` or from a snapshot.
+const TRIGGER = "PyRun_SimpleString";
+const TABLE = "__indirect_function_table";
+const OLDEST_PYTHON_MINOR = 12;
+const NEWEST_PYTHON_MINOR = 14;
+
+const attachedMemories = new WeakSet<WebAssembly.Memory>();
+
+export function pyodideAdapter(session: Session): Adapter {
+  return {
+    runtime: "python",
+    inspect({ exportNames }) {
+      if (!exportNames.has(TRIGGER) || !exportNames.has("PyCFunction_NewEx")) return undefined;
+      session.announce("python");
+      return { instantiated: (instance, imports) => attachOnStart(session, instance, imports) };
+    },
+  };
+}
+
+function attachOnStart(session: Session, instance: WebAssembly.Instance, imports: WebAssembly.Imports): void {
+  const { exports } = instance;
+  const memory = findShared(WebAssembly.Memory, "memory", instance, imports);
+  const table = findShared(WebAssembly.Table, TABLE, instance, imports);
+  let started = false;
+  const before = () => {
+    if (!started) attach(session, (name) => exports[name], memory, table, true);
+    started = true;
+  };
+  const { wrapper } = instantiateOwn<{ wrapper: () => number }>(triggerBytes, {
+    env: { memory: new WebAssembly.Memory({ initial: 0 }) },
+    trigger: { before, original: exports[TRIGGER] },
+  });
+  replaceExports(instance, { [TRIGGER]: wrapper });
+}
+
+/** For a Pyodide that was loaded before the shim. Doing it twice is harmless. */
+export function attachLoaded(session: Session, pyodide: unknown): void {
+  const module = (pyodide as { _module?: Record<string, unknown> } | undefined)?._module;
+  if (!module) {
+    session.warn("not-pyodide", "attach() needs the object that loadPyodide() resolves to. Await it first.");
+    return;
+  }
+  const exports = (module.wasmExports ?? {}) as Record<string, unknown>;
+  const memory = (module.wasmMemory ?? module.memory ?? exports.memory) as WebAssembly.Memory | undefined;
+  const table = (module.wasmTable ?? exports[TABLE]) as WebAssembly.Table | undefined;
+  session.announce("python");
+  attach(session, (name) => module[`_${name}`], memory, table, false);
+}
+
+function attach(
+  session: Session,
+  findExport: (name: string) => unknown,
+  memory: WebAssembly.Memory | undefined,
+  table: WebAssembly.Table | undefined,
+  booting: boolean,
+): void {
+  if (session.stopped || (memory && attachedMemories.has(memory))) return;
+  try {
+    if (!memory || !table) throw new Error("its memory or function table was not found");
+    attachedMemories.add(memory);
+    const c = Object.fromEntries(REQUIRED_EXPORTS.map((name) => [name, findExport(name)])) as CExports;
+    const python = new CApi(c, memory, table);
+    const version = python.version();
+    const minor = Number(version.split(".")[1]);
+    if (!(minor >= OLDEST_PYTHON_MINOR)) throw new Error(`its Python ${version} has no sys.monitoring`);
+    const missing = REQUIRED_EXPORTS.filter((name) => typeof c[name] !== "function");
+    if (missing.length) throw new Error(`it does not export ${missing.join(", ")}`);
+    attachInterpreter(session, python, booting);
+    if (minor > NEWEST_PYTHON_MINOR) {
+      session.warn("python-untested", `Python ${version} is newer than this wasmscope. Upgrade wasmscope.`);
+    }
+  } catch (error) {
+    session.warn(
+      "python-unsupported",
+      `This Pyodide runs unprofiled, because ${error instanceof Error ? error.message : error}. ` +
+        "Use Pyodide 0.27 to 314.",
+    );
+  }
+}

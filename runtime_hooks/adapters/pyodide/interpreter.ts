@@ -1,0 +1,122 @@
+// Hooks one running interpreter up to the recorder.
+import callbackBytes from "wasm:pyodide/callbacks";
+import appApiSource from "../../app_api/wasmscope.py";
+import { instantiateOwn, nowUs } from "../../platform";
+import { newKeySalt } from "../../recorder/key_salt";
+import type { Session } from "../../session";
+import type { CApi } from "./c_api";
+import monitorSource from "./monitor.py";
+import { EXCLUDED, Naming } from "./naming";
+
+/** Called from Python as `_wasmscope.host(name, *arguments)`. Arguments arrive as text. */
+export type HostHandlers = Record<string, (...args: string[]) => unknown>;
+
+export interface Interpreter {
+  python: CApi;
+  /** The globals of `_wasmscope`. */
+  monitor: number;
+  handlers: HostHandlers;
+}
+
+const EVENTS = {
+  onStart: "PY_START",
+  onResume: "PY_RESUME",
+  onThrow: "PY_THROW",
+  onLeave: "PY_RETURN PY_YIELD",
+  onUnwind: "PY_UNWIND",
+};
+const BUILTIN_EVENTS = { onCallEnd: "C_RETURN C_RAISE", onCall: "CALL" };
+
+export function attachInterpreter(session: Session, python: CApi, booting: boolean): Interpreter {
+  const { recorder } = session;
+  const monitor = python.loadModule("_wasmscope", monitorSource);
+  const naming = new Naming(session, python, monitor, booting);
+  const handlers = { ...appHandlers(session), snippet: naming.sendSnippet.bind(naming) };
+
+  const remembering = (identify: (object: number) => number) => (object: number, key: number) => {
+    const functionId = session.guard("Naming a Python function", () => identify(object)) ?? EXCLUDED;
+    recorder.bind(key, functionId);
+    return functionId;
+  };
+  const object = (expression: string) => python.evaluate(expression, monitor);
+  const callbacks = instantiateOwn<WebAssembly.Exports>(callbackBytes, {
+    env: { memory: python.memory },
+    recorder,
+    python: {
+      identifyCode: remembering((code) => naming.identifyCode(code)),
+      identifyBuiltin: remembering((callable) => naming.identifyBuiltin(callable)),
+      callHost: (args: number, count: number) => callHost(session, python, handlers, args, count),
+      none: object("None"),
+      disable: object("monitoring.DISABLE"),
+      builtinFunctionType: object("type(len)"),
+      builtinMethodType: object(
+        "next(t for t in type(len).__subclasses__() if t.__name__ == 'builtin_method')",
+      ),
+      methodDescriptorType: object("type(str.join)"),
+      boundMethodType: object("type(install.__get__(0))"),
+      keySalt: newKeySalt(),
+    },
+  });
+
+  if (python.c.PyCode_AddWatcher(python.pointerTo(callbacks.onCodeEvent)) < 0) {
+    python.c.PyErr_Clear();
+    throw new Error("CPython has no free code watcher");
+  }
+  python.call(monitor, "install", python.newFunction("host", callbacks.host), appApiSource);
+  for (const [name, events] of Object.entries({
+    ...EVENTS,
+    ...(session.config.builtins && BUILTIN_EVENTS),
+  })) {
+    python.call(monitor, "listen", events, python.newFunction(name, callbacks[name]));
+  }
+  session.on("filter", () => {
+    recorder.unbindAll();
+    python.call(monitor, "restart");
+  });
+  session.on("stop", () => python.call(monitor, "stop"));
+  return { python, monitor, handlers };
+}
+
+function callHost(
+  session: Session,
+  python: CApi,
+  handlers: HostHandlers,
+  args: number,
+  count: number,
+): number {
+  const result = session.guard("A call from Python to the profiler", () => {
+    const [name = "", ...texts] = Array.from({ length: count }, (_, at) =>
+      python.text(python.word(args + 4 * at)),
+    );
+    return handlers[name]?.(...texts);
+  });
+  return python.c.PyFloat_FromDouble(typeof result === "number" ? result : 0);
+}
+
+function appHandlers(session: Session): HostHandlers {
+  const open = new Map<number, () => void>();
+  let lastSection = 0;
+  return {
+    now: nowUs,
+    start: () => session.setPaused(false),
+    stop: () => session.setPaused(true),
+    mark: (name = "", ...pairs) => {
+      const entries = pairs.flatMap((key, at) => (at % 2 ? [] : [[key, pairs[at + 1]]]));
+      session.timeline.add(
+        "mark",
+        name,
+        nowUs(),
+        0,
+        entries.length ? Object.fromEntries(entries) : undefined,
+      );
+    },
+    open: (name = "") => {
+      open.set(++lastSection, session.timeline.open("section", name));
+      return lastSection;
+    },
+    close: (id) => {
+      open.get(Number(id))?.();
+      open.delete(Number(id));
+    },
+  };
+}

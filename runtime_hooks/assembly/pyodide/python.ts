@@ -1,0 +1,14 @@
+// Imported from JavaScript. The two `identify` functions are the slow path, taken on first sight.
+
+export declare function identifyCode(code: i32, key: i32): i32;
+export declare function identifyBuiltin(callable: i32, key: i32): i32;
+export declare function callHost(args: i32, count: i32): i32;
+
+export declare const none: i32;
+export declare const disable: i32;
+export declare const builtinFunctionType: i32;
+export declare const builtinMethodType: i32;
+export declare const methodDescriptorType: i32;
+export declare const boundMethodType: i32;
+/** Mixed into each key, to tell apart the addresses of two interpreters on one thread. */
+export declare const keySalt: i32;

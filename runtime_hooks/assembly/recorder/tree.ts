@@ -1,0 +1,96 @@
+// The calling-context tree: a hash table from (parent, function) to node.
+import {
+  BUCKET_BITS,
+  BUCKETS,
+  DIRTY,
+  DIRTY_COUNT,
+  FOLDED_FUNCTION,
+  MAX_CONTEXTS,
+  MAX_NODES,
+  NODE_COUNT,
+  NODE_DIRTY,
+  NODE_FUNCTION,
+  NODE_ID,
+  NODE_LAST_CHILD,
+  NODE_NEXT_IN_BUCKET,
+  NODE_PARENT,
+  NODE_SIZE,
+  NODES,
+  NOWHERE,
+  ROOT,
+} from "./layout";
+
+const NO_FUNCTION = -1;
+
+export function initializeTree(): void {
+  initializeOutsider(ROOT);
+  initializeOutsider(NOWHERE);
+}
+
+// It matches no function, and passes for dirty so that it is never listed.
+function initializeOutsider(node: i32): void {
+  store<i32>(node, NO_FUNCTION, NODE_FUNCTION);
+  store<i32>(node, NOWHERE, NODE_LAST_CHILD);
+  store<i32>(node, 1, NODE_DIRTY);
+  store<i32>(node, -1, NODE_ID);
+}
+
+export function childOf(parent: i32, functionId: i32): i32 {
+  const last = load<i32>(parent, NODE_LAST_CHILD);
+  return load<i32>(last, NODE_FUNCTION) === functionId ? last : searchChild(parent, functionId);
+}
+
+function searchChild(parent: i32, functionId: i32): i32 {
+  if (parent === NOWHERE) return NOWHERE;
+  let node = findOrAdd(parent, functionId, MAX_CONTEXTS);
+  if (!node) node = foldedNode(functionId);
+  store<i32>(parent, node, NODE_LAST_CHILD);
+  return node;
+}
+
+/** The one node that counts a function wherever its call path cannot be kept. */
+export function foldedNode(functionId: i32): i32 {
+  const folded = findOrAdd(ROOT, FOLDED_FUNCTION, MAX_NODES);
+  const node = findOrAdd(folded, functionId, MAX_NODES);
+  return node ? node : folded;
+}
+
+function findOrAdd(parent: i32, functionId: i32, nodeLimit: i32): i32 {
+  const hash = (parent * 0x61c88647 + functionId) * 0x61c88647;
+  const bucket = BUCKETS + ((hash >>> (32 - BUCKET_BITS)) << 2);
+  const first = load<i32>(bucket);
+  for (let node = first; node; node = load<i32>(node, NODE_NEXT_IN_BUCKET)) {
+    if (load<i32>(node, NODE_FUNCTION) === functionId && load<i32>(node, NODE_PARENT) === parent) return node;
+  }
+  const id = load<i32>(NODE_COUNT);
+  if (id >= nodeLimit) return 0;
+  const node = NODES + id * NODE_SIZE;
+  store<i32>(node, functionId, NODE_FUNCTION);
+  store<i32>(node, NOWHERE, NODE_LAST_CHILD);
+  store<i32>(node, id, NODE_ID);
+  store<i32>(node, parent, NODE_PARENT);
+  store<i32>(node, first, NODE_NEXT_IN_BUCKET);
+  store<i32>(bucket, node);
+  store<i32>(NODE_COUNT, id + 1);
+  return node;
+}
+
+/** Add to one of a node's counters, and list the node for the next slice. */
+export function addTo(node: i32, counter: i32, amount: f64): void {
+  store<f64>(node + counter, load<f64>(node + counter) + amount);
+  if (!load<i32>(node, NODE_DIRTY)) listDirty(node);
+}
+
+function listDirty(node: i32): void {
+  const count = load<i32>(DIRTY_COUNT);
+  store<i32>(node, 1, NODE_DIRTY);
+  store<i32>(DIRTY + (count << 2), node);
+  store<i32>(DIRTY_COUNT, count + 1);
+}
+
+export function clearDirty(): void {
+  for (let index = load<i32>(DIRTY_COUNT) - 1; index >= 0; index--) {
+    store<i32>(load<i32>(DIRTY + (index << 2)), 0, NODE_DIRTY);
+  }
+  store<i32>(DIRTY_COUNT, 0);
+}

@@ -1,0 +1,15 @@
+// Writes the shim and the app-side API into the Python package.
+import { copyFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { bundle } from "./bundler.js";
+
+const here = import.meta.dirname;
+const output = join(here, "../collector/static");
+
+mkdirSync(output, { recursive: true });
+// Renamed into place, so that a running collector never serves half a shim.
+writeFileSync(join(output, "shim.js.new"), await bundle(join(here, "shim.ts")));
+renameSync(join(output, "shim.js.new"), join(output, "shim.js"));
+for (const name of ["wasmscope.js", "wasmscope.py"]) {
+  copyFileSync(join(here, "app_api", name), join(output, name));
+}

@@ -1,0 +1,32 @@
+// `globalThis.wasmscope`: what app code may call.
+import { attachLoaded } from "./adapters/pyodide/adapter";
+import { nowUs } from "./platform";
+import type { Session } from "./session";
+
+export function createGlobalApi(session: Session) {
+  return {
+    start: (): void => session.setPaused(false),
+    stop: (): void => session.setPaused(true),
+    mark: (name: unknown, detail?: unknown): void =>
+      session.timeline.add("mark", String(name), nowUs(), 0, detail),
+    attach: (pyodide: unknown): void => attachLoaded(session, pyodide),
+
+    /** Runs `work` as a section. Without `work`, returns the function that ends the section. */
+    section(name: unknown, work?: () => unknown): unknown {
+      const end = session.timeline.open("section", String(name));
+      if (!work) return end;
+      let result: unknown;
+      try {
+        result = work();
+      } finally {
+        if (!isThenable(result)) end();
+      }
+      // A new promise, so that a rejection that the app ignores is still reported as unhandled.
+      return isThenable(result) ? Promise.resolve(result).finally(end) : result;
+    },
+  };
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
+}

@@ -1,0 +1,147 @@
+// Offers each compiled module to the adapters, and applies what they ask for.
+import type { Adapter, Attachment, CompileOptions, LoadedModule } from "../adapters/adapter";
+import { nativeWasm, nowUs } from "../platform";
+import type { Session } from "../session";
+
+type Source = Pick<LoadedModule, "original" | "bytes" | "url">;
+
+export class ModuleLoader {
+  private readonly attachments = new WeakMap<WebAssembly.Module, Attachment[]>();
+
+  constructor(
+    private readonly session: Session,
+    private readonly adapters: Adapter[],
+  ) {}
+
+  /** The module to give to the app. */
+  async load(source: Source, options: CompileOptions, began = nowUs()): Promise<WebAssembly.Module> {
+    this.noteCompilation(source, began);
+    await this.session.ready();
+    const loaded = describe(source, options, false);
+    const attachments: Attachment[] = [];
+    let module = source.original;
+    for (const adapter of this.session.stopped ? [] : this.adapters) {
+      try {
+        const attachment = await adapter.inspect(loaded);
+        if (!attachment) continue;
+        if (attachment.bytes) module = await nativeWasm.compile(attachment.bytes, ...options);
+        accept(attachment, adapter, loaded, attachments);
+      } catch (error) {
+        this.reportFailure(source, error);
+      }
+    }
+    // Workers cannot start once the app keeps this thread busy.
+    await this.session.ready();
+    this.attachments.set(module, attachments);
+    return module;
+  }
+
+  loadNow(source: Source, options: CompileOptions, began = nowUs()): WebAssembly.Module {
+    this.noteCompilation(source, began);
+    const loaded = describe(source, options, true);
+    const attachments: Attachment[] = [];
+    let module = source.original;
+    for (const adapter of this.session.stopped ? [] : this.adapters) {
+      try {
+        const attachment = adapter.inspect(loaded);
+        if (attachment instanceof Promise) throw new Error(`the ${adapter.runtime} adapter needs to wait`);
+        if (!attachment) continue;
+        if (attachment.bytes) module = new nativeWasm.Module(attachment.bytes, ...options);
+        accept(attachment, adapter, loaded, attachments);
+      } catch (error) {
+        this.reportFailure(source, error);
+      }
+    }
+    this.attachments.set(module, attachments);
+    return module;
+  }
+
+  async instantiate(
+    module: WebAssembly.Module,
+    imports?: WebAssembly.Imports,
+  ): Promise<WebAssembly.Instance> {
+    if (!this.attachments.has(module)) await this.load(posted(module), []);
+    const used = this.importsFor(module, imports);
+    return this.attach(module, await nativeWasm.instantiate(this.twinOf(module), used), used);
+  }
+
+  instantiateNow(
+    module: WebAssembly.Module,
+    imports: WebAssembly.Imports | undefined,
+    construct: (module: WebAssembly.Module, imports?: WebAssembly.Imports) => WebAssembly.Instance,
+  ): WebAssembly.Instance {
+    if (!this.attachments.has(module)) this.loadNow(posted(module), []);
+    const used = this.importsFor(module, imports);
+    return this.attach(module, construct(this.twinOf(module), used), used);
+  }
+
+  /** The engine's message gives the position, but not the file. */
+  reportMalformed(url: string, error: unknown): void {
+    if (!(error instanceof WebAssembly.CompileError)) return;
+    this.session.warn("module-malformed", `${url}: ${error.message}. Check that the file is whole.`);
+  }
+
+  private twinOf(module: WebAssembly.Module): WebAssembly.Module {
+    return this.attachments.get(module)?.findLast(({ twin }) => twin)?.twin ?? module;
+  }
+
+  private importsFor(
+    module: WebAssembly.Module,
+    imports?: WebAssembly.Imports,
+  ): WebAssembly.Imports | undefined {
+    let used = imports;
+    for (const attachment of this.attachments.get(module) ?? []) {
+      used =
+        this.session.guard("Preparing a module's imports", () => attachment.imports?.(used ?? {})) ?? used;
+    }
+    return used;
+  }
+
+  private attach(
+    module: WebAssembly.Module,
+    instance: WebAssembly.Instance,
+    imports: WebAssembly.Imports = {},
+  ): WebAssembly.Instance {
+    const attachments = this.attachments.get(module) ?? [];
+    for (const attachment of attachments.toReversed()) {
+      this.session.guard("Attaching to a module", () => attachment.instantiated?.(instance, imports));
+    }
+    for (const attachment of attachments) attachment.start?.(instance);
+    return instance;
+  }
+
+  private noteCompilation({ bytes, url }: Source, began: number): void {
+    // Linkers compile thousands of tiny glue modules, which are of no interest.
+    if (!bytes || bytes.length < SMALLEST_NOTED_BYTES || !this.session.config.events.includes("loader"))
+      return;
+    const name = url?.split(/[?#]/)[0]?.split("/").at(-1) || "wasm module";
+    this.session.timeline.add("compile", name, began, nowUs() - began, { bytes: bytes.length, url });
+  }
+
+  private reportFailure({ url }: Source, error: unknown): void {
+    this.session.warn("module-skipped", `${url ?? "A wasm module"} runs unprofiled: ${error}`);
+  }
+}
+
+const SMALLEST_NOTED_BYTES = 4096;
+
+function posted(original: WebAssembly.Module): Source {
+  return { original, bytes: undefined, url: undefined };
+}
+
+function describe(source: Source, options: CompileOptions, synchronous: boolean): LoadedModule {
+  const exportNames = new Set(nativeWasm.Module.exports(source.original).map(({ name }) => name));
+  return { ...source, exportNames, options, synchronous, claimedBy: undefined };
+}
+
+function accept(
+  attachment: Attachment,
+  adapter: Adapter,
+  loaded: LoadedModule,
+  accepted: Attachment[],
+): void {
+  // The attachment lives as long as the module; the bytes need not.
+  attachment.bytes = undefined;
+  loaded.claimedBy ??= adapter.runtime;
+  accepted.push(attachment);
+}

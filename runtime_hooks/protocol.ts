@@ -1,0 +1,117 @@
+// What the page and the collector say to each other. docs/wire-format.md is the reference.
+// Times are whole microseconds on the sending thread's `performance.now()` clock.
+
+export const WIRE_VERSION = 1;
+
+export interface Rule {
+  text: string;
+  include: boolean;
+  conditions: Record<string, string>;
+}
+
+/** Put in front of the shim by the collector that serves it. */
+export interface Config {
+  /** Where the collector's page-facing routes are, ending in a slash. */
+  endpoint: string;
+  rules: Rule[];
+  minDurationUs: number;
+  builtins: boolean;
+  native: boolean;
+  marks: boolean;
+  source: boolean;
+  paused: boolean;
+  events: string[];
+  /** Set when every page belongs to one recording, as under `collector record`. */
+  recording?: string;
+}
+
+export interface FunctionDefinition {
+  name: string;
+  runtime: string;
+  module: string;
+  file?: string | undefined;
+  line?: number | undefined;
+  /** A key given to a `source` message. */
+  source?: string | undefined;
+  library?: boolean;
+}
+
+export interface Hello {
+  type: "hello";
+  version: number;
+  /** A secret shared by the threads of one recording. */
+  recording: string;
+  thread: string;
+  name: string;
+  isPage: boolean;
+  url: string;
+  browser: string;
+  /** Unix milliseconds of this thread's time 0, and of the top page's. */
+  timeOrigin: number;
+  pageOrigin: number;
+  sharedClock: boolean;
+  /** The last message that the collector has confirmed, if this is a reconnection. */
+  saved?: number;
+}
+
+/** What changed in about 100 ms. Counters are running totals, so sending one twice is harmless. */
+export interface Slice {
+  type: "slice";
+  start: number;
+  end: number;
+  firstNode: number;
+  /** Per new node: parent (-1 for none), function. */
+  nodes: Int32Array;
+  /** Per changed node: id, calls, resumes, own time. */
+  counters: Float64Array;
+  firstSpan: number;
+  spanCount: number;
+  /** Empty, though `spanCount` is not 0, if they were dropped. */
+  spans: Uint8Array;
+  /** Per running call, outermost first: node, start. */
+  stack: Float64Array;
+  health: { repaired: number; tooDeep: number; ticking: number; stalled: number; longestStall: number };
+  /** Made of several slices, because the collector fell behind. */
+  merged?: boolean;
+}
+
+export interface TimelineEvent {
+  type: "event";
+  kind: string;
+  name: string;
+  start: number;
+  /** Missing while it is still open; it is then sent again, with the same `id`, as it ends. */
+  duration?: number;
+  id?: number;
+  /** JSON text of an object. */
+  detail?: string | undefined;
+}
+
+export type Message =
+  | Slice
+  | TimelineEvent
+  | { type: "runtime"; name: string; clockStep: number }
+  | ({ type: "function"; id: number } & FunctionDefinition)
+  | { type: "module"; firstId: number; count: number; hash: string }
+  | { type: "source"; key: string; text: string }
+  | { type: "filter-use"; matched: string[]; seen: string[] }
+  | { type: "warning"; code: string; message: string }
+  | { type: "dropped"; count: number }
+  | { type: "state"; paused: boolean }
+  | { type: "synced"; token: number }
+  | { type: "end"; time: number };
+
+/** Messages are numbered from 1, so that none is applied twice after a reconnection. */
+export type Numbered = Message & { seq: number };
+
+export type Command =
+  | { type: "sync"; token: number }
+  | { type: "finish" }
+  | { type: "pause"; paused: boolean }
+  | { type: "filter"; rules: Rule[] };
+
+export type Reply =
+  | Command
+  | { type: "welcome"; received: number }
+  | { type: "saved"; seq: number }
+  | { type: "refused"; reason: string };

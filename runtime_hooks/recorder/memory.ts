@@ -1,0 +1,95 @@
+// Reads the recorder's memory: on its own thread, or from the transport worker if it is shared.
+import * as layout from "../assembly/recorder/layout";
+import type { Slice } from "../protocol";
+
+export const COUNTER_COLUMNS = 4;
+
+export class RecorderMemory {
+  private readonly view: DataView;
+
+  constructor(private readonly buffer: ArrayBufferLike) {
+    this.view = new DataView(buffer);
+  }
+
+  int(address: number): number {
+    return this.view.getInt32(address, true);
+  }
+
+  float(address: number): number {
+    return this.view.getFloat64(address, true);
+  }
+
+  functionOf(node: number): number {
+    return this.int(nodeAddress(node) + layout.NODE_FUNCTION);
+  }
+
+  /** The running total of a node's counters, as a row of `Slice.counters`. */
+  countersOf(node: number): [number, number, number, number] {
+    const address = nodeAddress(node);
+    const read = (counter: number) => this.float(address + counter);
+    return [node, read(layout.NODE_CALLS), read(layout.NODE_RESUMES), read(layout.NODE_SELF)];
+  }
+
+  readSlice(): Slice {
+    const firstNode = this.int(layout.NODES_BEFORE);
+    const spanCount = this.int(layout.SPAN_COUNT);
+    return {
+      type: "slice",
+      start: this.float(layout.SLICE_START),
+      end: this.float(layout.NOW),
+      firstNode,
+      nodes: this.readNodes(firstNode),
+      counters: this.readCounters(),
+      firstSpan: this.float(layout.SPANS_BEFORE),
+      spanCount,
+      spans: new Uint8Array(this.buffer, layout.SPANS, spanCount * layout.SPAN_SIZE).slice(),
+      stack: this.readStack(),
+      health: {
+        repaired: this.float(layout.REPAIRED),
+        tooDeep: this.float(layout.TOO_DEEP),
+        ticking: this.float(layout.TICKING_TIME),
+        stalled: this.float(layout.STALLED_TIME),
+        longestStall: this.float(layout.LONGEST_STALL),
+      },
+    };
+  }
+
+  private readNodes(first: number): Int32Array {
+    const nodes = new Int32Array(2 * (this.int(layout.NODE_COUNT) - first));
+    for (let at = 0, node = first; at < nodes.length; node++) {
+      nodes[at++] = this.int(this.int(nodeAddress(node) + layout.NODE_PARENT) + layout.NODE_ID);
+      nodes[at++] = this.functionOf(node);
+    }
+    return nodes;
+  }
+
+  private readCounters(): Float64Array {
+    const counters = new Float64Array(COUNTER_COLUMNS * this.int(layout.DIRTY_COUNT));
+    for (let at = 0, entry = layout.DIRTY; at < counters.length; entry += 4) {
+      const address = this.int(entry);
+      counters[at++] = this.int(address + layout.NODE_ID);
+      counters[at++] = this.float(address + layout.NODE_CALLS);
+      counters[at++] = this.float(address + layout.NODE_RESUMES);
+      counters[at++] = this.float(address + layout.NODE_SELF);
+    }
+    return counters;
+  }
+
+  private readStack(): Float64Array {
+    const paused = this.int(layout.STACK + layout.FRAME_NODE) === layout.NOWHERE;
+    const stack = new Float64Array(paused ? 0 : 2 * this.int(layout.DEPTH));
+    for (
+      let at = 0, frame = layout.STACK + layout.FRAME_SIZE;
+      at < stack.length;
+      frame += layout.FRAME_SIZE
+    ) {
+      stack[at++] = this.int(this.int(frame + layout.FRAME_NODE) + layout.NODE_ID);
+      stack[at++] = this.float(frame + layout.FRAME_START);
+    }
+    return stack;
+  }
+}
+
+function nodeAddress(node: number): number {
+  return layout.NODES + node * layout.NODE_SIZE;
+}

@@ -1,0 +1,75 @@
+// Instantiates this thread's recorder and connects it to the clock and the transport.
+import plainBytes from "wasm:recorder/index";
+import sharedBytes from "wasm-shared:recorder/index";
+import { HEARTBEAT, MEMORY_PAGES } from "../assembly/recorder/layout";
+import { instantiateOwn } from "../platform";
+import type { Slice } from "../protocol";
+import { RecorderMemory } from "./memory";
+
+/** Real wasm functions: import them into a module, or put them in a table. */
+export interface Probes {
+  enter(functionId: number): void;
+  resume(functionId: number): void;
+  restore(functionId: number): void;
+  leave(functionId: number): void;
+  depth(): number;
+  functionAt(level: number): number;
+  unwindTo(level: number): void;
+  lookup(key: number): number;
+  bind(key: number, value: number): void;
+  unbind(key: number): void;
+  unbindAll(): void;
+}
+
+interface Controls {
+  initialize(minDurationUs: number): void;
+  flushIdle(): void;
+  boundary(): number;
+  setPaused(paused: boolean): void;
+}
+
+export interface RecorderHost {
+  shared: boolean;
+  minDurationUs: number;
+  performanceNow(): number;
+  /** Call `flushIdle` from the event loop within about 100 ms. */
+  sliceBegan(): void;
+  sendSlice(slice: Slice): void;
+}
+
+export interface Recorder extends Probes, Omit<Controls, "initialize"> {
+  readonly buffer: ArrayBufferLike;
+  readonly memory: RecorderMemory;
+}
+
+export function createRecorder(host: RecorderHost): Recorder {
+  const wasmMemory = new WebAssembly.Memory({
+    initial: MEMORY_PAGES,
+    maximum: MEMORY_PAGES,
+    shared: host.shared,
+  });
+  const { buffer } = wasmMemory;
+  const memory = new RecorderMemory(buffer);
+  const ints = new Int32Array(buffer);
+  let lastSent = { running: false, repaired: 0 };
+
+  function sendSlice(): void {
+    const slice = memory.readSlice();
+    const state = { running: slice.stack.length > 0, repaired: slice.health.repaired };
+    const changed = state.running !== lastSent.running || state.repaired !== lastSent.repaired;
+    if (changed || slice.counters.length || slice.nodes.length || slice.spanCount) host.sendSlice(slice);
+    lastSent = state;
+  }
+
+  const exports = instantiateOwn<Probes & Controls>(host.shared ? sharedBytes : plainBytes, {
+    env: { memory: wasmMemory },
+    host: {
+      performanceNow: host.performanceNow,
+      sliceBegan: host.sliceBegan,
+      sendSlice,
+      wakeTicker: () => Atomics.notify(ints, HEARTBEAT / 4),
+    },
+  });
+  exports.initialize(host.minDurationUs);
+  return { ...exports, buffer, memory };
+}

@@ -1,0 +1,285 @@
+// This thread's part of a recording: what adapters and the app's API talk to.
+import tickerScript from "worker:./recorder/ticker.ts";
+import { Filter } from "./filter";
+import { FunctionTable } from "./function_table";
+import {
+  delay,
+  hasSharedMemory,
+  isPage,
+  nowUs,
+  performanceNow,
+  randomKey,
+  setTimer,
+  startOwnWorker,
+} from "./platform";
+import { type Config, type Hello, type Message, type Slice, WIRE_VERSION } from "./protocol";
+import { createRecorder, type Recorder } from "./recorder/recorder";
+import type { TickerStart } from "./recorder/ticker";
+import { Timeline } from "./timeline";
+import type { FromConnection } from "./transport/connection";
+import { Link } from "./transport/link";
+
+const IDLE_FLUSH_MS = 100;
+// How long the app's start is held up for a collector or a worker that does not answer.
+const PATIENCE_MS = 5000;
+const MAX_WARNINGS = 100;
+
+export type RecordingIdentity = Pick<Hello, "recording" | "pageOrigin">;
+
+export interface ThreadIdentity {
+  name: string;
+  url: string;
+  recording: Promise<RecordingIdentity>;
+}
+
+interface Hooks {
+  /** Synchronous, maybe inside a probe: must not call into the app. */
+  slice: (slice: Slice) => void;
+  /** From the event loop, after work was done, and before the recording is read or ends. */
+  idle: () => void;
+  /** From the event loop, after the rules changed. */
+  filter: () => void;
+  /** The recording has ended, or the collector is gone for good. */
+  stop: () => void;
+}
+
+export class Session {
+  readonly filter: Filter;
+  readonly functions = new FunctionTable(this.send.bind(this), this.warn.bind(this));
+  readonly timeline = new Timeline(this);
+  /** The runtimes announced so far: `python`, `dotnet`, `wasm`. */
+  readonly runtimes = new Set<string>();
+  paused: boolean;
+  stopped = false;
+  private readonly hooks: { [Name in keyof Hooks]: Hooks[Name][] } = {
+    slice: [],
+    idle: [],
+    filter: [],
+    stop: [],
+  };
+  private readonly warnings = new Set<string>();
+  private link: Link | undefined;
+  private startedRecorder: Recorder | undefined;
+  private ticker: Worker | undefined;
+  private waits: Promise<unknown>[] = [];
+  private settleConnection = () => {};
+
+  constructor(
+    readonly config: Config,
+    readonly thread: ThreadIdentity,
+  ) {
+    this.filter = new Filter(config.rules);
+    this.paused = config.paused;
+  }
+
+  /** Created on first use: a thread that runs no wasm pays for no recorder. */
+  get recorder(): Recorder {
+    this.startedRecorder ??= this.startRecorder();
+    return this.startedRecorder;
+  }
+
+  get recorderIfStarted(): Recorder | undefined {
+    return this.startedRecorder;
+  }
+
+  on<Name extends keyof Hooks>(name: Name, hook: Hooks[Name]): void {
+    this.hooks[name].push(hook);
+  }
+
+  /** Resolves once the socket and the ticker are up, or known not to be coming. */
+  async ready(): Promise<void> {
+    this.connect();
+    const { waits } = this;
+    if (waits.length) await Promise.race([Promise.all(waits), delay(PATIENCE_MS)]);
+    this.waits = this.waits.filter((wait) => !waits.includes(wait));
+  }
+
+  /** Say that there is something to profile. Until a thread does, the collector stores nothing. */
+  announce(runtime: string): void {
+    if (this.runtimes.has(runtime)) return;
+    this.runtimes.add(runtime);
+    this.startedRecorder ??= this.startRecorder();
+    this.send({ type: "runtime", name: runtime, clockStep: measureClockStep() });
+  }
+
+  send(message: Message): void {
+    if (!this.stopped) this.connect().send(message);
+  }
+
+  /** Goes into the profile and to the console, once. The message should give the remedy. */
+  warn(code: string, message: string): void {
+    if (this.stopped || this.warnings.has(message) || this.warnings.size >= MAX_WARNINGS) return;
+    this.warnings.add(message);
+    console.warn(`wasmscope: ${message}`);
+    this.send({ type: "warning", code, message });
+  }
+
+  /** Run profiler code that must not throw into the app. */
+  guard<Result>(what: string, action: () => Result): Result | undefined {
+    try {
+      return action();
+    } catch (error) {
+      this.reportFault(what, error);
+      return undefined;
+    }
+  }
+
+  reportFault(what: string, error: unknown): void {
+    this.warn("profiler-fault", `${what} failed (${error}). The app runs on. Please report this as a bug.`);
+  }
+
+  boundary(): number {
+    return this.startedRecorder?.boundary() ?? nowUs();
+  }
+
+  setPaused(paused: boolean): void {
+    if (this.stopped || paused === this.paused) return;
+    this.paused = paused;
+    this.startedRecorder?.setPaused(paused);
+    this.send({ type: "state", paused });
+  }
+
+  /** The page is going away. */
+  part(): void {
+    if (this.stopped || !this.link) return;
+    this.link.part(() => this.end());
+  }
+
+  connect(): Link {
+    if (this.link) return this.link;
+    const link = new Link(this.config.endpoint, (message) => this.receive(message));
+    this.link = link;
+    this.waits = [...this.waits, new Promise<void>((resolve) => (this.settleConnection = resolve))];
+    const { name, url } = this.thread;
+    void this.thread.recording.then((recording) =>
+      link.connect({
+        type: "hello",
+        version: WIRE_VERSION,
+        ...recording,
+        thread: randomKey(),
+        name,
+        isPage,
+        url,
+        browser: navigator.userAgent,
+        timeOrigin: performance.timeOrigin,
+        sharedClock: hasSharedMemory,
+      }),
+    );
+    return link;
+  }
+
+  private startRecorder(): Recorder {
+    const recorder = createRecorder({
+      shared: hasSharedMemory,
+      minDurationUs: this.config.minDurationUs,
+      performanceNow,
+      sliceBegan: () => setTimer(() => this.flushIdle(), IDLE_FLUSH_MS),
+      sendSlice: (slice) => {
+        for (const hook of this.hooks.slice) this.guard("Reading a slice", () => hook(slice));
+        this.send(slice);
+      },
+    });
+    if (this.paused || this.stopped) recorder.setPaused(true);
+    if (hasSharedMemory && !this.stopped) this.share(recorder.buffer as SharedArrayBuffer);
+    return recorder;
+  }
+
+  private share(buffer: SharedArrayBuffer): void {
+    try {
+      const ticker = startOwnWorker(tickerScript, "wasmscope clock");
+      ticker.postMessage({ buffer, timeOrigin: performance.timeOrigin } satisfies TickerStart);
+      const started = new Promise((resolve) => {
+        ticker.onmessage = resolve;
+        ticker.onerror = (event) => resolve(event.preventDefault());
+      });
+      this.ticker = ticker;
+      this.waits = [...this.waits, started];
+      this.connect().watch(buffer);
+    } catch {
+      // The recorder reads the real clock whenever there are no ticks, and the link warns.
+    }
+  }
+
+  private runHooks(name: "idle" | "filter" | "stop"): void {
+    for (const hook of this.hooks[name]) this.guard(`The profiler's ${name} step`, hook);
+  }
+
+  private flushIdle(): void {
+    if (!this.stopped) this.runHooks("idle");
+    this.startedRecorder?.flushIdle();
+    this.sendFilterUse();
+  }
+
+  private sendFilterUse(): void {
+    const use = this.filter.takeUse();
+    if (use) this.send(use);
+  }
+
+  private end(): void {
+    this.startedRecorder?.setPaused(true);
+    this.send({ type: "end", time: this.boundary() });
+    this.stop();
+  }
+
+  private stop(): void {
+    this.stopped = true;
+    this.startedRecorder?.setPaused(true);
+    this.ticker?.terminate();
+    this.runHooks("stop");
+  }
+
+  private receive(message: FromConnection | { type: "no-worker" }): void {
+    switch (message.type) {
+      case "connected":
+        this.settleConnection();
+        break;
+      case "failed":
+        if (!this.stopped) console.warn(`wasmscope: ${message.reason ?? unreachable(this.config.endpoint)}`);
+        this.stop();
+        this.link?.close();
+        this.settleConnection();
+        break;
+      case "no-worker":
+        this.warn("no-worker", NO_WORKER);
+        break;
+      case "sync":
+        this.flushIdle();
+        this.boundary();
+        this.send({ type: "synced", token: message.token });
+        break;
+      case "finish":
+        this.flushIdle();
+        this.end();
+        break;
+      case "pause":
+        this.setPaused(message.paused);
+        break;
+      case "filter":
+        this.filter.setRules(message.rules);
+        this.runHooks("filter");
+        break;
+    }
+  }
+}
+
+const NO_WORKER =
+  "The profiler could not start its workers here, so calls cost more and nothing is sent while the app is busy. " +
+  "If the page has a Content-Security-Policy, add `worker-src blob:` to it.";
+
+function unreachable(endpoint: string): string {
+  const { origin } = new URL(endpoint);
+  return `no collector answers at ${origin}, so the app runs unprofiled. Start \`collector serve\` and reload.`;
+}
+
+/** The smallest step of `performance.now()`, in microseconds. Gives up on a clock that stands still. */
+function measureClockStep(): number {
+  let step = Number.POSITIVE_INFINITY;
+  for (let last = nowUs(), steps = 0, reads = 0; steps < 3 && reads < 200_000; reads++) {
+    const time = nowUs();
+    if (time === last) continue;
+    step = Math.min(step, time - last);
+    last = time;
+    steps++;
+  }
+  return Number.isFinite(step) ? step : 0;
+}

@@ -1,0 +1,71 @@
+// Sections, marks and other events, at a bounded rate.
+import { clip } from "./function_table";
+import { nowUs } from "./platform";
+import type { Message, TimelineEvent } from "./protocol";
+
+const BURST_EVENTS = 20_000;
+const EVENTS_PER_SECOND = 1000;
+const MAX_DETAIL_LENGTH = 16_384;
+
+export interface TimelineHost {
+  send(message: Message): void;
+  warn(code: string, message: string): void;
+  /** A time that separates the calls before it from those after it. */
+  boundary(): number;
+}
+
+export class Timeline {
+  // Per kind, so that a flood of exceptions cannot crowd out a section.
+  private readonly allowances = new Map<string, { left: number; at: number }>();
+  private lastId = 0;
+
+  constructor(private readonly host: TimelineHost) {}
+
+  /** Times are in microseconds, as from `nowUs`. */
+  add(kind: string, name: string, start: number, duration = 0, detail?: unknown): void {
+    if (!this.admit(kind)) return;
+    this.host.send({ ...describe(kind, name, Math.round(start), detail), duration: Math.round(duration) });
+  }
+
+  /** Begin an event whose calls can be told apart exactly. Returns the function that ends it. */
+  open(kind: string, name: string, detail?: unknown): () => void {
+    if (!this.admit(kind)) return () => {};
+    const event = { ...describe(kind, name, this.host.boundary(), detail), id: ++this.lastId };
+    this.host.send(event);
+    let open = true;
+    return () => {
+      if (open) this.host.send({ ...event, duration: this.host.boundary() - event.start });
+      open = false;
+    };
+  }
+
+  private admit(kind: string): boolean {
+    const at = nowUs();
+    const last = this.allowances.get(kind) ?? { left: BURST_EVENTS, at };
+    const left = Math.min(BURST_EVENTS, last.left + ((at - last.at) / 1e6) * EVENTS_PER_SECOND);
+    this.allowances.set(kind, { left: left >= 1 ? left - 1 : left, at });
+    if (left < 1) {
+      this.host.warn(
+        "event-rate",
+        `Events of kind "${kind}" came faster than ${EVENTS_PER_SECOND} a second, and the excess was left out. ` +
+          "Call counts are not affected. Put sections and marks around larger steps, or narrow --events.",
+      );
+    }
+    return left >= 1;
+  }
+}
+
+function describe(kind: string, name: string, start: number, detail: unknown): TimelineEvent {
+  return { type: "event", kind, name: clip(name), start, detail: detailText(detail) };
+}
+
+function detailText(detail: unknown): string | undefined {
+  if (detail === undefined || detail === null) return undefined;
+  try {
+    const isRecord = typeof detail === "object" && !Array.isArray(detail);
+    const text = JSON.stringify(isRecord ? detail : { value: detail });
+    return text.length <= MAX_DETAIL_LENGTH ? text : JSON.stringify({ omitted: "the detail was too long" });
+  } catch {
+    return JSON.stringify({ omitted: "the detail was not JSON" });
+  }
+}

@@ -1,0 +1,121 @@
+// Messages that the collector has not yet saved, within a fixed amount of memory.
+// Under pressure the timeline goes first, then the boundaries between slices. Counts never do.
+import type { Numbered, Slice } from "../protocol";
+import { COUNTER_COLUMNS } from "../recorder/memory";
+
+export const BACKLOG_BYTES = 12 << 20;
+const NO_SPANS = new Uint8Array(0);
+const MESSAGE_OVERHEAD = 200;
+
+type NumberedSlice = Slice & { seq: number };
+
+export class Backlog {
+  private sent: Numbered[] = [];
+  private waiting: Numbered[] = [];
+  private sentBytes = 0;
+  private waitingBytes = 0;
+  private mergeAbove: number;
+  private droppedEvents = 0;
+
+  constructor(private readonly limit = BACKLOG_BYTES) {
+    this.mergeAbove = 2 * limit;
+  }
+
+  get isWaiting(): boolean {
+    return this.waiting.length > 0;
+  }
+
+  add(message: Numbered): void {
+    if (this.waitingBytes > this.limit) {
+      if (message.type === "slice") message.spans = NO_SPANS;
+      if (message.type === "event" || message.type === "source") {
+        this.drop(message.seq);
+        return;
+      }
+    }
+    this.waiting.push(message);
+    this.waitingBytes += sizeOf(message);
+    if (this.waitingBytes > this.mergeAbove) this.mergeWaitingSlices();
+  }
+
+  /** Hand messages to `send` for as long as it returns true and the collector keeps saving. */
+  drain(send: (message: Numbered) => boolean): void {
+    let count = 0;
+    for (const message of this.waiting) {
+      if (this.sentBytes > this.limit || !send(message)) break;
+      count++;
+      this.waitingBytes -= sizeOf(message);
+      // Spans are too bulky to keep for a second try. The collector notices the gap.
+      if (message.type === "slice") message.spans = NO_SPANS;
+      this.sent.push(message);
+      this.sentBytes += sizeOf(message);
+    }
+    this.waiting.splice(0, count);
+  }
+
+  forgetUpTo(seq: number): void {
+    this.sent = this.sent.filter((message) => message.seq > seq);
+    this.sentBytes = totalSize(this.sent);
+  }
+
+  /** After a reconnection: what followed `received` never arrived, so it waits again. */
+  rewindTo(received: number): void {
+    this.waiting = this.sent.filter((message) => message.seq > received).concat(this.waiting);
+    this.sent = this.sent.filter((message) => message.seq <= received);
+    this.waitingBytes = totalSize(this.waiting);
+    this.sentBytes = totalSize(this.sent);
+  }
+
+  /** The count is a running total, so only its latest value needs to wait. */
+  private drop(seq: number): void {
+    if (this.waiting.at(-1)?.type === "dropped") this.waiting.pop();
+    else this.waitingBytes += MESSAGE_OVERHEAD;
+    this.waiting.push({ type: "dropped", count: ++this.droppedEvents, seq });
+  }
+
+  private mergeWaitingSlices(): void {
+    const merged = mergeSlices(this.waiting.filter((message) => message.type === "slice"));
+    const lastDropped = this.waiting.findLast((message) => message.type === "dropped");
+    this.waiting = this.waiting.flatMap((message): Numbered[] => {
+      if (message.type === "slice") return message.seq === merged?.seq ? [merged] : [];
+      return message.type !== "dropped" || message === lastDropped ? [message] : [];
+    });
+    this.waitingBytes = totalSize(this.waiting);
+    this.mergeAbove = Math.max(2 * this.limit, this.waitingBytes + this.limit);
+  }
+}
+
+function mergeSlices(slices: NumberedSlice[]): NumberedSlice | undefined {
+  const [first, last] = [slices[0], slices.at(-1)];
+  if (!first || !last || first === last) return first;
+  const nodeCount = last.firstNode + last.nodes.length / 2;
+  const nodes = new Int32Array(2 * (nodeCount - first.firstNode));
+  const taken = new Uint8Array(nodeCount);
+  const rows = slices.reduce((sum, slice) => sum + slice.counters.length / COUNTER_COLUMNS, 0);
+  const counters = new Float64Array(COUNTER_COLUMNS * Math.min(nodeCount, rows));
+  let filled = 0;
+  for (const slice of slices.toReversed()) {
+    nodes.set(slice.nodes, 2 * (slice.firstNode - first.firstNode));
+    for (let row = 0; row < slice.counters.length; row += COUNTER_COLUMNS) {
+      const node = slice.counters[row] ?? 0;
+      if (taken[node]) continue;
+      taken[node] = 1;
+      counters.set(slice.counters.subarray(row, row + COUNTER_COLUMNS), filled);
+      filled += COUNTER_COLUMNS;
+    }
+  }
+  const { start, firstNode } = first;
+  return { ...last, start, firstNode, nodes, counters: counters.slice(0, filled), merged: true };
+}
+
+function totalSize(messages: Numbered[]): number {
+  return messages.reduce((sum, message) => sum + sizeOf(message), 0);
+}
+
+function sizeOf(message: Numbered): number {
+  if (message.type === "source") return MESSAGE_OVERHEAD + message.text.length;
+  if (message.type === "event") return MESSAGE_OVERHEAD + message.name.length + (message.detail?.length ?? 0);
+  if (message.type !== "slice") return MESSAGE_OVERHEAD;
+  const { nodes, counters, spans, stack } = message;
+  return MESSAGE_OVERHEAD + nodes.byteLength + counters.byteLength + spans.byteLength + stack.byteLength;
+}

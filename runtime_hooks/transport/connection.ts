@@ -1,0 +1,140 @@
+// The socket to the collector. It outlives a collector restart, and sends nothing twice.
+import { Decoder, Encoder } from "@msgpack/msgpack";
+import type { Command, Hello, Numbered, Reply } from "../protocol";
+import { Backlog } from "./backlog";
+import { WATCH_INTERVAL_MS, Watchdog } from "./watchdog";
+
+export type ToConnection =
+  Numbered | { type: "connect"; url: string; hello: Hello } | { type: "watch"; buffer: SharedArrayBuffer };
+
+export type FromConnection = Command | { type: "connected" } | { type: "failed"; reason?: string };
+
+const SOCKET_BUFFER_BYTES = 4 << 20;
+const PUMP_RETRY_MS = 5;
+const FIRST_RECONNECT_MS = 250;
+const LAST_RECONNECT_MS = 3000;
+
+export class Connection {
+  private readonly encoder = new Encoder({ ignoreUndefined: true });
+  private readonly decoder = new Decoder();
+  private readonly backlog = new Backlog();
+  // Kept to the end: a restarted collector must learn again what the function ids mean.
+  private readonly definitions: Numbered[] = [];
+  private target: { url: string; hello: Hello } | undefined;
+  private socket: WebSocket | undefined;
+  private watchdog: Watchdog | undefined;
+  private everConnected = false;
+  private closed = false;
+  private pumpPending = false;
+  private reconnectMs = FIRST_RECONNECT_MS;
+  private lastSeq = 0;
+  private savedSeq = 0;
+
+  constructor(private readonly report: (message: FromConnection) => void) {}
+
+  handle(message: ToConnection): void {
+    if (this.closed) return;
+    if (message.type === "connect") {
+      this.target = message;
+      this.open();
+    } else if (message.type === "watch") {
+      this.watchdog = new Watchdog(message.buffer);
+      setInterval(() => this.reportIfStuck(), WATCH_INTERVAL_MS);
+    } else {
+      this.lastSeq = message.seq;
+      if (message.type === "function" || message.type === "module") this.definitions.push(message);
+      this.backlog.add(message);
+      this.pump();
+    }
+  }
+
+  private open(): void {
+    if (!this.target) return;
+    const { url, hello } = this.target;
+    let socket: WebSocket;
+    try {
+      socket = new WebSocket(url);
+    } catch {
+      this.fail();
+      return;
+    }
+    socket.binaryType = "arraybuffer";
+    socket.onopen = () => socket.send(this.encode({ ...hello, saved: this.savedSeq }));
+    socket.onmessage = (event: MessageEvent<ArrayBuffer>) =>
+      this.receive(socket, this.decoder.decode(event.data) as Reply);
+    // A socket that a CSP forbids fires only `error`.
+    socket.onclose = socket.onerror = () => {
+      socket.onclose = socket.onerror = null;
+      this.lost();
+    };
+  }
+
+  private lost(): void {
+    this.socket = undefined;
+    if (this.closed) return;
+    if (!this.everConnected) {
+      this.fail();
+      return;
+    }
+    setTimeout(() => this.open(), this.reconnectMs);
+    this.reconnectMs = Math.min(2 * this.reconnectMs, LAST_RECONNECT_MS);
+  }
+
+  private fail(reason?: string): void {
+    this.closed = true;
+    this.report(reason ? { type: "failed", reason } : { type: "failed" });
+  }
+
+  private receive(socket: WebSocket, reply: Reply): void {
+    if (reply.type === "welcome") {
+      this.socket = socket;
+      this.reconnectMs = FIRST_RECONNECT_MS;
+      for (const { seq, ...definition } of this.definitions) {
+        if (seq <= reply.received) socket.send(this.encode(definition));
+      }
+      this.backlog.rewindTo(reply.received);
+      this.watchdog?.reset();
+      if (!this.everConnected) this.report({ type: "connected" });
+      this.everConnected = true;
+    } else if (reply.type === "saved") {
+      this.savedSeq = reply.seq;
+      this.backlog.forgetUpTo(reply.seq);
+    } else if (reply.type === "refused") {
+      this.fail(reply.reason);
+    } else {
+      this.report(reply);
+    }
+    this.pump();
+  }
+
+  private pump(): void {
+    const { socket } = this;
+    if (!socket) return;
+    const hasRoom = () => socket.readyState === WebSocket.OPEN && socket.bufferedAmount < SOCKET_BUFFER_BYTES;
+    this.backlog.drain((message) => {
+      if (!hasRoom()) return false;
+      socket.send(this.encode(message));
+      return true;
+    });
+    // A socket does not say when it has room again.
+    if (this.backlog.isWaiting && !hasRoom() && !this.pumpPending) {
+      this.pumpPending = true;
+      setTimeout(() => {
+        this.pumpPending = false;
+        this.pump();
+      }, PUMP_RETRY_MS);
+    }
+  }
+
+  private reportIfStuck(): void {
+    if (!this.target || !this.socket || this.socket.bufferedAmount || this.backlog.isWaiting) return;
+    const now = performance.now() + (performance.timeOrigin - this.target.hello.timeOrigin);
+    const slice = this.watchdog?.look(Math.round(now * 1000));
+    if (slice) this.socket.send(this.encode({ ...slice, after: this.lastSeq }));
+  }
+
+  private encode(message: object): Uint8Array<ArrayBuffer> {
+    // `send` copies the bytes, so the encoder's buffer can be lent to it.
+    return this.encoder.encodeSharedRef(message) as Uint8Array<ArrayBuffer>;
+  }
+}

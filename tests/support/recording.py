@@ -1,0 +1,129 @@
+"""Records real apps with the real command, and reads the result."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import threading
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tests.support.command import COLLECTOR, NODE_MODULES, collector
+
+PYODIDE = NODE_MODULES / "pyodide"
+
+
+class Report:
+    """`collector report --format json`, by name."""
+
+    def __init__(self, profile, *options):
+        self.path = profile
+        self.data = json.loads(collector("report", profile, "--format", "json", *options).stdout)
+        self.profile, self.functions, self.nodes = (
+            self.data[key] for key in ("profile", "functions", "nodes")
+        )
+        self.warnings = "\n".join(self.profile["warnings"])
+        self.names = {function["name"] for function in self.functions}
+
+    def figure(self, name, column="calls"):
+        return sum(function[column] for function in self.functions if function["name"] == name)
+
+    def paths(self, prefix="", column="calls", thread=None):
+        """Figures by call path, leaving out the frames whose names lack the prefix."""
+        paths, figures = [], {}
+        for node in self.nodes:
+            name = self.functions[node["function"]]["name"]
+            above = () if node["parent"] is None else paths[node["parent"]]
+            paths.append((*above, name.removeprefix(prefix)) if name.startswith(prefix) else above)
+            if name.startswith(prefix) and thread in (None, node["thread"]):
+                figures[paths[-1]] = figures.get(paths[-1], 0) + node[column]
+        return figures
+
+
+def write_app(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def copy_package(source, destination):
+    """By hard links where it can: the folder server does not follow symlinks out of the app."""
+    try:
+        shutil.copytree(source, destination, copy_function=os.link)
+    except (OSError, shutil.Error):
+        shutil.copytree(source, destination, dirs_exist_ok=True, copy_function=_copy_if_missing)
+
+
+def _copy_if_missing(source, destination):
+    if not os.path.exists(destination):  # noqa: PTH110
+        shutil.copy(source, destination)
+
+
+def record(target, output, *options, expect=0):
+    """The report, with the finished command as `.run`."""
+    run = collector("record", target, "-o", output, *options, expect=expect)
+    report = Report(output)
+    report.run = run
+    return report
+
+
+def eventually(check, seconds=60):
+    """The first true result of `check`. The limit only ends a test that has already failed."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+@dataclass
+class Served:
+    process: subprocess.Popen
+    ui: str
+    app: str | None
+    script_tag: str
+    log: list
+
+    @property
+    def port(self):
+        return int(re.search(r":(\d+)", self.ui)[1])
+
+    def stop(self, how=signal.SIGINT):
+        if self.process.poll() is None:
+            self.process.send_signal(how)
+        self.process.wait(60)
+
+
+@contextmanager
+def serve(*arguments, port=0, command=COLLECTOR, **options):
+    """A running `collector serve`. `log` collects its standard error."""
+    process = subprocess.Popen(
+        [*command, "serve", *map(str, arguments), "--port", str(port)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        **options,
+    )
+    log, addresses = [], {}
+    reader = threading.Thread(target=lambda: log.extend(process.stderr), daemon=True)
+    reader.start()
+    try:
+        for line in process.stdout:
+            addresses[line[:12].strip()] = line[12:].strip()
+            if "Script tag" in addresses:
+                break
+        else:
+            reader.join()
+            raise AssertionError("".join(log))
+        served = Served(process, addresses["UI"], addresses.get("App"), addresses["Script tag"], log)
+        yield served
+        served.stop()
+        reader.join()
+        assert "Traceback" not in "".join(log), "".join(log)
+    finally:
+        process.kill()
+        process.wait()
