@@ -3,10 +3,10 @@
 import { isDark } from "./state/theme";
 
 const BANDS = new Map<string, readonly [centre: number, width: number]>([
-  ["python", [220, 100]],
-  ["dotnet", [320, 70]],
-  ["wasm", [60, 70]],
-  ["js", [135, 24]],
+  ["python", [222, 130]],
+  ["dotnet", [335, 80]],
+  ["wasm", [65, 70]],
+  ["js", [128, 24]],
 ]);
 const EVENT_HUES = new Map(
   Object.entries({
@@ -28,7 +28,8 @@ const FASTER_HUE = 240;
 
 export interface Coloured {
   runtime: string;
-  namespace?: string;
+  /** Among the namespaces of its runtime, in the order in which they first ran. */
+  namespaceNumber?: number;
   library?: boolean;
 }
 
@@ -38,24 +39,23 @@ function fill(hue: number, chroma: number, shade = 0.5): string {
   return `oklch(${lightness.toFixed(3)} ${chroma.toFixed(3)} ${hue.toFixed(0)})`;
 }
 
-function place({ runtime, namespace }: Coloured): { hue: number; shade: number; grey: boolean } {
-  let hash = 0x811c9dc5;
-  for (const letter of namespace ?? "") hash = Math.imul(hash ^ letter.charCodeAt(0), 0x01000193);
-  hash = Math.imul(hash ^ (hash >>> 15), 0x85ebca6b);
-  const [across, shade] = namespace ? [(hash >>> 24) / 255, ((hash >>> 16) & 255) / 255] : [0.5, 0.5];
+/** Stepping by the golden ratio keeps the first few namespaces far apart, however many follow. */
+function place({ runtime, namespaceNumber = 0 }: Coloured): { hue: number; shade: number; grey: boolean } {
+  const across = (0.5 + namespaceNumber * 0.618) % 1;
+  const shade = (0.5 + namespaceNumber * 0.414) % 1;
   const [centre, width] = BANDS.get(runtime) ?? [0, 0];
   return { hue: centre + (across - 0.5) * width, shade, grey: width === 0 };
 }
 
 export function barColour(item: Coloured): string {
   const { hue, shade, grey } = place(item);
-  return fill(hue, grey ? 0 : item.library ? 0.045 : 0.1, shade);
+  return fill(hue, grey ? 0 : item.library ? 0.06 : 0.1, shade);
 }
 
 /** The same hue, strong enough for a small mark. */
 export function markColour(item: Coloured): string {
   const { hue, grey } = place(item);
-  return `oklch(0.68 ${grey ? 0 : item.library ? 0.06 : 0.13} ${hue.toFixed(0)})`;
+  return `oklch(0.68 ${grey ? 0 : item.library ? 0.08 : 0.14} ${hue.toFixed(0)})`;
 }
 
 export const eventColour = (kind: string): string => fill(EVENT_HUES.get(kind) ?? 95, 0.1);

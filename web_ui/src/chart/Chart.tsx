@@ -6,34 +6,24 @@ import { at, type ChartData, type Question, type Range } from "../data/answers";
 import { formatBytes, formatDuration } from "../format";
 import { Prose, Unanswered } from "../parts/Explanation";
 import { Icon, IconButton } from "../parts/Icon";
+import { useFirstFocus } from "../parts/main_view";
 import { useSize } from "../parts/size";
 import { useAnswer } from "../profile/context";
-import { runKey, useShortcuts } from "../state/keys";
+import { runKey } from "../state/keys";
 import { adjust, route } from "../state/route";
-import { isDark } from "../state/theme";
-import { followDrag } from "./drag";
-import {
-  BAR_HEIGHT,
-  type Bar,
-  barNear,
-  layOut,
-  neighbour,
-  RULER_HEIGHT,
-  rangeOf,
-  rowOf,
-  rowsInView,
-  widestBar,
-} from "./layout";
+import { useChartKeys } from "./keyboard";
+import { type Band, type Bar, heightOf, layOut, RULER_HEIGHT, rowsInView, TITLE_HEIGHT } from "./layout";
 import { Minimap } from "./Minimap";
 import { type BarStyle, paintChart } from "./paint";
+import { type Pointed, usePointer } from "./pointer";
+import type { Surface } from "./surface";
 import { type Description, Tooltip } from "./Tooltip";
-import { around, scaled, shifted, within } from "./zoom";
+import { around, Viewport } from "./zoom";
 
 const MINIMAP_PIXELS = 600;
 // A little is fetched beyond each edge, so that panning shows no gap.
 const FETCH_MARGIN = 0.2;
-const POINTER_REACH = 3;
-const ZOOM_STEP = 1.6;
+const HINT = "Drag to pan · Ctrl+scroll or w/s to zoom · Double-click a bar to fill the view";
 
 export interface ChartProps {
   name: "flame" | "timeline";
@@ -51,7 +41,6 @@ export interface ChartProps {
   onRange?(range: Range): void;
   /** Stands in for a chart with no bars. */
   empty: ComponentChildren;
-  legend?: ComponentChildren;
 }
 
 export function Chart(props: ChartProps) {
@@ -65,30 +54,14 @@ export function Chart(props: ChartProps) {
   return isEmpty ? props.empty : <LoadedChart {...props} whole={whole} />;
 }
 
-function LoadedChart({
-  whole,
-  zoomField,
-  style,
-  describe,
-  onPick,
-  onRange,
-  ...props
-}: ChartProps & { whole: ChartData }) {
+function LoadedChart({ whole, style, describe, landmark, ...props }: ChartProps & { whole: ChartData }) {
   const scroller = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(scroller);
   const [scrollTop, setScrollTop] = useState(0);
-  const [pointer, setPointer] = useState<PointerEvent>();
-  const [draftRange, setDraftRange] = useState<Range>();
-
   const { closedTracks = [] } = route.value;
-  const zoomNow = () => {
-    const chosen = route.value[zoomField];
-    return chosen && within(whole.extent, chosen);
-  };
-  const viewNow = (): Range => zoomNow() ?? [0, whole.extent];
-  const view = viewNow();
-  const zoomTo = (range: Range) => adjust({ [zoomField]: within(whole.extent, range) });
+  const viewport = new Viewport(props.zoomField, whole.extent);
+  const { view } = viewport;
 
   const [start, end] = around(view, FETCH_MARGIN);
   const rows = rowsInView(layOut(whole, closedTracks), scrollTop, size.height);
@@ -101,166 +74,44 @@ function LoadedChart({
   const bands = useMemo(() => layOut(data, closedTracks), [data, closedTracks.join("\n")]);
   const selected = props.findSelected(data);
 
-  const timePerPixel = (view[1] - view[0]) / (size.width || 1);
-  const pointAt = ({ offsetX, offsetY }: MouseEvent) => {
-    const time = view[0] + offsetX * timePerPixel;
-    const y = offsetY - RULER_HEIGHT + scrollTop;
-    const band =
-      offsetY > RULER_HEIGHT
-        ? bands.find(({ contentTop, bottom }) => y >= contentTop && y < bottom)
-        : undefined;
-    const row = Math.floor((y - (band?.contentTop ?? 0)) / BAR_HEIGHT);
-    return {
-      time,
-      counter: band?.counter,
-      bar: band?.track && barNear(band.track, row, time, POINTER_REACH * timePerPixel),
-    };
-  };
-  const pointed = pointer && pointAt(pointer);
-  const reading = pointed?.counter?.time_us.findLastIndex((time) => time <= pointed.time) ?? -1;
-  const tip: Description | undefined = pointed?.bar
-    ? describe(pointed.bar)
-    : pointed?.counter && reading >= 0
-      ? { title: pointed.counter.label, figures: [["Size", formatBytes(at(pointed.counter.bytes, reading))]] }
-      : undefined;
-
-  const range = draftRange ?? props.range;
-  useLayoutEffect(() => {
-    if (!canvas.current || !size.width) return;
-    paintChart(canvas.current, {
-      ...size,
-      bands,
-      view,
-      scrollTop,
-      style,
-      range,
-      selected,
-      hovered: pointed?.bar,
-    });
-  }, [
-    size,
-    bands,
-    ...view,
-    scrollTop,
-    style,
-    range,
-    selected?.track,
-    selected?.place,
-    pointed?.bar?.track,
-    pointed?.bar?.place,
-    isDark.value,
-  ]);
-
+  const scrollTo = (top: number) => scroller.current?.scrollTo({ top });
   const revealRow = (track: string, row: number) => {
     const band = bands.find(({ id }) => id === track);
-    const element = scroller.current;
-    if (!band || !element) return;
-    const y = band.contentTop + row * BAR_HEIGHT;
-    const room = element.clientHeight - RULER_HEIGHT;
-    if (y < element.scrollTop || y + BAR_HEIGHT > element.scrollTop + room) element.scrollTop = y - room / 2;
+    if (!band || !scroller.current) return;
+    const y = band.contentTop + row * band.rowHeight;
+    const { scrollTop: top, clientHeight } = scroller.current;
+    const room = clientHeight - RULER_HEIGHT;
+    if (y < top || y + band.rowHeight > top + room) scrollTo(y - room / 2);
   };
-  useLayoutEffect(
-    () => props.landmark && revealRow(props.landmark.track, props.landmark.row),
-    [props.landmark?.key],
-  );
+  const { onPick, onRange } = props;
+  const surface: Surface = {
+    ...size,
+    viewport,
+    bands,
+    scrollTop,
+    scrollTo,
+    revealRow,
+    selected,
+    onPick,
+    onRange,
+  };
+  const { pointed, draftRange, cursor, handlers } = usePointer(surface);
+  const { zoomIn, zoomOut, whileFocused } = useChartKeys(surface);
+  useFirstFocus(scroller);
+  useLayoutEffect(() => landmark && revealRow(landmark.track, landmark.row), [landmark?.key]);
+
+  const range = draftRange ?? props.range;
+  const hovered = pointed?.bar;
   useLayoutEffect(() => {
-    if (!document.activeElement?.matches("input, select")) scroller.current?.focus({ preventScroll: true });
-  }, []);
+    const scene = { ...size, bands, view, scrollTop, style, range, selected, hovered };
+    if (canvas.current && size.width) paintChart(canvas.current, scene);
+  }, [size, bands, ...view, scrollTop, style, range, ...identify(selected), ...identify(hovered)]);
 
-  const press = (event: PointerEvent) => {
-    const { time, bar } = pointAt(event);
-    const upTo = (dx: number) =>
-      [time, time + dx * timePerPixel]
-        .map((t) => Math.round(Math.max(0, Math.min(t, whole.extent))))
-        .sort((a, b) => a - b) as [number, number];
-    const selecting = onRange && (event.shiftKey || event.offsetY <= RULER_HEIGHT);
-    followDrag(event, {
-      move(dx, dy) {
-        if (selecting) return setDraftRange(upTo(dx));
-        zoomTo(shifted(view, -dx / size.width));
-        scroller.current?.scrollTo({ top: scrollTop - dy });
-      },
-      drop(dx) {
-        setDraftRange(undefined);
-        if (selecting) onRange(upTo(dx));
-      },
-      // Opening the panel moves the bars, so a double click zooms to what the first click picked.
-      click: () => {
-        const last = lastClick.current;
-        const isDouble =
-          last &&
-          event.timeStamp - last.time < DOUBLE_CLICK_MS &&
-          Math.abs(event.clientX - last.x) + Math.abs(event.clientY - last.y) < 6;
-        lastClick.current = {
-          time: event.timeStamp,
-          x: event.clientX,
-          y: event.clientY,
-          range: bar && rangeOf(bar),
-        };
-        if (isDouble) zoomTo(last.range ? around(last.range, 0.02) : [0, whole.extent]);
-        else onPick(bar);
-      },
-    });
-  };
-  const lastClick = useRef<{ time: number; x: number; y: number; range?: Range } | undefined>(undefined);
-
-  const contentHeight = RULER_HEIGHT + (bands.at(-1)?.bottom ?? 0);
-  const wheel = (event: WheelEvent) => {
-    const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : BAR_HEIGHT;
-    if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
-      zoomTo(shifted(viewNow(), ((event.deltaX || event.deltaY) * unit) / size.width));
-    } else if (event.ctrlKey || event.metaKey || contentHeight <= size.height) {
-      // A pinch sends many small steps, and a wheel a few large ones.
-      const amount = Math.max(-40, Math.min(event.deltaY * unit, 40));
-      zoomTo(scaled(viewNow(), Math.exp(amount / 100), event.offsetX / size.width));
-    } else {
-      return;
-    }
-    event.preventDefault();
-  };
-
-  const step = ({ key }: KeyboardEvent) => {
-    const entries = bands.map(({ track, closed }) =>
-      track && !closed && !track.events ? widestBar(track, 0, view) : undefined,
-    );
-    const next = selected ? neighbour(bands, selected, key) : entries.find(Boolean);
-    if (!next) return;
-    onPick(next);
-    revealRow(next.track.id, rowOf(next));
-    const [from, to] = rangeOf(next);
-    if (to < view[0] || from > view[1]) zoomTo(shifted(view, (from - view[0]) / (view[1] - view[0]) - 0.5));
-  };
-  const zoomBy = (factor: number) => {
-    const [from, to] = viewNow();
-    const middle = selected ? (rangeOf(selected)[0] + rangeOf(selected)[1]) / 2 : Number.NaN;
-    zoomTo(scaled([from, to], factor, middle > from && middle < to ? (middle - from) / (to - from) : 0.5));
-  };
-  const zoomIn = () => zoomBy(1 / ZOOM_STEP);
-  const zoomOut = () => zoomBy(ZOOM_STEP);
-  const fit = () => zoomTo([0, whole.extent]);
-  useShortcuts({
-    w: zoomIn,
-    "+": zoomIn,
-    "=": zoomIn,
-    s: zoomOut,
-    "-": zoomOut,
-    a: () => zoomTo(shifted(viewNow(), -0.2)),
-    d: () => zoomTo(shifted(viewNow(), 0.2)),
-    0: fit,
-    m: onRange && (() => onRange([Math.round(view[0]), Math.round(view[1])])),
-  });
-  const keys = {
-    ArrowUp: step,
-    ArrowDown: step,
-    ArrowLeft: step,
-    ArrowRight: step,
-    Enter: () => selected && zoomTo(around(rangeOf(selected), 0.02)),
-  };
+  const tip = hovered ? describe(hovered) : pointed && describeReading(pointed);
   const spoken = selected && describe(selected);
-
   return (
     <>
-      <Minimap data={whole} zoom={zoomNow()} style={style} onZoom={zoomTo} />
+      <Minimap data={whole} zoom={viewport.zoom} style={style} onZoom={(to) => viewport.show(to)} />
       <div
         ref={scroller}
         class="chart"
@@ -271,69 +122,30 @@ function LoadedChart({
         tabIndex={0}
         data-main-view
         onScroll={(event) => setScrollTop(event.currentTarget.scrollTop)}
-        onKeyDown={(event) => event.target === scroller.current && runKey(keys, event)}
+        onKeyDown={(event) => event.target === scroller.current && runKey(whileFocused, event)}
       >
-        <div class="chart-content" style={{ height: `${Math.max(contentHeight, size.height)}px` }}>
+        <div class="chart-content" style={{ height: `${Math.max(heightOf(bands), size.height)}px` }}>
           <canvas
             ref={canvas}
-            style={{
-              width: `${size.width}px`,
-              height: `${size.height}px`,
-              cursor:
-                onRange && pointer && pointer.offsetY <= RULER_HEIGHT
-                  ? "col-resize"
-                  : pointed?.bar
-                    ? "pointer"
-                    : "grab",
-            }}
-            onPointerDown={press}
-            onPointerMove={(event) => setPointer(event.buttons ? undefined : event)}
-            onPointerLeave={() => setPointer(undefined)}
-            onWheel={wheel}
+            style={{ width: `${size.width}px`, height: `${size.height}px`, cursor }}
+            {...handlers}
           />
-          {bands.map(
-            ({ id, label, top, closed }) =>
-              label &&
-              top >= scrollTop - 4 && (
-                <button
-                  key={id}
-                  type="button"
-                  class="track-title"
-                  aria-expanded={!closed}
-                  style={{ top: `${RULER_HEIGHT + top}px` }}
-                  onClick={() =>
-                    adjust({
-                      closedTracks: closed
-                        ? closedTracks.filter((other) => other !== id)
-                        : [...closedTracks, id],
-                    })
-                  }
-                >
-                  <Icon name="chevron" />
-                  {label}
-                </button>
-              ),
-          )}
+          {bands.map((band) => band.label && <TrackTitle key={band.id} band={band} scrollTop={scrollTop} />)}
         </div>
       </div>
-      {pointer && tip && <Tooltip x={pointer.clientX} y={pointer.clientY} {...tip} />}
+      {pointed && tip && <Tooltip x={pointed.event.clientX} y={pointed.event.clientY} {...tip} />}
       <p class="for-readers" role="status">
         {spoken && `${spoken.title}. ${spoken.figures.map((figure) => figure.join(" ")).join(", ")}`}
       </p>
       <div class="status-line">
         <span class={data.note ? "note" : "clipped"}>
-          <Prose
-            text={
-              data.note || "Drag to pan · Ctrl+scroll or w/s to zoom · Double-click a bar to fill the view"
-            }
-          />
+          <Prose text={data.note || HINT} />
         </span>
-        {props.legend}
         <span class="zoom-controls">
-          <output aria-label="Time on screen">{formatDuration(view[1] - view[0])}</output>
+          <span title="The width of the view">{formatDuration(view[1] - view[0])}</span>
           <IconButton icon="minus" label="Zoom out" onClick={zoomOut} />
           <IconButton icon="plus" label="Zoom in" onClick={zoomIn} />
-          <button type="button" class="link" onClick={fit}>
+          <button type="button" class="link" onClick={() => viewport.show()}>
             Fit
           </button>
         </span>
@@ -342,4 +154,34 @@ function LoadedChart({
   );
 }
 
-const DOUBLE_CLICK_MS = 400;
+const identify = (bar?: Bar) => [bar?.track, bar?.place];
+
+function describeReading({ counter, time }: Pointed): Description | undefined {
+  const reading = counter?.time_us.findLastIndex((taken) => taken <= time) ?? -1;
+  if (!counter || reading < 0) return undefined;
+  return { title: counter.label, figures: [["Size", formatBytes(at(counter.bytes, reading))]] };
+}
+
+/** Stays in view for as long as its track does. */
+function TrackTitle({
+  band: { id, label, top, bottom, closed },
+  scrollTop,
+}: {
+  band: Band;
+  scrollTop: number;
+}) {
+  if (bottom - TITLE_HEIGHT < scrollTop) return null;
+  const others = route.value.closedTracks?.filter((other) => other !== id) ?? [];
+  return (
+    <button
+      type="button"
+      class="track-title"
+      aria-expanded={!closed}
+      style={{ top: `${RULER_HEIGHT + Math.max(top, scrollTop)}px` }}
+      onClick={() => adjust({ closedTracks: closed ? others : [...others, id] })}
+    >
+      <Icon name="chevron" />
+      {label}
+    </button>
+  );
+}

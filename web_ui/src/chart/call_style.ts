@@ -5,6 +5,9 @@ import { useProfile } from "../profile/context";
 import { isDark } from "../state/theme";
 import type { BarStyle } from "./paint";
 
+// The title of their track already says what these are.
+const UNSPOKEN_KINDS = ["interaction", "section", "resource", "mark", "measure", "long-task", "paint"];
+
 /** Calls in the colour of their namespace and events in that of their kind, dimmed unless the search matches. */
 export function useCallStyle(): BarStyle {
   const { functions, search } = useProfile();
@@ -19,12 +22,14 @@ export function useCallStyle(): BarStyle {
       },
       labels({ track, place }) {
         const event = track.events?.[place];
-        if (event)
-          return event.name.includes("/")
-            ? [event.name, event.name.replace(/.*\/(?=.)/, "")]
-            : [event.name || event.kind];
-        const { name, shortName } = functions.get(at(track.function, place));
-        return [name, shortName];
+        if (event) {
+          const verb =
+            UNSPOKEN_KINDS.includes(event.kind) || event.name.startsWith(event.kind) ? "" : `${event.kind} `;
+          const short = event.name.replace(/^\w+:\/\/.*\/(?=.)/, "");
+          return [verb + short, short || event.kind];
+        }
+        const { name, shortName, leafName } = functions.get(at(track.function, place));
+        return [name, shortName, leafName];
       },
       isDimmed: ({ track, place }) =>
         !!search.matches && !track.events && !search.matches[at(track.function, place)],

@@ -5,8 +5,10 @@ import { at, type ChartData, type Counter, type Range, type Track } from "../dat
 export const RULER_HEIGHT = 24;
 export const BAR_HEIGHT = 20;
 export const TITLE_HEIGHT = 24;
-export const COUNTER_HEIGHT = 40;
-const TRACK_GAP = 6;
+export const COUNTER_HEIGHT = 28;
+const TRACK_GAP = 2;
+// The rows of an event track close up to fit this, as for the many parallel downloads of a start-up.
+const EVENTS_HEIGHT = 80;
 // Rows are fetched in blocks, so that scrolling a little needs no request.
 const ROW_BLOCK = 16;
 
@@ -17,6 +19,8 @@ export interface Band {
   top: number;
   contentTop: number;
   bottom: number;
+  rows: number;
+  rowHeight: number;
   closed: boolean;
   track?: Track;
   counter?: Counter;
@@ -32,40 +36,44 @@ export const rangeOf = ({ track, place }: Bar): Range => [at(track.start, place)
 
 /** Events and counters come first: they are short, and the calls below them can be very deep. */
 export function layOut({ tracks, counters }: ChartData, closedIds: readonly string[]): Band[] {
-  const ofTrack = (track: Track) => ({
-    id: track.id,
-    label: track.label,
-    height: track.rows * BAR_HEIGHT,
-    track,
+  const ofTrack = (track: Track) => {
+    const rowHeight = track.events
+      ? Math.max(2, Math.min(BAR_HEIGHT, Math.floor(EVENTS_HEIGHT / track.rows)))
+      : BAR_HEIGHT;
+    return { id: track.id, label: track.label, rows: track.rows, rowHeight, track };
+  };
+  const ofCounter = (counter: Counter) => ({
+    id: counter.label,
+    label: counter.label,
+    rows: 1,
+    rowHeight: COUNTER_HEIGHT,
+    counter,
   });
   const parts = [
     ...tracks.filter((track) => track.events).map(ofTrack),
-    ...counters.map((counter) => ({
-      id: counter.label,
-      label: counter.label,
-      height: COUNTER_HEIGHT,
-      counter,
-    })),
+    ...counters.map(ofCounter),
     ...tracks.filter((track) => !track.events).map(ofTrack),
   ];
   let top = 0;
-  return parts.map(({ height, ...part }) => {
+  return parts.map((part) => {
     const closed = closedIds.includes(part.id);
     const contentTop = top + (part.label ? TITLE_HEIGHT : 2);
-    const band = { ...part, closed, top, contentTop, bottom: contentTop + (closed ? 0 : height + TRACK_GAP) };
-    top = band.bottom;
+    const bottom = contentTop + (closed ? 0 : part.rows * part.rowHeight + TRACK_GAP);
+    const band = { ...part, closed, top, contentTop, bottom };
+    top = bottom;
     return band;
   });
 }
 
+export const heightOf = (bands: Band[]): number => RULER_HEIGHT + (bands.at(-1)?.bottom ?? 0);
+
 export function rowsInView(bands: Band[], scrollTop: number, height: number): Record<string, Range> {
-  const block = (y: number) => Math.floor(y / BAR_HEIGHT / ROW_BLOCK);
-  const entries = bands.map(({ id, contentTop, closed, track }) => {
-    const clamp = (row: number) =>
-      Math.max(0, Math.min(row, closed ? 0 : ROW_BLOCK * Math.ceil((track?.rows ?? 0) / ROW_BLOCK)));
-    const first = block(scrollTop - contentTop - 2 * BAR_HEIGHT) * ROW_BLOCK;
-    const last = (block(scrollTop + height - contentTop + 2 * BAR_HEIGHT) + 1) * ROW_BLOCK;
-    return [id, [clamp(first), clamp(last)]];
+  const entries = bands.map(({ id, contentTop, closed, rows, rowHeight }) => {
+    const block = (y: number) => Math.floor((y - contentTop) / rowHeight / ROW_BLOCK);
+    const blocks = closed ? 0 : Math.ceil(rows / ROW_BLOCK);
+    const firstRowOf = (number: number) => ROW_BLOCK * Math.max(0, Math.min(number, blocks));
+    const margin = 2 * BAR_HEIGHT;
+    return [id, [firstRowOf(block(scrollTop - margin)), firstRowOf(block(scrollTop + height + margin) + 1)]];
   });
   return Object.fromEntries(entries);
 }

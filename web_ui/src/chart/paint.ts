@@ -3,16 +3,7 @@
 import { at, type Counter, type Range, type Track } from "../data/answers";
 import { formatBytes, formatMoment } from "../format";
 import type { Size } from "../parts/size";
-import {
-  BAR_HEIGHT,
-  type Band,
-  type Bar,
-  COUNTER_HEIGHT,
-  placeOf,
-  RULER_HEIGHT,
-  rangeOf,
-  rowOf,
-} from "./layout";
+import { type Band, type Bar, COUNTER_HEIGHT, placeOf, RULER_HEIGHT, rangeOf, rowOf } from "./layout";
 
 export interface BarStyle {
   colour(bar: Bar): string;
@@ -36,6 +27,7 @@ type Ink = (name: string) => string;
 
 const TICK_SPACING = 90;
 const LABEL_PADDING = 5;
+const LABEL_HEIGHT = 13;
 const DIMMED = 0.22;
 
 function prepare(canvas: HTMLCanvasElement, { width, height }: Size): [Context, Ink] {
@@ -62,7 +54,7 @@ export function paintChart(canvas: HTMLCanvasElement, scene: Scene): void {
   for (const band of bands) {
     const top = band.contentTop + offset;
     if (band.closed || top > height || band.bottom + offset < 0) continue;
-    if (band.track) paintBars(context, ink, scene, band.track, top, xOf);
+    paintBars(context, ink, scene, band, top, xOf);
     if (band.counter) paintCounter(context, ink, band.counter, top, width, xOf);
   }
   for (const [bar, thickness] of [
@@ -77,8 +69,8 @@ export function paintChart(canvas: HTMLCanvasElement, scene: Scene): void {
     ];
     context.strokeStyle = ink("text");
     context.lineWidth = thickness;
-    const y = band.contentTop + offset + rowOf(bar) * BAR_HEIGHT;
-    context.strokeRect(left + 0.5, y + 0.5, Math.max(right - left - 1.5, 2), BAR_HEIGHT - 2);
+    const y = band.contentTop + offset + rowOf(bar) * band.rowHeight;
+    context.strokeRect(left + 0.5, y + 0.5, Math.max(right - left - 1.5, 2), band.rowHeight - 2);
   }
 
   context.fillStyle = ink("surface");
@@ -108,18 +100,19 @@ function paintBars(
   context: Context,
   ink: Ink,
   scene: Scene,
-  track: Track,
+  { track, rowHeight }: Band,
   top: number,
   xOf: (time: number) => number,
 ) {
+  if (!track) return;
   const { width, height, view, style } = scene;
   const textColour = ink("bar-text");
   const narrowest = track.events ? 2 : 1;
   context.font = `11px ${ink("mono")}`;
   const letterWidth = context.measureText("m").width;
-  const lastRow = Math.min(track.rows - 1, Math.floor((height - top) / BAR_HEIGHT));
-  for (let row = Math.max(0, Math.floor(-top / BAR_HEIGHT)); row <= lastRow; row++) {
-    const y = top + row * BAR_HEIGHT;
+  const lastRow = Math.min(track.rows - 1, Math.floor((height - top) / rowHeight));
+  for (let row = Math.max(0, Math.floor(-top / rowHeight)); row <= lastRow; row++) {
+    const y = top + row * rowHeight;
     let paintedTo = -1;
     for (let place = placeOf(track, row, view[0]); track.row[place] === row; place++) {
       const left = Math.max(0, xOf(at(track.start, place)));
@@ -131,20 +124,20 @@ function paintBars(
       context.globalAlpha = style.isDimmed(bar) ? DIMMED : 1;
       context.fillStyle = style.colour(bar);
       if (length < 4) {
-        context.fillRect(Math.floor(left), y, Math.max(Math.round(length), narrowest), BAR_HEIGHT - 1);
+        context.fillRect(Math.floor(left), y, Math.max(Math.round(length), narrowest), rowHeight - 1);
         continue;
       }
       context.beginPath();
-      context.roundRect(left, y, length - 1, BAR_HEIGHT - 1, 2);
+      context.roundRect(left, y, length - 1, rowHeight - 1, 2);
       context.fill();
       const letters = Math.floor((length - 2 * LABEL_PADDING) / letterWidth);
-      if (letters < 3) continue;
+      if (letters < 3 || rowHeight < LABEL_HEIGHT) continue;
       const labels = style.labels(bar);
       const label =
         labels.find((text) => text.length <= letters) ?? `${labels.at(-1)?.slice(0, letters - 1)}…`;
       context.globalAlpha = Math.min(1, context.globalAlpha * 2);
       context.fillStyle = textColour;
-      context.fillText(label, left + LABEL_PADDING, y + BAR_HEIGHT / 2, length - 2 * LABEL_PADDING);
+      context.fillText(label, left + LABEL_PADDING, y + rowHeight / 2, length - 2 * LABEL_PADDING);
     }
   }
   context.globalAlpha = 1;

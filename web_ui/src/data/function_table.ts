@@ -5,7 +5,10 @@ export interface FunctionInfo {
   name: string;
   /** The name without its namespace. */
   shortName: string;
+  /** The name without its class either. */
+  leafName: string;
   namespace: string;
+  namespaceNumber: number;
   runtime: string;
   module: string;
   file: string;
@@ -24,11 +27,30 @@ export interface Search {
   error?: string;
 }
 
+// Up to the last separator that comes before any parameters and is not within <angle brackets>.
+const OWNER = /^(?:[^(<\s]|<[^<>]*>)*(?:(?<!\.)\.|::)(?=.)/;
+
 export class FunctionTable {
   private readonly known = new Map<number, FunctionInfo>();
   private ranks?: Int32Array;
 
-  constructor(private readonly columns: Functions) {}
+  private readonly namespaceNumbers = new Map<string, Map<string, number>>();
+
+  constructor(private readonly columns: Functions) {
+    const { runtime, namespace } = columns;
+    const byRuntime = runtime.texts.map(() => new Map<string, number>());
+    namespace.ids.forEach((place, id) => {
+      const numbers = byRuntime[at(runtime.ids, id)];
+      const name = namespace.texts[place] ?? "";
+      if (numbers && !numbers.has(name)) numbers.set(name, numbers.size);
+    });
+    for (const [place, numbers] of byRuntime.entries())
+      this.namespaceNumbers.set(runtime.texts[place] ?? "", numbers);
+  }
+
+  namespaceNumber(runtime: string, namespace: string): number {
+    return this.namespaceNumbers.get(runtime)?.get(namespace) ?? 0;
+  }
 
   /** While recording, a tree can be a moment ahead of this table. */
   get(id: number): FunctionInfo {
@@ -39,11 +61,14 @@ export class FunctionTable {
     const name = columns.name[id] ?? "…";
     const namespace = text(columns.namespace);
     const rest = name.startsWith(namespace) ? /^(?:\.|::)(.+)/s.exec(name.slice(namespace.length)) : null;
+    const shortName = rest?.[1] ?? name;
     const info = {
       id,
       name,
-      shortName: rest?.[1] ?? name,
+      shortName,
+      leafName: shortName.slice(OWNER.exec(shortName)?.[0].length),
       namespace,
+      namespaceNumber: this.namespaceNumber(text(columns.runtime), namespace),
       runtime: text(columns.runtime),
       module: text(columns.module),
       file: text(columns.file),

@@ -44,12 +44,12 @@ export function OverviewView() {
           <Interactions overview={data} />
           <Startup />
           <Runtimes overview={data} />
+          {!hasTrouble && <Trust overview={data} />}
         </div>
         <div class="cards">
           <Hottest overview={data} />
           <Namespaces overview={data} />
         </div>
-        {!hasTrouble && <Trust overview={data} />}
       </div>
     </div>
   );
@@ -105,7 +105,7 @@ function Interactions({ overview: { sections, section_count } }: Part) {
   );
 }
 
-function Hottest({ overview: { hottest, whole_us } }: Part) {
+function Hottest({ overview: { hottest } }: Part) {
   const { functions, status } = useProfile();
   return (
     <Card title="Hottest functions" hint="By own time">
@@ -115,7 +115,7 @@ function Hottest({ overview: { hottest, whole_us } }: Part) {
       <Ranking
         items={hottest.map((item) => ({
           label: <FunctionName info={functions.get(item.function)} />,
-          share: item.self_us / whole_us,
+          share: item.self_us / (hottest[0]?.self_us ?? 0),
           detail: counted(item.calls, "call"),
           figure: formatDuration(item.self_us),
           onClick: () =>
@@ -133,6 +133,7 @@ function Hottest({ overview: { hottest, whole_us } }: Part) {
 }
 
 function Namespaces({ overview: { namespaces, whole_us } }: Part) {
+  const { functions } = useProfile();
   if (!namespaces.length) return null;
   return (
     <Card title="Time by namespace" hint="Own time">
@@ -140,8 +141,8 @@ function Namespaces({ overview: { namespaces, whole_us } }: Part) {
         items={namespaces.map(({ runtime, name, self_us }) => ({
           label: (
             <span class="function-name" title={name}>
-              <Swatch of={{ runtime, namespace: name }} />
-              <span class="short-name">{name}</span>
+              <Swatch of={{ runtime, namespaceNumber: functions.namespaceNumber(runtime, name) }} />
+              <span class="leaf">{name}</span>
             </span>
           ),
           share: self_us / whole_us,

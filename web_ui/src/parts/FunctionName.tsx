@@ -5,13 +5,14 @@ export function Swatch({ of }: { of: Coloured }) {
   return <span class="swatch" style={{ background: markColour(of) }} />;
 }
 
-/** Where room is short, the namespace gives way first. */
+/** Where room is short, the namespace gives way first, and then the class. */
 export function FunctionName({ info }: { info: FunctionInfo }) {
   return (
     <span class="function-name" title={info.name}>
       <Swatch of={info} />
       <span class="namespace">{info.name.slice(0, -info.shortName.length)}</span>
-      <span class="short-name">{info.shortName}</span>
+      <span class="owner">{info.shortName.slice(0, -info.leafName.length)}</span>
+      <span class="leaf">{info.leafName}</span>
     </span>
   );
 }

@@ -1,6 +1,7 @@
 import { useRef } from "preact/hooks";
 import { Icon } from "../parts/Icon";
-import { runKey, useShortcuts } from "../state/keys";
+import { focusMainView } from "../parts/main_view";
+import { pressShortcut, runKey, useShortcuts } from "../state/keys";
 import { adjust, linkTo, navigate, route, TABS, type Tab } from "../state/route";
 import { canScope, changeScope } from "../state/scope";
 import { useProfile } from "./context";
@@ -53,7 +54,7 @@ function ScopePickers() {
             })
           }
         >
-          <option value={-1}>All sections</option>
+          <option value={-1}>Whole profile</option>
           {sections.map(({ name, count }, index) => (
             <option key={name} value={index} disabled={!canScope({ section: name, range: undefined })}>
               {count > 1 ? `${name} (${count}×)` : name}
@@ -94,12 +95,12 @@ function SearchBox() {
     });
   const leave = () => {
     input.current?.blur();
-    document.querySelector<HTMLElement>("[data-main-view]")?.focus();
+    focusMainView();
   };
   const keys = {
     Enter: () => {
       leave();
-      window.dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
+      pressShortcut("n");
     },
     ArrowDown: leave,
     Escape: () => {

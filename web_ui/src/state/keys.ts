@@ -23,3 +23,8 @@ export function useShortcuts(actions: KeyActions): void {
     return () => window.removeEventListener("keydown", listener);
   }, []);
 }
+
+/** Does what the key does, in whichever view listens for it. */
+export function pressShortcut(key: string): void {
+  window.dispatchEvent(new KeyboardEvent("keydown", { key }));
+}

@@ -2,6 +2,7 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, through aria-activedescendant
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Icon } from "../parts/Icon";
+import { useFirstFocus } from "../parts/main_view";
 import { useSize } from "../parts/size";
 import { useProfile } from "../profile/context";
 import { runKey } from "../state/keys";
@@ -66,9 +67,7 @@ export function TreeGrid({ navigation }: { navigation: Navigation }) {
     [landing],
   );
   useLayoutEffect(() => reveal(selectedRow), [route.value.node, selectedRow >= 0]);
-  useLayoutEffect(() => {
-    if (!document.activeElement?.matches("input, select")) grid.current?.focus({ preventScroll: true });
-  }, []);
+  useFirstFocus(grid);
 
   const moveTo = (row: number) =>
     navigation.select(rows.nodes[Math.max(0, Math.min(row, rows.nodes.length - 1))] ?? NONE);

@@ -3,9 +3,10 @@ import { counted } from "../format";
 import { Choice } from "../parts/Choice";
 import { Explanation, NothingRan, Prose, Unanswered } from "../parts/Explanation";
 import { Icon } from "../parts/Icon";
+import { focusMainView } from "../parts/main_view";
 import { useAnswer } from "../profile/context";
 import { ReshapeControls } from "../profile/ReshapeControls";
-import { useShortcuts } from "../state/keys";
+import { pressShortcut, useShortcuts } from "../state/keys";
 import { navigate, route } from "../state/route";
 import { scopeOf } from "../state/scope";
 import { useNavigation } from "./navigation";
@@ -50,7 +51,10 @@ export function TreeView() {
           class="button"
           title="Open the heaviest path below the selection (h)"
           disabled={view === "flat"}
-          onClick={() => window.dispatchEvent(new KeyboardEvent("keydown", { key: "h" }))}
+          onClick={() => {
+            pressShortcut("h");
+            focusMainView();
+          }}
         >
           <Icon name="flame" /> Hot path
         </button>
