@@ -1,0 +1,55 @@
+// Reads the names that Mono prints, such as "int Shop.Box`1<single>:Map<Shop.Item> (string)".
+
+import { withoutNamespaces } from "./csharp_names";
+
+const KEYWORDS = new Map(
+  Object.entries({
+    single: "float",
+    int16: "short",
+    uint16: "ushort",
+    intptr: "nint",
+    uintptr: "nuint",
+    Decimal: "decimal",
+  }),
+);
+
+/** The type arguments of the method's type and then its own, in Mono's spelling. */
+export function typeArgumentsIn(fullName: string, method: string): string[] {
+  const colon = fullName.lastIndexOf(`:${method}`);
+  if (colon < 0) return [];
+  const own = fullName.slice(colon + 1 + method.length, fullName.lastIndexOf(" ("));
+  return [...splitArguments(trailingBrackets(fullName.slice(0, colon))), ...splitArguments(own)];
+}
+
+/** "System.Nullable`1<single>" becomes "float?". */
+export function csharpType(monoType: string): string {
+  return withoutNamespaces(monoType)
+    .replace(/`\d+/g, "")
+    .replaceAll("/", ".")
+    .replace(/\w+/g, (word) => KEYWORDS.get(word) ?? word)
+    .replace(/\bNullable<([^<>]+)>/g, "$1?")
+    .replace(/, ?(?![,\]])/g, ", ");
+}
+
+function trailingBrackets(text: string): string {
+  if (!text.endsWith(">")) return "";
+  for (let at = text.length - 1, depth = 0; at >= 0; at--) {
+    if (text[at] === ">") depth++;
+    else if (text[at] === "<" && --depth === 0) return text.slice(at);
+  }
+  return "";
+}
+
+function splitArguments(bracketed: string): string[] {
+  const found = [];
+  for (let at = 0, start = 1, depth = 0; at < bracketed.length; at++) {
+    const character = bracketed[at];
+    if (character === "<" || character === "[") depth++;
+    else if (character === ">" || character === "]") depth--;
+    if (depth === 0 || (depth === 1 && character === ",")) {
+      found.push(bracketed.slice(start, at).trim());
+      start = at + 1;
+    }
+  }
+  return found;
+}

@@ -1,0 +1,118 @@
+// Reads Mono's own structures. They are private, so `MethodCatalog` checks them against the metadata.
+import { METADATA_SIGNATURE, readText, readUnsigned } from "./metadata/tables";
+
+const Method = { flags: 0, implementationFlags: 2, token: 4, class: 8, name: 16 } as const;
+const Class = { image: 36, name: 40, namespace: 44 } as const;
+// An object starts with its vtable, which starts with its class.
+const Text = { length: 8, characters: 12 } as const;
+const EXCEPTION_MESSAGE = 12;
+// An image points to its metadata from somewhere among its first fields.
+const IMAGE_FIELDS = 64;
+const TOKEN_ROW = 0xffffff;
+const NO_INLINING = 8;
+const MAX_TEXT_LENGTH = 1000;
+const utf16 = new TextDecoder("utf-16le");
+
+export const REQUIRED_EXPORTS = ["malloc", "free", "mono_wasm_method_get_full_name"] as const;
+export type MonoExports = Record<(typeof REQUIRED_EXPORTS)[number], (argument: number) => number>;
+
+export class MonoRuntime {
+  private view = new Uint8Array();
+
+  constructor(
+    readonly memory: WebAssembly.Memory,
+    private readonly exports: MonoExports,
+  ) {}
+
+  readonly bytes = (): Uint8Array => {
+    if (!this.view.length) this.view = new Uint8Array(this.memory.buffer);
+    return this.view;
+  };
+
+  /** 0 outside the memory, so that following a wrong pointer cannot throw. */
+  word(address: number): number {
+    return readUnsigned(this.bytes(), address, 4);
+  }
+
+  setWord(address: number, value: number): void {
+    new DataView(this.memory.buffer).setUint32(address, value, true);
+  }
+
+  allocate(size: number): number {
+    const address = this.exports.malloc(size) >>> 0;
+    if (!address) throw new Error("the runtime is out of memory");
+    return address;
+  }
+
+  cString(address: number): string {
+    return readText(this.bytes(), address);
+  }
+
+  utf16(address: number, byteLength: number): string {
+    return utf16.decode(this.bytes().subarray(address, address + byteLength));
+  }
+
+  methodName(method: number): string {
+    return this.cString(this.word(method + Method.name));
+  }
+
+  methodRow(method: number): number {
+    return this.word(method + Method.token) & TOKEN_ROW;
+  }
+
+  methodFlags(method: number): { flags: number; implementationFlags: number } {
+    const read = (offset: number) => readUnsigned(this.bytes(), method + offset, 2);
+    return { flags: read(Method.flags), implementationFlags: read(Method.implementationFlags) };
+  }
+
+  classOf(method: number): { namespace: string; name: string } {
+    return this.describeClass(this.word(method + Method.class));
+  }
+
+  imageOf(method: number): number {
+    return this.word(this.word(method + Method.class) + Class.image);
+  }
+
+  metadataOf(image: number): number | undefined {
+    const fields = Array.from({ length: IMAGE_FIELDS }, (_, index) => this.word(image + 4 * index));
+    return fields.find((pointer) => this.word(pointer) === METADATA_SIGNATURE);
+  }
+
+  fullName(method: number): string {
+    const text = this.exports.mono_wasm_method_get_full_name(method) >>> 0;
+    const name = this.cString(text);
+    this.exports.free(text);
+    return name;
+  }
+
+  /** An inlined method raises no events. */
+  preventInlining(method: number): void {
+    this.setNoInlining(method + Method.implementationFlags);
+  }
+
+  setNoInlining(flagsAddress: number): void {
+    const bytes = this.bytes();
+    bytes[flagsAddress] = (bytes[flagsAddress] ?? 0) | NO_INLINING;
+  }
+
+  typeNameOf(object: number): string {
+    const { namespace, name } = this.describeClass(this.word(this.word(object)));
+    return namespace ? `${namespace}.${name}` : name;
+  }
+
+  /** The start of a System.String; nothing for null or any other object. */
+  text(object: number): string | undefined {
+    if (!object || this.typeNameOf(object) !== "System.String") return undefined;
+    const length = Math.min(this.word(object + Text.length), MAX_TEXT_LENGTH);
+    return this.utf16(object + Text.characters, 2 * length);
+  }
+
+  messageOf(exception: number): string | undefined {
+    return this.text(this.word(exception + EXCEPTION_MESSAGE));
+  }
+
+  private describeClass(address: number): { namespace: string; name: string } {
+    const read = (field: number) => this.cString(this.word(address + field));
+    return { namespace: read(Class.namespace), name: read(Class.name) };
+  }
+}
