@@ -129,7 +129,7 @@ def _keys(*keys: str) -> list[dict[str, str]]:
 def _step(measure: str, page: Page, actions: list[dict[str, str]]) -> Figure:
     times = []
     for action in actions:
-        page.wait_for_function("!document.querySelector('[aria-busy=true]')")
+        page.wait_for_selector("[aria-busy=true]", state="detached")
         times.append(page.evaluate(_TIME_STEP, action))
     return Figure(f"{measure} (slowest of {len(times)})", max(times), "ms", at_most=STEP_MS)
 

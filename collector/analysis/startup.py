@@ -44,7 +44,8 @@ def split_startup(events: Sequence[Event], calls: Ints) -> Startup:
     interactions = (event.start_us for event in events if event.kind == INTERACTION)
     end_us = min(int(ends[rests][0]), *interactions, 1 << 62) if rests.any() else 0
 
-    phases, so_far = {}, np.zeros((0, 2), np.int64)
+    phases: dict[str, int] = {}
+    so_far = np.zeros((0, 2), np.int64)
     for phase in _PHASES:
         so_far = np.concatenate([so_far, covered[phase].clip(0, end_us)])
         starts, ends = _merged(so_far)

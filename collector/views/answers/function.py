@@ -80,7 +80,7 @@ def source(subject: Subject, question: Question) -> Answer:
     lexer = _lexer(owner) if len(text) <= _LONGEST_HIGHLIGHTED else get_lexer_by_name("text", stripnl=False)
     lines: list[list[list[str]]] = [[]]
     for token, value in lexer.get_tokens(text):
-        style = next((style for parent, style in _STYLES if token in parent), "")
+        style = next((style for parent, style in _STYLES if token[: len(parent)] == parent), "")
         for number, part in enumerate(value.split("\n")):
             if number:
                 lines.append([])
