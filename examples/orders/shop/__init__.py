@@ -1,0 +1,1 @@
+"""A small shop whose report is slower than it should be."""
