@@ -60,18 +60,14 @@ class Additions:
         self._entries[section_id].append(entry)
         return len(self._entries[section_id]) - 1
 
-    def write(self, bodies: Sequence[bytes | memoryview]) -> tuple[list[bytes | memoryview], range]:
-        """The pieces of the new module, and where its start section is. `bodies` include their sizes."""
+    def write(self, bodies: Sequence[bytes | memoryview]) -> list[bytes | memoryview]:
+        """The pieces of the new module. `bodies` include their sizes."""
         view = memoryview(self._module.data)
         pieces: list[bytes | memoryview] = [MODULE_HEADER]
-        start_section = range(0)
         missing = [each for each in _ORDER if each in self._entries and not self._module.section(each)]
         for section in self._module.sections:
             while missing and _ORDER.index(missing[0]) < _ORDER.index(section.id):
                 pieces += self._extended(missing.pop(0), 0, [])
-            if section.id == SectionId.START:
-                offset = sum(map(len, pieces))
-                start_section = range(offset, offset + section.end - section.header)
             if section.id in self._entries:
                 reader = self._module.reader(section)
                 count = reader.unsigned()
@@ -81,7 +77,7 @@ class Additions:
                 pieces.append(view[section.header : section.end])
         for section_id in missing:
             pieces += self._extended(section_id, 0, [])
-        return pieces, start_section
+        return pieces
 
     def _extended(
         self, section_id: SectionId, count: int, items: Sequence[bytes | memoryview]

@@ -18,6 +18,8 @@ from collector.model.profile import JS, WASM, Function, Module, Notice
 from collector.symbols.files import SymbolLibrary
 from collector.symbols.naming import name_module
 from collector.symbols.side_files import url_file_name
+from collector.symbols.source import Origin
+from collector.symbols.sources.linkage import has_minified_names
 from collector.symbols.table import SymbolTable
 from collector.wasm.module import Kind, WasmModule
 from collector.wasm.parser import parse_module
@@ -31,10 +33,17 @@ _MAX_NAME_LENGTH = 200
 class ProbedModule:
     """What a recording needs to know about a module. It outlives the cache, and holds no probed code."""
 
-    def __init__(self, module_hash: str, url: str, imports: int, table: SymbolTable) -> None:
+    def __init__(self, module_hash: str, url: str, module: WasmModule, table: SymbolTable) -> None:
         self._hash = module_hash
         self._url = url
-        self._imports = imports
+        self._imports = len(module.imported_functions)
+        # JavaScript knows an import by the name that it is linked by, unless that is minified or a number.
+        minified = has_minified_names(module)
+        self._import_names = {
+            index: item.name
+            for index, item in enumerate(module.imported_functions)
+            if item.name and not (minified or item.name.isdigit())
+        }
         self._table = table
         self.rewriter_notices: Sequence[Notice] = ()
         # The text of each rule that matched a function.
@@ -45,6 +54,8 @@ class ProbedModule:
 
     def function(self, index: int) -> Function:
         function = self._table.function(index, self._hash)
+        if index in self._import_names:
+            function = replace(function, name=self._import_names[index], name_source=Origin.IMPORT.value)
         return replace(function, runtime=JS) if index < self._imports else function
 
     def source_text(self, function: Function) -> str | None:
@@ -54,7 +65,7 @@ class ProbedModule:
         return self._table.module(self._hash, self._url)
 
     def seen_names(self) -> list[str]:
-        return [self._table.name(index) for index in range(len(self))]
+        return [self._name(index) for index in range(len(self))]
 
     @property
     def notices(self) -> list[Notice]:
@@ -69,7 +80,7 @@ class ProbedModule:
         selected = set()
         for index in range(len(self)):
             fields = {
-                "name": self._table.name(index) if needs_names else "",
+                "name": self._name(index) if needs_names else "",
                 "runtime": JS if index < self._imports else WASM,
                 "module": self._table.outline.name,
                 "module_hash": self._hash,
@@ -80,6 +91,9 @@ class ProbedModule:
             if matching[-1].include if matching else not rules[0].include:
                 selected.add(index)
         return frozenset(selected)
+
+    def _name(self, index: int) -> str:
+        return self._import_names.get(index) or self._table.name(index)
 
 
 class CachedModule:
@@ -101,9 +115,7 @@ class CachedModule:
         # Names are looked up at every load, because symbol files change while the module does not.
         with self._lock:
             module = self.module
-            probed = ProbedModule(
-                self.hash, url, len(module.imported_functions), name_module(module, side_files, library)
-            )
+            probed = ProbedModule(self.hash, url, module, name_module(module, side_files, library))
             choice = probed.select(rules), engine
             if not self._last or self._last[0] != choice:
                 unsafe, notices = event_path(module)

@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from collector.dotnet.locator import UnrecognisedRuntimeError, is_dotnet_runtime, locate_profiler
 from collector.errors import CollectorError
 from collector.model.profile import Notice
 from collector.wasm import encoding
@@ -28,6 +29,11 @@ def event_path(module: WasmModule) -> tuple[frozenset[int], list[Notice]]:
     try:
         if _EVAL_LOOP in exports and "PyRun_SimpleString" in exports:
             return frozenset(_python_event_path(module, exports)), []
+        if is_dotnet_runtime(module):
+            return frozenset(locate_profiler(module).dispatchers), []
+    except UnrecognisedRuntimeError:
+        # No C# frames are recorded then, so none can be disturbed.
+        return frozenset(), []
     except CollectorError as error:
         message = (
             f"--native leaves the interpreter in {module.file} unprobed, because {error}. "

@@ -66,7 +66,7 @@ def rewrite(module: WasmModule, module_hash: str, selected: Collection[int], eng
                 untouched.append(f"function {function}: probes would take it past the size limit of browsers")
         bodies += (encoding.unsigned(len(code)), code)
 
-    pieces, start_section = additions.write(bodies)
+    pieces = additions.write(bodies)
     manifest = {
         "hash": module_hash,
         "name": module.file,
@@ -76,7 +76,6 @@ def rewrite(module: WasmModule, module_hash: str, selected: Collection[int], eng
             for index, item in enumerate(module.imported_functions)
             if index in selected
         ],
-        "startSection": [start_section.start, start_section.stop] if start_section else None,
         "guardable": _is_guardable(module),
     }
     pieces.append(encoding.custom_section(MANIFEST_SECTION, json.dumps(manifest).encode()))

@@ -6,7 +6,8 @@ from tests.wasm.fuzz import REGRESSIONS, corpus, damaged, exercise
 
 
 def test_damage_gives_a_result_or_an_error_with_a_position():
-    accepted = sum(exercise(damaged(seed)) for seed in range(1500))
+    found_by_fuzzing = [path.read_bytes() for path in REGRESSIONS.glob("*.wasm")]
+    accepted = sum(map(exercise, [*found_by_fuzzing, *map(damaged, range(1500))]))
     assert 150 < accepted < 1350
 
 
@@ -18,8 +19,3 @@ def test_a_module_cut_anywhere_but_between_sections_is_refused():
             parse_module(data[:length])
             accepted.add(length)
     assert accepted <= {section.header for section in parse_module(data).sections}
-
-
-def test_inputs_that_once_failed():
-    for path in REGRESSIONS.glob("*.wasm"):
-        exercise(path.read_bytes())

@@ -1,0 +1,94 @@
+// Connects each instance of a probed module to this thread's recorder.
+import type { Session } from "../../session";
+import type { Attachment } from "../adapter";
+import { mapImports, withFrame } from "./imports";
+import { type AddedExports, isAddedExport, type Manifest } from "./manifest";
+import type { Role } from "./roles";
+import { addInterpreter } from "./silence";
+import type { TrapGuards } from "./trap_guards";
+
+/** `startIsDeferred`: the instances come from a copy of the module that has no start section. */
+export function attachProbed(
+  session: Session,
+  guards: TrapGuards,
+  manifest: Manifest,
+  role: Role,
+  startIsDeferred: boolean,
+): Attachment {
+  session.announce("wasm");
+  const { recorder } = session;
+  const firstId = session.functions.defineModule(manifest.hash, manifest.functions);
+  const importIds = new Map<string, number>();
+  for (const [index, ...path] of manifest.imports.toReversed())
+    importIds.set(path.join("\0"), firstId + index);
+  // A trap is the end of an interpreter, so there is nothing to guard.
+  const guarded = manifest.guardable && role === "app";
+  const byImports = new WeakMap<object, { added?: AddedExports }>();
+  const byInstance = new WeakMap<object, AddedExports>();
+
+  return {
+    imports(imports) {
+      const state: { added?: AddedExports } = {};
+      const isRewinding = () => state.added?.["wasmscope:rewinding"]?.();
+      const mapped = mapImports(imports, (value, module, name) => {
+        if (guarded && value instanceof WebAssembly.Table) guards.guard(value);
+        const id = importIds.get(`${module}\0${name}`);
+        const original = guards.original(value);
+        return id === undefined ? original : withFrame(original, id, recorder, isRewinding);
+      });
+      byImports.set(mapped, state);
+      return mapped;
+    },
+
+    instantiated(instance, imports) {
+      const added = instance.exports as unknown as AddedExports;
+      byInstance.set(instance, added);
+      Object.assign(byImports.get(imports) ?? {}, { added });
+      const connect = () =>
+        added["wasmscope:connect"](recorder.enter, recorder.resume, recorder.leave, firstId);
+      connect();
+      if (role === "interpreter")
+        addInterpreter(instance, { connect, disconnect: added["wasmscope:disconnect"] });
+      showExports(instance, (value) => (guarded ? guards.guard(value) : guards.leaveBare(value)));
+      if (added["wasmscope:start"] && !startIsDeferred)
+        session.warn("wasm-start", missedStart(manifest.name));
+    },
+
+    start(instance) {
+      if (!startIsDeferred) return;
+      const added = byInstance.get(instance) ?? (instance.exports as unknown as AddedExports);
+      const level = recorder.depth();
+      try {
+        added["wasmscope:start"]?.();
+      } finally {
+        recorder.unwindTo(level);
+      }
+    },
+  };
+}
+
+/** A module without probes may still be linked with one that has guards. */
+export function attachUnprobed(guards: TrapGuards): Attachment {
+  return {
+    imports: (imports) => mapImports(imports, (value) => guards.original(value)),
+    instantiated(instance) {
+      const changed = Object.values(instance.exports).filter((value) => guards.leaveBare(value) !== value);
+      if (changed.length) showExports(instance, (value) => guards.leaveBare(value));
+    },
+  };
+}
+
+function showExports(instance: WebAssembly.Instance, show: (value: unknown) => unknown): void {
+  const shown = Object.create(null);
+  for (const [name, value] of Object.entries(instance.exports)) {
+    if (!isAddedExport(name)) shown[name] = show(value);
+  }
+  Object.defineProperty(instance, "exports", { value: Object.freeze(shown), configurable: true });
+}
+
+function missedStart(name: string): string {
+  return (
+    `${name} was compiled on another thread, so its start function ran here before the probes were ` +
+    "connected and its calls are not counted. To count them, compile the module where it runs."
+  );
+}

@@ -1,0 +1,54 @@
+// What the collector adds to a module: see collector/instrument/probes.py and rewriter.py.
+import { nativeWasm } from "../../platform";
+import type { Probes } from "../../recorder/recorder";
+import { CUSTOM_SECTION, lastSection } from "./sections";
+
+const MANIFEST_SECTION = "wasmscope";
+
+export interface Manifest {
+  hash: string;
+  name: string;
+  /** How many the original has, imports included. */
+  functions: number;
+  /** The imports to record. */
+  imports: [index: number, module: string, name: string][];
+  guardable: boolean;
+}
+
+export interface AddedExports {
+  "wasmscope:connect"(
+    enter: Probes["enter"],
+    resume: Probes["resume"],
+    leave: Probes["leave"],
+    firstId: number,
+  ): void;
+  "wasmscope:disconnect"(): void;
+  "wasmscope:start"?(): void;
+  "wasmscope:rewinding"?(): number;
+}
+
+export function isAddedExport(name: string): boolean {
+  return name.startsWith("wasmscope:");
+}
+
+export function manifestOf(module: WebAssembly.Module): Manifest | undefined {
+  const [section] = nativeWasm.Module.customSections(module, MANIFEST_SECTION);
+  return section && parseManifest(section);
+}
+
+/** For a module that is not compiled yet. The manifest comes last, after its name and the name's length. */
+export function manifestIn(probed: Uint8Array): Manifest {
+  const section = lastSection(probed, CUSTOM_SECTION);
+  if (!section) throw new Error("the collector's answer is not a probed module");
+  return parseManifest(probed.subarray(section.payload + 1 + MANIFEST_SECTION.length));
+}
+
+function parseManifest(json: AllowSharedBufferSource): Manifest {
+  return JSON.parse(new TextDecoder().decode(json));
+}
+
+/** `WebAssembly.Module.exports` is how linkers see a module, so it lists only the app's own. */
+export function hideAddedExports(): void {
+  const { exports } = nativeWasm.Module;
+  nativeWasm.Module.exports = (module) => exports(module).filter(({ name }) => !isAddedExport(name));
+}

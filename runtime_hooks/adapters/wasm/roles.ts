@@ -1,0 +1,22 @@
+// Tells the app's own modules from the parts of a Python or .NET runtime, and from glue.
+import { nativeWasm } from "../../platform";
+import type { LoadedModule } from "../adapter";
+import { CODE_SECTION, lastSection } from "./sections";
+
+export type Role = "app" | "interpreter" | "extension" | "glue";
+
+// Pyodide compiles these before its core.
+const PYODIDE_GLUE = ["create_sentinel", "Jsv_GetError_import"];
+
+export function roleOf(module: LoadedModule, runtimes: ReadonlySet<string>, url: string | undefined): Role {
+  if (module.claimedBy) return "interpreter";
+  // A linker compiles a module without code for each JavaScript function that it puts in a table.
+  if (module.bytes && !lastSection(module.bytes, CODE_SECTION)) return "glue";
+  if (PYODIDE_GLUE.some((name) => module.exportNames.has(name))) return "glue";
+  if (url || !(runtimes.has("python") || runtimes.has("dotnet"))) return "app";
+  // Never downloaded as such: a runtime has taken it from a package, or has generated it.
+  const { Module } = nativeWasm;
+  if (Module.customSections(module.original, "dylink.0").length) return "extension";
+  const borrows = Module.imports(module.original).some(({ kind }) => kind === "memory" || kind === "table");
+  return borrows && module.synchronous ? "glue" : "app";
+}
