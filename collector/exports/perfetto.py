@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from collector.exports.steps import Steps, steps_of
 from collector.exports.timeline import Timeline
 from collector.model.profile import Function, Profile
 from collector.model.timeline import Event
+from collector.model.tree import Ints
 
 # A trace is a run of field 1, each a TracePacket.
 _PACKET = 1
@@ -34,6 +36,9 @@ _CATEGORY, _NAME, _COUNTER_VALUE, _SOURCE_LOCATION_IID = 22, 23, 30, 34
 _BEGIN, _END, _INSTANT, _COUNTER = 1, 2, 3, 4
 _UNIT_BYTES = 3
 
+# Perfetto mismatches the ends of slices that nest deeper, so those go on further tracks.
+_LEVELS_PER_TRACK = 512
+
 _PROCESS = 1
 _FIRST_THREAD = 2
 _SEQUENCE = field(_SEQUENCE_ID, 1)
@@ -42,12 +47,20 @@ _SEQUENCE = field(_SEQUENCE_ID, 1)
 def write(profile: Profile, options: ExportOptions) -> Iterator[bytes]:
     timeline = Timeline(profile, options)
     runtimes = {runtime: 1 + n for n, runtime in enumerate(sorted({f.runtime for f in profile.functions}))}
-    yield from in_pieces(_definitions(profile, runtimes))
-    yield from in_pieces(_context(timeline))
     categories = np.array([runtimes[function.runtime] for function in profile.functions], np.int64)
-    for thread in range(len(profile.threads)):
+    uuids = count(_FIRST_THREAD + len(profile.threads))
+    yield from in_pieces(_definitions(profile, runtimes))
+    for thread, label in enumerate(thread_labels(profile)):
+        tracks, running = [_FIRST_THREAD + thread], 0
         for steps in steps_of(timeline, thread):
-            yield _step_packets(steps, _FIRST_THREAD + thread, varint_rows(categories[steps.function]))
+            after = running + np.cumsum(np.where(steps.is_enter, 1, -1))
+            tier, running = (after - steps.is_enter) // _LEVELS_PER_TRACK, int(after[-1])
+            while len(tracks) <= tier.max():
+                name = f"{label} (from depth {len(tracks) * _LEVELS_PER_TRACK})"
+                tracks.append(next(uuids))
+                yield _track(tracks[-1], message(name=(2, name), parent_uuid=(5, _PROCESS)))
+            yield _step_packets(steps, np.array(tracks)[tier], categories[steps.function])
+    yield from in_pieces(_context(timeline, uuids))
 
 
 def _packet(*fields: bytes) -> bytes:
@@ -81,7 +94,7 @@ def _location(iid: int, function: Function) -> bytes:
     return message(iid=(1, iid), file_name=(2, function.file or function.module)) + line
 
 
-def _context(timeline: Timeline) -> Iterator[bytes]:
+def _context(timeline: Timeline, unused_uuids: Iterator[int]) -> Iterator[bytes]:
     labels = thread_labels(timeline.profile)
     uuids: dict[tuple[object, ...], int] = {}
 
@@ -89,7 +102,7 @@ def _context(timeline: Timeline) -> Iterator[bytes]:
         """Its id and, the first time, its definition."""
         if key in uuids:
             return uuids[key], b""
-        uuids[key] = uuid = _FIRST_THREAD + len(labels) + len(uuids)
+        uuids[key] = uuid = next(unused_uuids)
         title = f"{name} ({labels[thread]})" if len(labels) > 1 else name
         return uuid, _track(uuid, message(name=(2, title), parent_uuid=(5, _PROCESS)) + kind)
 
@@ -129,12 +142,11 @@ def _event_packet(time_us: int, kind: int, track: int, rest: bytes = b"") -> byt
     return _packet(field(_TIMESTAMP, time_us * 1000), field(_TRACK_EVENT, event))
 
 
-def _step_packets(steps: Steps, track: int, category: NDArray[np.uint8]) -> bytes:
+def _step_packets(steps: Steps, track: Ints, category: Ints) -> bytes:
     """A packet per step, built as the rows of one byte matrix. An enter has a tail that a leave lacks."""
-    count = len(steps.is_enter)
 
     def same(data: bytes) -> NDArray[np.uint8]:
-        return np.broadcast_to(np.frombuffer(data, np.uint8), (count, len(data)))
+        return np.broadcast_to(np.frombuffer(data, np.uint8), (len(track), len(data)))
 
     def width(columns: list[NDArray[np.uint8]]) -> int:
         return sum(column.shape[1] for column in columns)
@@ -143,11 +155,11 @@ def _step_packets(steps: Steps, track: int, category: NDArray[np.uint8]) -> byte
     tail = [
         *(same(tag(_NAME_IID, VARINT)), iid),
         *(same(tag(_SOURCE_LOCATION_IID, VARINT)), iid),
-        *(same(tag(_CATEGORY_IID, VARINT)), category),
+        *(same(tag(_CATEGORY_IID, VARINT)), varint_rows(category)),
     ]
     tail_bytes = steps.is_enter * width(tail)
     kind = varint_rows(np.where(steps.is_enter, _BEGIN, _END))
-    event = [same(field(_TRACK_UUID, track) + tag(_TYPE, VARINT)), kind]
+    event = [same(tag(_TRACK_UUID, VARINT)), varint_rows(track), same(tag(_TYPE, VARINT)), kind]
     packet = [
         same(_SEQUENCE + field(_SEQUENCE_FLAGS, _NEEDS_STATE) + tag(_TIMESTAMP, VARINT)),
         varint_rows(steps.time_us * 1000),

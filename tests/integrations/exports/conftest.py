@@ -1,0 +1,1 @@
+from tests.exports.fixtures import case, case_path  # noqa: F401
