@@ -11,7 +11,13 @@ from collector.exports.labels import thread_labels
 from collector.exports.records import Templates, in_pieces, template_json, to_json
 from collector.exports.steps import calls_of
 from collector.exports.timeline import Timeline
-from collector.exports.user_timing import call_detail_template, entry_name, event_details, is_mark
+from collector.exports.user_timing import (
+    call_detail_template,
+    entry_name,
+    event_details,
+    is_mark,
+    milliseconds,
+)
 from collector.model.profile import Profile
 
 # DevTools ignores a timestamp of 0 when it works out the time range.
@@ -82,7 +88,7 @@ def _call_events(timeline: Timeline, thread: int, label: str) -> Iterator[bytes]
 
     templates, written = Templates(len(functions), template), 0
     for calls in calls_of(timeline, thread):
-        ids, own = written + np.arange(len(calls.function)), np.divmod(calls.self_us, 1000)
+        ids, own = written + np.arange(len(calls.function)), milliseconds(calls.self_us)
         columns = [ids, ORIGIN_US + calls.start_us, *own, *own, ids, ORIGIN_US + calls.end_us]
         yield from templates.fill(calls.function, columns)
         written += len(ids)

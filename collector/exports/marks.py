@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from collector.exports.exporter import ExportOptions
 from collector.exports.labels import thread_labels
 from collector.exports.records import Templates, in_pieces, template_json, to_json, without_first_comma
@@ -15,6 +13,7 @@ from collector.exports.user_timing import (
     entry_name,
     event_details,
     is_mark,
+    milliseconds,
 )
 from collector.model.profile import Profile
 
@@ -54,7 +53,7 @@ def _call_entries(timeline: Timeline, thread: int, label: str) -> Iterator[bytes
     templates = Templates(len(functions), template)
     for calls in calls_of(timeline, thread):
         times = (calls.start_us, calls.end_us - calls.start_us, calls.self_us, calls.self_us)
-        yield from templates.fill(calls.function, [part for us in times for part in np.divmod(us, 1000)])
+        yield from templates.fill(calls.function, [part for us in times for part in milliseconds(us)])
 
 
 def _event_entries(timeline: Timeline) -> Iterator[bytes]:

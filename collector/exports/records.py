@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from collector.model.tree import Ints
 
@@ -27,7 +29,7 @@ def template_json(value: object) -> str:
 
 
 class Templates:
-    """Numbered records that are the same but for some integers, written as in `%` formatting.
+    """Numbered records that are the same but for some values, written as in `%` formatting.
 
     A template is made when it is first needed, because a thread runs few of a profile's functions.
     """
@@ -37,17 +39,19 @@ class Templates:
         self._templates = np.empty(count, object)
         self._lengths = np.zeros(count, np.int64)
 
-    def fill(self, chosen: Ints, columns: Sequence[Ints]) -> Iterator[bytes]:
+    def fill(self, chosen: Ints, columns: Sequence[NDArray[Any]]) -> Iterator[bytes]:
         """A record for each of the `chosen` templates, with that row of `columns`."""
         for number in np.unique(chosen[self._lengths[chosen] == 0]).tolist():
             self._templates[number] = template = self._make(number).encode()
             self._lengths[number] = len(template)
-        rows = np.stack(columns, axis=1)
         piece = np.cumsum(self._lengths[chosen]) // PIECE_BYTES
         cuts = [0, *(np.flatnonzero(np.diff(piece)) + 1).tolist(), len(chosen)]
         for start, end in pairwise(cuts):
             joined = b"".join(self._templates[chosen[start:end]].tolist())
-            yield joined % tuple(rows[start:end].ravel().tolist())
+            values = [None] * ((end - start) * len(columns))
+            for place, column in enumerate(columns):
+                values[place :: len(columns)] = column[start:end].tolist()
+            yield joined % tuple(values)
 
 
 def in_pieces(records: Iterable[bytes]) -> Iterator[bytes]:

@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from collector.exports.labels import source_position, thread_labels
 from collector.exports.records import template_json
 from collector.exports.timeline import Timeline
 from collector.model.profile import DOTNET, JS, PYTHON, WASM, Function
 from collector.model.timeline import MARK, Event
+from collector.model.tree import Ints
 
-# For a template: whole milliseconds, then the microseconds that are left.
-MILLISECONDS = "%d.%03d"
+# For a template, which `milliseconds` fills. Looking the decimals up is far quicker than `%03d`.
+MILLISECONDS = "%d.%b"
+_DECIMALS = np.array([b"%03d" % rest for rest in range(1000)], object)
 
 _TRACK_GROUP = "wasmscope"
 _COLORS = {PYTHON: "primary", DOTNET: "secondary", WASM: "tertiary", JS: "tertiary-dark"}
@@ -30,6 +35,11 @@ _RESERVED_NAMES = frozenset(
         *("domContentLoadedEventStart", "domContentLoadedEventEnd", "loadEventStart", "loadEventEnd"),
     }
 )
+
+
+def milliseconds(microseconds: Ints) -> tuple[Ints, NDArray[Any]]:
+    whole, rest = np.divmod(microseconds, 1000)
+    return whole, _DECIMALS[rest]
 
 
 def entry_name(name: str) -> str:
