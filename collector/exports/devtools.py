@@ -51,6 +51,8 @@ def _frame_events(profile: Profile) -> list[dict[str, Any]]:
             "ts": ORIGIN_US,
             "args": {"data": {"frames": [frame]}},
         },
+        # Without a second event at the start, the panel opens zoomed in up to the first mark.
+        {**_TIMELINE, "name": "RecordingStarted", "ts": ORIGIN_US, "args": {}},
         # Measures do not extend the time range.
         {**_TIMELINE, "name": "RecordingEnded", "ts": ORIGIN_US + end_us, "args": {}},
     ]

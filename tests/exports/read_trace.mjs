@@ -1,5 +1,6 @@
 // Prints what DevTools' trace engine finds in a trace file.
 import { analyzeTrace } from "@paulirish/trace_engine/analyze-trace.mjs";
+import { calculateWindow } from "@paulirish/trace_engine/models/trace/extras/MainThreadActivity.js";
 
 const { data } = (await analyzeTrace(process.argv[2])).parsedTrace;
 const { extensionTrackData, extensionMarkers, entryToNode } = data.ExtensionTraceData;
@@ -23,6 +24,8 @@ console.log(
   JSON.stringify({
     isGeneric: data.Meta.traceIsGeneric,
     range: data.Meta.traceBounds.range,
+    firstShown: calculateWindow(data.Meta.traceBounds, data.Renderer.processes.get(1).threads.get(1).entries)
+      .range,
     measures: data.UserTimings.performanceMeasures.length,
     markers: extensionMarkers.map((marker) => marker.name),
     entries,

@@ -41,6 +41,7 @@ def test_calls_and_events_are_on_their_tracks(case_path):
     assert (entries["a.wasm"]["track"], entries["b.wasm"]["track"]) == ("Resources", "Resources 2")
     assert entries["b.wasm"]["self"] == 300
     assert (entries["load"]["start"], entries["load"]["duration"]) == (0, 100)
+    assert trace["firstShown"] == trace["range"] == 5000
     assert trace["markers"] == ["domComplete "]
 
 
