@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from collector.errors import CollectorError, UsageError
-from collector.symbols.demangle import readable_name
 from collector.symbols.files import SymbolLibrary, stem_of
 from collector.symbols.local_modules import LocalModule, checked_warnings, open_modules
+from collector.symbols.readable_names import readable_name
 from collector.symbols.source import Location, Origin
 from collector.symbols.sources.symbol_map import SymbolMap
 from collector.symbols.sources.twin import Twin

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from collector.errors import CollectorError
 from collector.model.profile import WASM, Function, Module, Notice
-from collector.symbols.demangle import readable_name
 from collector.symbols.outline import Outline
+from collector.symbols.readable_names import readable_name
 from collector.symbols.source import Location, MismatchError, Origin, SymbolSource
 
 T = TypeVar("T")

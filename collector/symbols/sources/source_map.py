@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from collector.model.tree import Ints
+from collector.model.tree import Ints, Mask
 from collector.symbols.outline import Outline
 from collector.symbols.source import Location, MalformedSymbolsError, MismatchError, Origin, SymbolSource
 
@@ -19,6 +19,7 @@ _MOST_DIGITS = 7
 _ABSENT = -1
 _XSSI_GUARD = ")]}'"
 _LEAST_SHARE_ON_INSTRUCTIONS = 0.9
+_OFFSETS_THAT_CONFIRM = 10
 
 
 class SourceMap:
@@ -38,7 +39,9 @@ class SourceMap:
     def sources_for(self, outline: Outline) -> list[SymbolSource]:
         if reason := self._mismatch(outline):
             raise MismatchError(self.file, outline.name, reason)
-        return [_MappedModule(self, outline)]
+        source = _MappedModule(self, outline)
+        source.confirmed = len(self._sampled_offsets(outline)[0]) >= _OFFSETS_THAT_CONFIRM
+        return [source]
 
     def _mismatch(self, outline: Outline) -> str | None:
         if self.debug_id and outline.build_id and self.debug_id[:32] != outline.build_id[:32]:
@@ -51,12 +54,17 @@ class SourceMap:
                 f"it maps bytes {offsets[0]} to {offsets[-1]}, but the module's code is at "
                 f"{outline.code_start} to {outline.ends[-1]}"
             )
-        before = np.searchsorted(outline.instruction_starts, offsets, "right") - 1
-        sampled = offsets < np.append(outline.instruction_ends, 0)[before]
-        aligned = offsets[sampled] == outline.instruction_starts[before[sampled]]
+        sampled, aligned = self._sampled_offsets(outline)
         if aligned.sum() < _LEAST_SHARE_ON_INSTRUCTIONS * len(aligned):
-            return f"it maps byte {offsets[sampled][~aligned][0]} and others where no instruction starts"
+            return f"it maps byte {sampled[~aligned][0]} and others where no instruction starts"
         return None
+
+    def _sampled_offsets(self, outline: Outline) -> tuple[Ints, Mask]:
+        """The offsets that fall in the instructions that the outline knows, and which are at their start."""
+        offsets = self.offset[self.file_id != _ABSENT]
+        before = np.searchsorted(outline.instruction_starts, offsets, "right") - 1
+        inside = offsets < np.append(outline.instruction_ends, 0)[before]
+        return offsets[inside], offsets[inside] == outline.instruction_starts[before[inside]]
 
     def _parse(self, text: str) -> dict[str, Any]:
         if text.startswith(_XSSI_GUARD):

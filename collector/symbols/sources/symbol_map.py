@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from collector.symbols.demangle import readable_name
 from collector.symbols.outline import Outline
+from collector.symbols.readable_names import readable_name
 from collector.symbols.source import MalformedSymbolsError, MismatchError, NameList, Origin, SymbolSource
 
 _ENTRY = re.compile(r"([0-9]{1,9})[ \t]*:[ \t]*([^\x00-\x08\x0b-\x1f]+)")

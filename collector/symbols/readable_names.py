@@ -2,7 +2,7 @@
 
 import re
 
-import pycxxfilt
+from collector.symbols.demangler import demangle
 
 # Past this, a crafted symbol can exhaust the native demangler's stack.
 _LONGEST_SYMBOL = 4096
@@ -26,7 +26,7 @@ def readable_name(symbol: str) -> str | None:
     if len(symbol) > _LONGEST_SYMBOL:
         return symbol
     prefix = ""
-    if (parts := _DERIVED.fullmatch(symbol)) and (demangled := _demangle(parts[2])):
+    if (parts := _DERIVED.fullmatch(symbol)) and (demangled := demangle(parts[2])):
         prefix, symbol = parts[1] or "", demangled
     if "::h" in symbol and (rust_hash := _RUST_HASH.search(symbol)):
         return prefix + _RUST_ESCAPE.sub(_rust_character, symbol[: rust_hash.start()])
@@ -38,13 +38,6 @@ def _unescape(symbol: str) -> str:
         lambda match: bytes.fromhex(match[1].decode()), symbol.encode(errors="replace")
     )
     return raw.decode(errors="replace")
-
-
-def _demangle(symbol: str) -> str | None:
-    try:
-        return pycxxfilt.demangle(symbol)
-    except ValueError:
-        return None
 
 
 def _rust_character(match: re.Match[str]) -> str:
