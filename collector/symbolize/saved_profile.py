@@ -44,7 +44,7 @@ def symbolize_profile(
         new = _merged(old, table.function(old.index, old.module_hash))
         if new != old:
             changed_count += 1
-            improved.add(old.module)
+            improved.add(table.outline.name)
             writer.set_function(function_id, new)
             if new.source and new.file and (text := table.source_text(new.file)):
                 writer.set_source(new.source, text)
@@ -98,6 +98,8 @@ def _merged(old: Function, new: Function) -> Function:
     is_as_good = _RANKS[new.name_source] <= _RANKS.get(old.name_source, -1)
     if new.name_source != Origin.NONE.value and (not was_named or (is_as_good and old.runtime == WASM)):
         old = replace(old, name=new.name, name_source=new.name_source, library=old.library or new.library)
+        if new.runtime != WASM:
+            old = replace(old, runtime=new.runtime, module=new.module)
     if new.file and (not old.file or (new.source and not old.source)):
         old = replace(
             old, file=new.file, line=new.line, source=new.source, library=old.library or new.library

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from collector.dotnet.aot_names import AotName, aot_images, decode
 from collector.errors import CollectorError
-from collector.model.profile import WASM, Function, Module, Notice
+from collector.model.profile import DOTNET, WASM, Function, Module, Notice
+from collector.symbols import toolchain
 from collector.symbols.outline import Outline
 from collector.symbols.readable_names import readable_name
 from collector.symbols.source import Location, MismatchError, Origin, SymbolSource
@@ -22,6 +25,7 @@ UNCONFIRMED = f"{NOTICE_PREFIX}unconfirmed"
 
 _RANKS = {origin: rank for rank, origin in enumerate(Origin)}
 _LIBRARY_NAME = re.compile(r"<?(?:std|core|alloc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_")
+_DOTNET_LIBRARIES = ("System.", "Microsoft.", "aot.instances")
 _LIBRARY_FILE = re.compile(r"(?:^|/)(?:emsdk|rustc|sysroot|system/lib|wasi-libc|\.cargo|~lib)/|^wasisdk:")
 
 
@@ -74,6 +78,11 @@ class SymbolTable:
         """If its `source` is set, save `source_text(function.file)` under that key."""
         name, file, line, origin = self.symbol(index)
         source = f"{module_hash[:16]}:{file}" if file and self.source_text(file) else None
+        if (method := self.aot_name(index)) and method.assembly:
+            library = method.assembly.startswith(_DOTNET_LIBRARIES)
+            return Function(
+                name, DOTNET, method.assembly, file, line, index, module_hash, origin.value, source, library
+            )
         library = bool(_LIBRARY_NAME.match(name) or _LIBRARY_FILE.search(file or ""))
         return Function(
             name, WASM, self.outline.name, file, line, index, module_hash, origin.value, source, library
@@ -82,7 +91,21 @@ class SymbolTable:
     def module(self, module_hash: str, url: str = "") -> Module:
         return Module(module_hash, self.outline.name, url, self.outline.to_facts())
 
+    def aot_name(self, index: int) -> AotName | None:
+        """What a function of a .NET runtime was in C#, if it was compiled ahead of time."""
+        if self.outline.toolchain != toolchain.DOTNET or index < self.outline.imported_count:
+            return None
+        return decode(self._native_name(index)[0], self._aot_images)
+
+    @cached_property
+    def _aot_images(self) -> frozenset[str]:
+        return aot_images(self._native_name(index)[0] for index in range(len(self)))
+
     def _name(self, index: int) -> tuple[str, Origin]:
+        name, origin = self._native_name(index)
+        return method.name if (method := self.aot_name(index)) else name, origin
+
+    def _native_name(self, index: int) -> tuple[str, Origin]:
         found = self._first(lambda source: (symbol := source.name(index)) and readable_name(symbol))
         return found or (placeholder(index), Origin.NONE)
 

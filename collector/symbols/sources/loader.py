@@ -6,8 +6,8 @@ from collector.symbols.source import NameList, Origin
 from collector.wasm.module import Kind, WasmModule
 
 _ASSIGNMENT = re.compile(
-    rb"""(?:\.|\[["'])_(\w{3,200}+)(?:["']\])?\ ?=\ ?    # Module._main= or Module["_main"]=
-    (?:[\w$]++\ ?=\ ?){0,3}                              # other variables that get it too
+    rb"""(?:\.|\[["'])_(\w{3,200}+)(?:["']\])?\s*+=\s*+  # Module._main= or Module["_main"]=
+    (?:[\w$]++\s*+=\s*+){0,3}                            # other variables that get it too
     [\w$]++(?:\.asm|\[["']asm["']\])?                    # the exports
     (?:\.|\[["'])([\w$]{1,3}+)(?:["']\])?(?=[;,)}\n]|$)  # .Ab or ["Ab"]""",
     re.VERBOSE,
@@ -15,7 +15,7 @@ _ASSIGNMENT = re.compile(
 
 
 def is_loader(url: str) -> bool:
-    return url.endswith(".js")
+    return url.endswith((".js", ".js.gz"))
 
 
 def loader_names(module: WasmModule, script: bytes) -> NameList:
