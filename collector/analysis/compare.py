@@ -21,7 +21,7 @@ Metric = Literal["calls", "time"]
 
 _UNNAMED = re.compile(r"wasm-function\[\d+\]")
 # The recording options that decide which calls are counted.
-_COUNTING_OPTIONS = ("rules", "filters", "include", "exclude", "callspec", "native", "builtins", "mute_hot")
+_COUNTING_OPTIONS = ("filters", "native", "builtins", "mute_hot")
 
 
 @dataclass(frozen=True, eq=False)

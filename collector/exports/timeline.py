@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from collector.analysis.sections import section_tree
+from collector.analysis.sections import section_ranges
 from collector.exports.exporter import ExportOptions
 from collector.model.profile import Profile
 from collector.model.timeline import Event
@@ -50,11 +50,7 @@ class Timeline:
         self._min_duration_us = options.min_duration_us
         self._within: tuple[int, int] | None = None
         if options.section is not None:
-            ranges = [
-                (part.start_us, part.end_us) for part in profile.sections if part.name == options.section
-            ]
-            if not ranges:
-                section_tree(profile, options.section)
+            ranges = section_ranges(profile, options.section)
             self._starts, self._ends = np.sort(ranges, axis=0).T
             self._within = int(self._starts[0]), int(self._ends[-1])
 

@@ -10,6 +10,7 @@ from collector.model.profile import Function
 from collector.model.timeline import Event
 from collector.store.reader import open_profile
 from tests.support.command import collector
+from tests.support.recording import PYODIDE, write_app
 from tests.support.synthetic import Call, write_profile
 
 AWKWARD_NAMES = [
@@ -36,6 +37,46 @@ EVENTS = [
 ]
 SORT = Function("app.grid.sort", "python", "app.grid", "app/grid.py", 12)
 NATIVE = Function("memcpy", "wasm", "core.wasm", index=7)
+RECORDED_APP = {
+    "index.html": """<script type="module">
+        const worker = new Worker("app.js", { type: "module" });
+        await Promise.all([new Promise((done) => (worker.onmessage = done)), import("./app.js")]);
+        window.done = true;
+    </script>""",
+    "app.js": """
+        import { loadPyodide } from "/pyodide/pyodide.mjs";
+        const pyodide = await loadPyodide();
+        pyodide.FS.writeFile("app.py", await (await fetch("app.py")).text());
+        await pyodide.runPythonAsync("import app; await app.main()");
+        postMessage("done");
+    """,
+    "app.py": """
+import asyncio
+
+def fib(n):
+    return n if n < 2 else fib(n - 1) + fib(n - 2)
+
+def dive(depth):
+    return dive(depth - 1) if depth else sum(range(20_000))
+
+def squares(count):
+    for n in range(count):
+        yield sum(range(n * n))
+
+def fail():
+    raise ValueError(sum(range(20_000)))
+
+async def main():
+    fib(13)
+    await asyncio.sleep(0)
+    dive(200)
+    sorted(squares(100), key=lambda n: -n)
+    try:
+        fail()
+    except ValueError:
+        pass
+""",
+}
 
 
 def _nested(names, start, end):
@@ -47,6 +88,11 @@ def _nested(names, start, end):
 
 def write_case(name, folder):
     path = folder / f"{name}.wprof"
+    if name == "recorded":
+        app = write_app(folder / "app", RECORDED_APP)
+        options = ("--pyodide", PYODIDE, "--until", "window.done", "--min-duration", "0", "--include", "app")
+        collector("record", app, "-o", path, *options)
+        return path
     if name == "plain":
         sort = Call(SORT, 1100, 4100, [Call("app.key", 1200, 1500), Call(NATIVE, 1500, 2750)])
         calls = [Call("app.load", 0, 900, [Call("app.key", 100, 150)]), Call("app.main", 1000, 5000, [sort])]
@@ -79,7 +125,7 @@ def write_case(name, folder):
     return write_profile(path, {'a "thread"; 100%': [Call("app.main", 0, 2000, inner)]}, url="not a url")
 
 
-CASES = ["plain", "equal-times", "deep", "threads", "incomplete", "names"]
+CASES = ["plain", "equal-times", "deep", "threads", "incomplete", "names", "recorded"]
 
 
 def export(path, name, **options):

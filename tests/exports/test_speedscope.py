@@ -24,7 +24,7 @@ def page(chromium):
         yield page
 
 
-def sandwich_tables(page, path):
+def sandwich_tables(page, path, functions):
     """For each profile in the file, the rows of name, own and total that the app's Sandwich view shows."""
     names = [profile["name"] for profile in json.loads(path.read_text())["profiles"]]
     page.goto((RELEASE / "index.html").as_uri())
@@ -34,7 +34,7 @@ def sandwich_tables(page, path):
         expect(page.get_by_text(name).first).to_be_visible()
         if len(names) > 1:
             expect(page.get_by_text(f"({names.index(name) + 1}/{len(names)})")).to_be_visible()
-        page.wait_for_function(f"({TABLE})().length > 0")
+        page.wait_for_function(f"({TABLE})().length === {len(functions[name.rpartition(': ')[0]])}")
         yield name, [(label, shown(own), shown(total)) for total, own, label in page.evaluate(TABLE)]
         page.keyboard.press("n")
 
@@ -58,13 +58,11 @@ def reported_per_thread(case):
 
 def test_the_app_shows_the_same_totals(case, page):
     expected, seen = reported_per_thread(case), set()
-    for title, rows in sandwich_tables(page, export(case, "speedscope")):
+    for title, rows in sandwich_tables(page, export(case, "speedscope"), expected):
         thread, _, view = title.rpartition(": ")
         seen.add((thread, view))
-        # A large profile shows its first screenful.
-        assert len(rows) >= min(len(expected[thread]), 20)
         for name, own, total in rows:
-            calls, own_us, total_us = expected[thread].get(name, (0, 0, 0))
+            calls, own_us, total_us = expected[thread][name]
             assert (name, own) == (name, calls if view == "calls" else own_us)
             assert view == "calls" or (name, total) == (name, total_us)
     assert seen == {(thread, view) for thread in expected for view in ("time", "calls", "timeline")}
