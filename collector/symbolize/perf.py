@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from collector.errors import CollectorError
 from collector.symbolize.frames import Frame, FrameNamer, Rewritten
-from collector.symbols.decoding import decoded_text, text_encoding
+from collector.symbols.decoding import lossless_text
 
 # A line is START SIZE NAME, with both numbers in hex.
 PERF_MAP_LINE = re.compile(r"^((?:0x)?[0-9a-fA-F]{4,16} (?:0x)?[0-9a-fA-F]{1,16} )([^\r\n]*)", re.MULTILINE)
@@ -28,11 +28,9 @@ _LINE_BREAKS = re.compile(r"[\0\r\n]")
 
 
 def rewrite_perf_map(data: bytes, file: str, namer: FrameNamer) -> Rewritten:
-    # V8 writes JavaScript names in whatever encoding they have, and those bytes are kept.
-    is_plain = text_encoding(data) == ("utf-8", 0)
-    text = data.decode(errors="surrogateescape") if is_plain else decoded_text(data, file)
-    labels, warnings = _new_labels([line[2] for line in PERF_MAP_LINE.finditer(text)], file, namer)
-    text = PERF_MAP_LINE.sub(lambda line: line[1] + labels.get(line[2], line[2]), text.replace("\r\n", "\n"))
+    text = re.sub(r"\r\n?", "\n", lossless_text(data, file))
+    labels, warnings = _new_labels([line[2].rstrip() for line in PERF_MAP_LINE.finditer(text)], file, namer)
+    text = PERF_MAP_LINE.sub(lambda line: line[1] + labels.get(line[2].rstrip(), line[2]), text)
     return Rewritten(text.encode(errors="surrogateescape"), warnings)
 
 

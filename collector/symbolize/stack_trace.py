@@ -3,7 +3,7 @@
 import re
 
 from collector.symbolize.frames import Frame, FrameNamer, Named, Rewritten
-from collector.symbols.decoding import decoded_text
+from collector.symbols.decoding import lossless_text
 
 _INDEX = r"(?P<index>\d{1,9})"
 _OFFSET = r"0x(?P<offset>[0-9a-fA-F]{1,8})\b"
@@ -18,25 +18,24 @@ _ADDED_LOCATION = re.compile(r" \[[^\[\]]+\]$")
 _STYLES = [
     (re.compile(pattern), template)
     for pattern, template in [
-        (rf"\bat (?:.+ )?\({_PLACE}\)", "at {name} ({place})"),
-        (rf"\bat {_PLACE}", "at {name} ({place})"),
-        (rf"\bat (?:{_FUNC} )?\(?{_FILE_PLACE}\)?", "at {name} ({place})"),
+        (rf"\bat\s(?:.+\s)?\({_PLACE}\)", "at {name} ({place})"),
+        (rf"\bat\s{_PLACE}", "at {name} ({place})"),
+        (rf"\bat\s(?:{_FUNC}\s)?\(?{_FILE_PLACE}\)?", "at {name} ({place})"),
         (rf"(?<!\S){_FUNC}\s@\s{_FILE_PLACE}", "{name} @ {place}"),
         (rf"(?<!\S)[^\s@]*wasm-function\[{_INDEX}\]@\[wasm code\]", "{name}@[wasm code]"),
         (rf"(?<!\S)[^\s@]*@{_PLACE}", "{name}@{place}"),
         (rf"(?P<place>{_OFFSET} - (?P<module>\S+)!)<wasm function {_INDEX}>", "{place}{name}"),
     ]
 ]
-_BARE = re.compile(rf"(?:wasm-function\[|\$func|<wasm function ){_INDEX}[\]>]?")
+_BARE = re.compile(rf"(?:wasm-function\[|\$func|<wasm function ){_INDEX}[\]>]?(?=:{_OFFSET}|)")
 
 
 def rewrite_stack_trace(data: bytes, file: str, namer: FrameNamer) -> Rewritten:
-    lines = decoded_text(data, file).split("\n")
+    lines = re.split(r"([\r\n]+)", lossless_text(data, file))
     found = {number: _find(line) for number, line in enumerate(lines) if _WORTH_A_LOOK.search(line)}
     names = namer.names((_frame(match) for matches, _ in found.values() for match in matches), file)
     for number, (matches, template) in found.items():
-        line = lines[number].removesuffix("\r")
-        ending = lines[number][len(line) :]
+        line = lines[number]
         for match in reversed(matches):
             if named := names.get(_frame(match)):
                 text = template.format_map(match.groupdict() | {"name": named.name})
@@ -44,8 +43,8 @@ def rewrite_stack_trace(data: bytes, file: str, namer: FrameNamer) -> Rewritten:
                 if match.re is not _BARE and not _ADDED_LOCATION.fullmatch(rest):
                     text += _location_text(named)
                 line = line[: match.start()] + text + rest
-        lines[number] = line + ending
-    return Rewritten("\n".join(lines).encode())
+        lines[number] = line
+    return Rewritten("".join(lines).encode(errors="surrogateescape"))
 
 
 def _find(line: str) -> tuple[list[re.Match[str]], str]:

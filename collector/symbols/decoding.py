@@ -61,3 +61,10 @@ def decoded_text(data: bytes, file: str) -> str:
         position = f"line {line} (byte {mark + error.start})"
         problem = f"it is not {encoding.upper()} text, or is cut short"
         raise MalformedSymbolsError(file, position, problem) from error
+
+
+def lossless_text(data: bytes, file: str) -> str:
+    """For logs, whose other lines may be in any encoding. Encode it again with `surrogateescape`."""
+    if text_encoding(data) == ("utf-8", 0):
+        return data.decode(errors="surrogateescape")
+    return decoded_text(data, file)

@@ -42,7 +42,9 @@ def browser_output(chromium):
 
 def test_a_devtools_trace_changes_in_its_wasm_names_alone(browser_output, tmp_path):
     (tmp_path / "trace.json.gz").write_bytes(gzip.compress(browser_output[1]))
-    collector("symbolize", tmp_path / "trace.json.gz", "--symbols", UNSTRIPPED, "-o", tmp_path / "named.json.gz")
+    collector(
+        "symbolize", tmp_path / "trace.json.gz", "--symbols", UNSTRIPPED, "-o", tmp_path / "named.json.gz"
+    )
 
     def split(data):
         names = []
@@ -64,7 +66,9 @@ def test_a_devtools_trace_changes_in_its_wasm_names_alone(browser_output, tmp_pa
 @pytest.mark.parametrize("module", [STRIPPED, UNSTRIPPED], ids=["stripped", "mangled"])
 def test_nodes_cpuprofile(module, tmp_path):
     script = f"({RUN})(fs.readFileSync(process.argv[1]))"
-    subprocess.run(["node", "--cpu-prof", "--cpu-prof-name=a.cpuprofile", "-e", script, module], cwd=tmp_path, check=True)
+    subprocess.run(
+        ["node", "--cpu-prof", "--cpu-prof-name=a.cpuprofile", "-e", script, module], cwd=tmp_path, check=True
+    )
     result = collector("symbolize", tmp_path / "a.cpuprofile", "--module", module, "--symbols", UNSTRIPPED)
     nodes = {node["id"]: node for node in json.loads(result.stdout)["nodes"]}
     calls = {
@@ -89,7 +93,9 @@ def test_a_stack_trace_pasted_from_chromium(browser_output):
 
 
 def test_a_stack_trace_of_another_build_is_refused_by_its_offsets(browser_output):
-    result = collector("symbolize", "-", "--module", EMSCRIPTEN / "mapped.wasm", input=browser_output[0], expect=1)
+    result = collector(
+        "symbolize", "-", "--module", EMSCRIPTEN / "mapped.wasm", input=browser_output[0], expect=1
+    )
     assert "mapped.wasm does not" in result.stderr
     assert result.stdout == ""
 
@@ -117,7 +123,19 @@ def test_wasmtimes_backtrace():
     ids=["Firefox", "Firefox, from bytes", "Safari", "console", "console error", "in a log", "collapsed"],
 )  # fmt: skip
 def test_other_styles_of_frame(line, expected):
-    assert rewritten(line.encode())[0].decode() == expected.replace("NAME", "divide(int, int)").replace("LINE", DIVISION)
+    assert rewritten(line.encode())[0].decode() == expected.replace("NAME", "divide(int, int)").replace(
+        "LINE", DIVISION
+    )
+
+
+@pytest.mark.parametrize("line_end", [b"\r", b"\r\n", b" \n"])
+def test_line_ends_and_foreign_bytes_do_not_matter(line_end):
+    stack = b"caf\xe9\n at\xc2\xa0a:wasm-function[9]:0x1cb\n at a:wasm-function[8]:0x1b3\n"
+    named = rewritten(stack)[0]
+    assert named.startswith(b"caf\xe9\n at divide(int, int) (a:")
+    assert rewritten(stack.replace(b"\n", line_end))[0] == named.replace(b"\n", line_end)
+    perf_map = b"2000 c0 JS:wasm-function[5]-5-turbofan\n" * 2
+    assert rewritten(perf_map.replace(b"\n", line_end)) == rewritten(perf_map)
 
 
 def test_each_frame_gets_the_names_of_its_own_module():
@@ -140,7 +158,10 @@ def test_a_perf_map_is_rewritten_where_it_is(tmp_path):
     path = tmp_path / "perf-1.map"
     path.write_bytes(others + b"2000 c0 JS:wasm-function[5]-5-turbofan\n0x3000 f wasm[0]::function[4]\n")
     collector("symbolize", path, "--symbols", UNSTRIPPED)
-    assert path.read_bytes() == others + f"2000 c0 JS:{HOT}-5-turbofan\n0x3000 f wasm[0]::function[4]::spin\n".encode()
+    assert (
+        path.read_bytes()
+        == others + f"2000 c0 JS:{HOT}-5-turbofan\n0x3000 f wasm[0]::function[4]::spin\n".encode()
+    )
 
 
 @pytest.mark.parametrize("order", "<>")

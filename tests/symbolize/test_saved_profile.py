@@ -1,5 +1,4 @@
 import hashlib
-import shutil
 
 import pytest
 
@@ -7,7 +6,14 @@ from collector.store.reader import open_profile
 from collector.symbols.coverage import name_coverage
 from tests.support.command import collector
 from tests.support.synthetic import Call, write_profile
-from tests.symbols.samples import EMSCRIPTEN, FIXTURES, SHAPES, STRIPPED, UNSTRIPPED, table_of, without_sections
+from tests.symbols.samples import (
+    EMSCRIPTEN,
+    FIXTURES,
+    SHAPES,
+    STRIPPED,
+    UNSTRIPPED,
+    table_of,
+)
 
 MAPPED = EMSCRIPTEN / "mapped.wasm"
 
@@ -41,10 +47,15 @@ def test_the_named_share_and_the_flag_for_each_unnamed_module(saved):
 
 def test_symbols_name_a_profile_without_its_modules(saved):
     before = open_profile(saved)
-    result = collector("symbolize", "latest", "--symbols", UNSTRIPPED, "--symbols", f"{EMSCRIPTEN}/mapped.js.symbols")
+    result = collector(
+        "symbolize", "latest", "--symbols", UNSTRIPPED, "--symbols", f"{EMSCRIPTEN}/mapped.js.symbols"
+    )
     after = open_profile(saved)
     assert names_in(saved) == ["app.main", "spin", "collatz_steps(unsigned int)", "ratio", "divide(int, int)"]
-    assert (after.functions[2].file, after.functions[2].line) == ("/src/shapes.cpp", SHAPES[names_in(saved)[2]])
+    assert (after.functions[2].file, after.functions[2].line) == (
+        "/src/shapes.cpp",
+        SHAPES[names_in(saved)[2]],
+    )
     assert after.tree.self_us.tolist() == before.tree.self_us.tolist()
     assert "100.0% of its time is named" in result.stderr
     assert "warning" not in result.stderr

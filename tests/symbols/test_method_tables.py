@@ -1,6 +1,5 @@
 """The names read from static memory, against what a running Pyodide says about its own functions."""
 
-import json
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path

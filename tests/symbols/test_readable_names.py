@@ -15,13 +15,19 @@ from tests.symbols.samples import FIXTURES, UNSTRIPPED, names_of, table_of
         ("legalstub$_ZN2ns1fEx", "legalstub$ns::f(long long)"),
         (r"ns::f\28ns::T\2c\20int\29", "ns::f(ns::T, int)"),
         (r"gr\c3\b6\c3\9fe", "größe"),
-        ("unsigned long ns::size<a::B<int, int>>(a::B<int, int> const&)", "ns::size<a::B<int, int>>(a::B<int, int> const&)"),
+        (
+            "unsigned long ns::size<a::B<int, int>>(a::B<int, int> const&)",
+            "ns::size<a::B<int, int>>(a::B<int, int> const&)",
+        ),
         ("std::pair<int, int> (anonymous namespace)::f<int>(int)", "(anonymous namespace)::f<int>(int)"),
         ("decltype(fp->x) ns::f<A>(A)", "ns::f<A>(A)"),
         ("bool ns::operator<<int>(A<int>, A<int>)", "ns::operator<<int>(A<int>, A<int>)"),
         ("_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"),
         ("app::main::_$u7b$$u7b$closure$u7d$$u7d$::h0123456789abcdef", "app::main::{{closure}}"),
-        ("_$LT$$RF$T$u20$as$u20$core..fmt..Debug$GT$::fmt::h0123456789abcdef (.llvm.42)", "<&T as core::fmt::Debug>::fmt"),
+        (
+            "_$LT$$RF$T$u20$as$u20$core..fmt..Debug$GT$::fmt::h0123456789abcdef (.llvm.42)",
+            "<&T as core::fmt::Debug>::fmt",
+        ),
         ("_RNvNtCs1234_7mycrate4grid4sort", "mycrate::grid::sort"),
     ],
 )

@@ -43,7 +43,15 @@ def clang(folder, flags):
 
 def rustc(folder, flags):
     (folder / "app.rs").write_text(RUST)
-    run(toolchains.rust(), "--target=wasm32-unknown-unknown", "--crate-type=cdylib", "-O", *flags, "app.rs", cwd=folder)
+    run(
+        toolchains.rust(),
+        "--target=wasm32-unknown-unknown",
+        "--crate-type=cdylib",
+        "-O",
+        *flags,
+        "app.rs",
+        cwd=folder,
+    )
 
 
 def go(folder, flags):

@@ -2,7 +2,6 @@
 
 import re
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -45,10 +44,16 @@ def test_perf_report_shows_real_names(engine, kind, tmp_path):
     def hottest():
         if kind == "jitdump":
             perf("inject", "--jit", "-i", "perf.data", "-o", "jit.data")
-        report = perf("report", "--stdio", "--sort", "sym", "-i", "jit.data" if kind == "jitdump" else "perf.data")
+        report = perf(
+            "report", "--stdio", "--sort", "sym", "-i", "jit.data" if kind == "jitdump" else "perf.data"
+        )
         return re.search(r"\[\.\] (.*)", report)[1]
 
-    pid = int(perf("record", "-e", "cpu-clock:u", "-k", "mono", "-o", "perf.data", *COMMANDS[engine, kind], STRIPPED))
+    pid = int(
+        perf(
+            "record", "-e", "cpu-clock:u", "-k", "mono", "-o", "perf.data", *COMMANDS[engine, kind], STRIPPED
+        )
+    )
     path = tmp_path / f"jit-{pid}.dump" if kind == "jitdump" else Path(f"/tmp/perf-{pid}.map")
     try:
         assert "function[5]" in hottest()

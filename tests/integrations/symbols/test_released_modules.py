@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 
 import pytest
 
@@ -26,7 +27,9 @@ def test_functions_and_lines_are_those_that_llvm_finds(package, file):
     offsets = [outline.body(index)[len(outline.body(index)) // 2] for index in sample]
     symbolizer = toolchains.conda("emscripten=4.0.9") / "bin/llvm-symbolizer"
     addresses = [hex(offset - outline.code_start) for offset in offsets]
-    answers = json.loads(toolchains.run(symbolizer, "--output-style=JSON", "--no-demangle", "-e", path, *addresses))
+    answers = json.loads(
+        toolchains.run(symbolizer, "--output-style=JSON", "--functions=short", "-e", path, *addresses)
+    )
 
     compared = 0
     for index, offset, answer in zip(sample, offsets, answers, strict=True):
@@ -35,8 +38,11 @@ def test_functions_and_lines_are_those_that_llvm_finds(package, file):
             continue
         compared += 1
         symbol = table.symbol(index)
-        assert (symbol.file, symbol.line) == (posixpath.normpath(outermost["StartFileName"]), outermost["StartLine"])
-        assert outermost["FunctionName"].startswith(("_ZN", "_R", symbol.name))
+        assert (symbol.file, symbol.line) == (
+            posixpath.normpath(outermost["StartFileName"]),
+            outermost["StartLine"],
+        )
+        assert re.split(r"[<{]", outermost["FunctionName"])[0] in symbol.name
         if innermost["Line"]:
             place = (posixpath.normpath(innermost["FileName"]), innermost["Line"])
             assert table.location_at(index, offset) == place
