@@ -27,7 +27,9 @@ def main() -> None:
     os.chdir(Path(__file__).parents[1])
     print(f"Recording a click in {APP}", file=sys.stderr)
     settings = RunSettings(steps=click_report, timeout=120)
-    result = record(Target.parse(APP, PYODIDE), RecordingOptions(), settings, Store(), label="Demo: Build report")
+    result = record(
+        Target.parse(APP, PYODIDE), RecordingOptions(), settings, Store(), label="Demo: Build report"
+    )
     if result.failure or not result.path:
         sys.exit(f"error: {result.failure}")
     print_hottest_paths(open_profile(result.path))

@@ -21,7 +21,7 @@ export interface Target {
 }
 
 const Probe = { enter: 2, enterContext: 4, leave: 8, tailCall: 32, exceptionLeave: 64 } as const;
-const GcPhase = { start: 1, end: 5 } as const;
+const GcPhase = { start: 0, end: 5 } as const;
 // Larger than Mono's own structure, whose other callbacks must read as null.
 const PROFILER_SIZE = 1024;
 // Eight bytes for each frame. The interpreter's stack overflows before this does.

@@ -63,6 +63,8 @@ def test_the_profile_names_its_clock(run):
 def test_c_functions_appear_only_when_asked_for(run):
     report, _, options = run
     paths = report.paths()
-    under_reduce = [calls for path, calls in paths.items() if path[-2:] == ("_functools.reduce", "program.leaf")]
+    under_reduce = [
+        calls for path, calls in paths.items() if path[-2:] == ("_functools.reduce", "program.leaf")
+    ]
     under_sub = [calls for path, calls in paths.items() if path[-2:] == ("re.Pattern.sub", "program.leaf")]
     assert (under_reduce, under_sub) == (([19], [3]) if "--builtins" in options else ([], []))

@@ -1,0 +1,117 @@
+"""How fast the collector stores a timeline of every call (`--min-duration 0`)."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import msgpack
+import numpy as np
+from numpy.typing import NDArray
+from websockets.sync.client import connect
+
+from benchmarks.figures import Figure
+from benchmarks.harness import (
+    MB,
+    PYODIDE_APP,
+    RunningCollector,
+    chromium,
+    collector_serve,
+    fib_calls,
+    hosted,
+    open_page,
+    peak_resident_bytes,
+)
+from collector.ingest import wire
+from collector.store.reader import open_profile
+
+SLICES = 800
+SPANS_PER_SLICE = 65_536
+NODES = 5000
+SLICE_US = 10_000
+FIB = 34
+
+
+def run() -> Iterator[Figure]:
+    # No page makes calls as fast as the collector takes them, so its limit needs a faster sender.
+    with collector_serve("--min-duration", "0") as collector:
+        start = time.perf_counter()
+        peak = peak_resident_bytes([collector.process], lambda: _send_slices(collector))
+        seconds = time.perf_counter() - start
+        (path,) = collector.store.glob("*.wprof")
+        stored = open_profile(path).detail.span_count()
+    yield Figure(
+        "Stored over a socket, an enter and a leave per call",
+        2 * stored / seconds / 1e6,
+        "M events/s",
+        at_least=10,
+    )
+    yield Figure("Collector's memory, at its peak", peak / MB, "MB", at_most=300)
+
+    with (
+        chromium() as browser,
+        hosted(PYODIDE_APP) as url,
+        collector_serve("--min-duration", "0") as collector,
+    ):
+        page = open_page(browser, url, "window.workloads", collector)
+        seconds = page.evaluate(f"workloads.seconds('fib', {FIB})")
+        page.wait_for_timeout(2000)
+        (report,) = collector.reports()
+    dropped = report["profile"]["dropped_events"]
+    yield Figure(
+        f"Stored from a page running fib({FIB})", 2 * (fib_calls(FIB) - dropped) / seconds / 1e6, "M events/s"
+    )
+    yield Figure("Share of that timeline dropped", 100 * dropped / fib_calls(FIB), "%")
+
+
+def _send_slices(collector: RunningCollector) -> None:
+    hello = {
+        "type": "hello",
+        "version": wire.WIRE_VERSION,
+        "recording": "bench",
+        "thread": "main",
+        "name": "main",
+    }
+    hello |= {"isPage": True, "url": "", "browser": "", "timeOrigin": 0, "pageOrigin": 0}
+    with connect(
+        f"{collector.url.replace('http', 'ws')}/page/socket", compression=None, proxy=None
+    ) as socket:
+        socket.send(wire.encode(hello))
+        seq = 0
+        for seq, message in enumerate(_messages(), 1):
+            socket.send(wire.encode({**message, "seq": seq}))
+        while msgpack.unpackb(socket.recv(decode=False)) != {"type": "saved", "seq": seq}:
+            pass
+
+
+def _messages() -> Iterator[dict[str, Any]]:
+    yield {"type": "runtime", "name": "python", "clockStep": 5}
+    yield {"type": "module", "firstId": 1, "count": NODES, "hash": "bench"}
+    ids = np.arange(NODES)
+    spans = _random_spans().tobytes()
+    for number in range(SLICES):
+        yield {
+            "type": "slice",
+            "start": number * SLICE_US,
+            "end": (number + 1) * SLICE_US,
+            "firstNode": NODES if number else 0,
+            "nodes": b"" if number else np.column_stack([(ids - 1) // 2, ids + 1]).astype("<i4").tobytes(),
+            "counters": np.column_stack([ids, *np.full((3, NODES), number + 1)]).astype("<f8").tobytes(),
+            "firstSpan": number * SPANS_PER_SLICE,
+            "spanCount": SPANS_PER_SLICE,
+            "spans": spans,
+            "stack": b"",
+            "health": dict.fromkeys(("repaired", "tooDeep", "ticking", "stalled", "longestStall"), 0),
+        }
+
+
+def _random_spans() -> NDArray[Any]:
+    """Harder to compress than any real program's."""
+    random = np.random.default_rng(1)
+    spans = np.zeros(SPANS_PER_SLICE, wire.SPAN)
+    spans["node"] = random.integers(0, NODES, SPANS_PER_SLICE)
+    spans["end"] = np.sort(random.integers(0, SLICE_US, SPANS_PER_SLICE))
+    durations = random.integers(0, 200, SPANS_PER_SLICE)
+    spans["duration_and_depth"] = durations << wire.DEPTH_BITS | np.log2(spans["node"] + 1).astype(np.int64)
+    return spans

@@ -1,0 +1,124 @@
+"""Servers, pages and memory readings for benchmarks that drive a real browser."""
+
+from __future__ import annotations
+
+import json
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from collector.app_host.folder import folder_app
+from collector.app_host.injection import Injection
+from collector.browser.chromium import launch_chromium
+from collector.server.listener import LOOPBACK, bind, serving, url_of
+
+ROOT = Path(__file__).parents[1]
+PYODIDE_APP = {"": ROOT / "benchmarks/pyodide_app", "pyodide/": ROOT / "node_modules/pyodide"}
+MB = 1e6
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield launch_chromium(playwright)
+
+
+@contextmanager
+def hosted(mounts: Mapping[str, Path], *, isolate: bool = True) -> Iterator[str]:
+    """The URL of an app, served with no shim."""
+    with bind(LOOPBACK, 0) as listening, serving(Injection(folder_app(mounts), None, isolate), listening):
+        yield url_of(listening)
+
+
+@dataclass(frozen=True)
+class RunningCollector:
+    url: str
+    store: Path
+    process: psutil.Process
+
+    def reports(self) -> list[dict[str, Any]]:
+        command = [sys.executable, "-m", "collector", "report", "--format", "json"]
+        return [json.loads(subprocess.check_output([*command, path])) for path in self.store.glob("*.wprof")]
+
+
+@contextmanager
+def collector_serve(*options: str) -> Iterator[RunningCollector]:
+    """A real `collector serve`, in a process of its own, storing what it gets."""
+    with tempfile.TemporaryDirectory() as store:
+        command = [sys.executable, "-m", "collector", "serve", "--port", "0", "--store", store, *options]
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        ) as process:
+            try:
+                assert process.stdout
+                url = process.stdout.readline().split()[-1].rstrip("/")
+                yield RunningCollector(url, Path(store), psutil.Process(process.pid))
+            finally:
+                process.send_signal(signal.SIGINT)
+
+
+def open_page(browser: Browser, url: str, ready: str, collector: RunningCollector | None = None) -> Page:
+    """In a renderer process of its own; profiled if there is a collector."""
+    context = browser.new_context()
+    if collector:
+        context.add_init_script(context.request.get(f"{collector.url}/shim.js").text())
+    page = context.new_page()
+    page.goto(url)
+    page.wait_for_function(ready, timeout=300_000, polling=100)
+    return page
+
+
+def renderers(browser: Browser) -> list[psutil.Process]:
+    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+    return [psutil.Process(process["id"]) for process in processes if process["type"] == "renderer"]
+
+
+def resident_bytes(processes: list[psutil.Process]) -> int:
+    total = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total
+
+
+def peak_resident_bytes(processes: list[psutil.Process], work: Callable[[], object]) -> int:
+    readings, done = [resident_bytes(processes)], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.05):
+            readings.append(resident_bytes(processes))
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        work()
+    finally:
+        done.set()
+    return max(readings)
+
+
+def best_of(rounds: int, contenders: Mapping[str, Callable[[], float]]) -> dict[str, float]:
+    """Each contender's lowest reading. They take turns, so that noise falls on all alike."""
+    readings = [{name: measure() for name, measure in contenders.items()} for _ in range(rounds)]
+    return {name: min(reading[name] for reading in readings) for name in contenders}
+
+
+def fib_calls(n: int) -> int:
+    """How often the naive `fib(n)` is called."""
+    previous, current = 1, 1
+    for _ in range(n - 1):
+        previous, current = current, previous + current + 1
+    return current
+
+
+def calls_of(report: Mapping[str, Any], name: str) -> int:
+    return sum(function["calls"] for function in report["functions"] if function["name"] == name)

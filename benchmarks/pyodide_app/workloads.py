@@ -1,0 +1,44 @@
+"""Runs inside Pyodide."""
+
+import ast
+import cProfile
+import difflib
+import inspect
+import json
+import textwrap
+import time
+from collections.abc import Callable
+from fractions import Fraction
+
+SOURCE = inspect.getsource(textwrap)
+TREE = ast.parse(SOURCE)
+LINES = SOURCE.splitlines()[:260]
+EDITED = [line.replace("text", "words") if number % 9 == 0 else line for number, line in enumerate(LINES)]
+RECORDS = [{"id": number, "tags": ["a", "b"], "price": number / 7} for number in range(400)]
+
+
+def fib(n: int) -> int:
+    return n if n < 2 else fib(n - 1) + fib(n - 2)
+
+
+def mixed(rounds: int) -> None:
+    for _ in range(rounds):
+        ast.unparse(TREE)
+        list(difflib.ndiff(LINES, EDITED))
+        # `iterencode` is the encoder written in Python.
+        json.loads("".join(json.JSONEncoder(indent=2).iterencode(RECORDS)))
+        sum((Fraction(1, number) * Fraction(number % 7, 3) for number in range(1, 1500)), Fraction())
+
+
+WORKLOADS: dict[str, Callable[[int], object]] = {"fib": fib, "mixed": mixed}
+
+
+def seconds(name: str, size: int, under_cprofile: bool = False) -> float:
+    profiler = cProfile.Profile()
+    if under_cprofile:
+        profiler.enable()
+    start = time.perf_counter()
+    WORKLOADS[name](size)
+    elapsed = time.perf_counter() - start
+    profiler.disable()
+    return elapsed
