@@ -93,7 +93,11 @@ EXPECTED_RESUMES = {
     "Iterators.Repeat<string>": 2,
 }
 # Every method of these is called straight from the case's Run.
-FLAT_CASES = {"Generics": ("Generics.", "Box<"), "Overloads": "Overloads.", "Properties": ("Properties.", "Point.")}
+FLAT_CASES = {
+    "Generics": ("Generics.", "Box<"),
+    "Overloads": "Overloads.",
+    "Properties": ("Properties.", "Point."),
+}
 
 
 @contextmanager
@@ -116,7 +120,9 @@ def session(browser, app, *options, page_name=""):
             run.page.close()
     run.report, run.profile = Report(path), open_profile(path)
     # That one depends on the machine's load.
-    run.warnings = [each.message for each in run.profile.info.warnings if "machine was busy" not in each.message]
+    run.warnings = [
+        each.message for each in run.profile.info.warnings if "machine was busy" not in each.message
+    ]
 
 
 def run_test_app(browser, app, *options, page_name="", cases="RunCases"):
@@ -173,7 +179,9 @@ def case_paths(report):
 def assert_exact(run):
     assert counts(run.report) == run.tallies
     assert case_paths(run.report) == expected_paths(run.tallies)
-    assert counts(run.report, "resumes") == {f"Demo.{name}": count for name, count in EXPECTED_RESUMES.items()}
+    assert counts(run.report, "resumes") == {
+        f"Demo.{name}": count for name, count in EXPECTED_RESUMES.items()
+    }
     assert_clean(run)
 
 

@@ -66,7 +66,10 @@ def test_collections_are_events(filtered):
 def test_an_unfiltered_start_up_is_balanced(chromium, tmp_path, version):
     run = run_test_app(chromium, assemble_test_app(tmp_path / "app", version))
     assert_exact(run)
-    assert run.report.figure("Microsoft.AspNetCore.Components.WebAssembly.Hosting.WebAssemblyHostBuilder.Build") == 1
+    assert (
+        run.report.figure("Microsoft.AspNetCore.Components.WebAssembly.Hosting.WebAssemblyHostBuilder.Build")
+        == 1
+    )
     assert len({each["module"] for each in run.report.functions}) > 15
     assert [name for name in run.report.names if name.startswith("System.Collections.Generic.List<")]
 
@@ -85,10 +88,22 @@ def test_callspecs_and_patterns_combine(chromium, tmp_path):
         *("--include", "Demo.Generics.Id<int>", "--exclude", "Demo.Box.Lid", "--exclude", "js:Host"),
         *("--include", "Demo.Tyni"),
     )
-    run = run_test_app(chromium, assemble_test_app(tmp_path / "app", VERSIONS[0]), *options, page_name="plain.html")
-    wanted = ("Demo.Lambdas.", "Demo.Async.Load", "Demo.Box<long>.Get", "Demo.Box<string>.Map", "Demo.Generics.Id<int>")
-    assert counts(run.report) == {name: count for name, count in run.tallies.items() if name.startswith(wanted)}
-    assert {each["name"] for each in run.report.functions if each["runtime"] == "js"} == {"globalThis.demo.there"}
+    run = run_test_app(
+        chromium, assemble_test_app(tmp_path / "app", VERSIONS[0]), *options, page_name="plain.html"
+    )
+    wanted = (
+        "Demo.Lambdas.",
+        "Demo.Async.Load",
+        "Demo.Box<long>.Get",
+        "Demo.Box<string>.Map",
+        "Demo.Generics.Id<int>",
+    )
+    assert counts(run.report) == {
+        name: count for name, count in run.tallies.items() if name.startswith(wanted)
+    }
+    assert {each["name"] for each in run.report.functions if each["runtime"] == "js"} == {
+        "globalThis.demo.there"
+    }
     (warning,) = run.warnings
     assert "Demo.Tyni" in warning
     assert "Demo.Tiny" in warning

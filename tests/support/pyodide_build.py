@@ -51,5 +51,7 @@ def _install(root):
     # The host's headers do, once they describe a 32-bit machine that is not x86.
     shutil.copytree(host / "include/python3.13", root / "python/include")
     header = root / "python/include/pyconfig.h"
-    text = re.sub(r"((?:SIZE|ALIGN)OF_(?:LONG|VOID_P|SIZE_T|UINTPTR_T|PTHREAD_T)) 8", r"\1 4", header.read_text())
+    text = re.sub(
+        r"((?:SIZE|ALIGN)OF_(?:LONG|VOID_P|SIZE_T|UINTPTR_T|PTHREAD_T)) 8", r"\1 4", header.read_text()
+    )
     header.write_text(re.sub(r"#define HAVE_GCC_(?:ASM_FOR_X\w+|UINT128_T) 1", "", text))

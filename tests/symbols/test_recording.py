@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from tests.support.command import collector
 from tests.support.recording import Report, record, write_app
 from tests.symbols.samples import EMSCRIPTEN, FIXTURES, SHAPES, SHAPES_MAP, STRIPPED, UNSTRIPPED
@@ -27,15 +25,28 @@ def profile(folder, files, *options):
 
 
 def test_files_beside_each_module_are_found_with_no_flag(tmp_path):
-    names = ["mapped.wasm", "mapped.js.symbols", "sourced.wasm", "sourced.wasm.map", "split.wasm", "split.wasm.debug.wasm"]
+    names = [
+        "mapped.wasm",
+        "mapped.js.symbols",
+        "sourced.wasm",
+        "sourced.wasm.map",
+        "split.wasm",
+        "split.wasm.debug.wasm",
+    ]
     report = profile(tmp_path, {f"lib/{name}": (EMSCRIPTEN / name).read_bytes() for name in names})
     hot = {each["module"]: (each["calls"], each["line"]) for each in report.functions if each["name"] == HOT}
-    assert hot == {"mapped.wasm": (20000, None), "sourced.wasm": (20000, SHAPES[HOT]), "split.wasm": (20000, SHAPES[HOT])}
+    assert hot == {
+        "mapped.wasm": (20000, None),
+        "sourced.wasm": (20000, SHAPES[HOT]),
+        "split.wasm": (20000, SHAPES[HOT]),
+    }
     assert report.profile["named_share"] == 1
 
 
 def test_filters_work_on_the_demangled_names_of_a_twin(tmp_path):
-    report = profile(tmp_path, {"app.wasm": STRIPPED.read_bytes()}, "--symbols", UNSTRIPPED, "--include", "geometry")
+    report = profile(
+        tmp_path, {"app.wasm": STRIPPED.read_bytes()}, "--symbols", UNSTRIPPED, "--include", "geometry"
+    )
     assert report.names == {name for name in SHAPES if name.startswith("geometry::")}
 
 

@@ -84,7 +84,9 @@ def _name_other_output(path: Path, namer: FrameNamer, output: Path | None) -> No
         raise UsageError(f"A {kind.title} is of no use on a terminal. Say where to write it with -o.")
     result, warnings = kind.rewrite(data, name, namer)
     if on_terminal:
-        click.echo("\n".join(printable(line.expandtabs()) for line in result.decode(errors="replace").splitlines()))
+        click.echo(
+            "\n".join(printable(line.expandtabs()) for line in result.decode(errors="replace").splitlines())
+        )
     elif output == _STANDARD_STREAM:
         click.echo(result, nl=False)
     else:

@@ -67,7 +67,9 @@ def test_a_stripped_wheel_is_named_by_the_unstripped_one(wheel, tmp_path):
     with zipfile.ZipFile(wheel) as source, zipfile.ZipFile(stripped, "w") as target:
         for name in source.namelist():
             data = source.read(name)
-            target.writestr(name, without_sections(data, r"name|\.debug_.*") if name.endswith(".so") else data)
+            target.writestr(
+                name, without_sections(data, r"name|\.debug_.*") if name.endswith(".so") else data
+            )
     report = profile(tmp_path, wheel.name, stripped.read_bytes())
     assert "tally.total" in report.names
     assert "weigh" not in report.names
