@@ -7,9 +7,11 @@ const here = import.meta.dirname;
 const output = join(here, "../collector/static");
 
 mkdirSync(output, { recursive: true });
-// Renamed into place, so that a running collector never serves half a shim.
-writeFileSync(join(output, "shim.js.new"), await bundle(join(here, "shim.ts")));
-renameSync(join(output, "shim.js.new"), join(output, "shim.js"));
+for (const name of ["shim", "service_worker"]) {
+  // Renamed into place, so that a running collector never serves half a script.
+  writeFileSync(join(output, `${name}.new`), await bundle(join(here, `${name}.ts`)));
+  renameSync(join(output, `${name}.new`), join(output, `${name}.js`));
+}
 for (const name of ["wasmscope.js", "wasmscope.py"]) {
   copyFileSync(join(here, "app_api", name), join(output, name));
 }

@@ -11,9 +11,13 @@ export function createGlobalApi(session: Session) {
       session.timeline.add("mark", String(name), nowUs(), 0, detail),
     attach: (pyodide: unknown): void => attachLoaded(session, pyodide),
 
+    /** For the program that drives the browser: resolves once this page can be asked for its counts. */
+    [Symbol.for("wasmscope.ready")]: () => (session.runtimes.size ? session.ready() : undefined),
+
     /** Runs `work` as a section. Without `work`, returns the function that ends the section. */
     section(name: unknown, work?: () => unknown): unknown {
-      const end = session.timeline.open("section", String(name));
+      const close = session.timeline.open("section", String(name));
+      const end = () => close();
       if (!work) return end;
       let result: unknown;
       try {

@@ -5,6 +5,8 @@ export const setTimer = setTimeout.bind(globalThis);
 export const NativeWorker: typeof Worker | undefined = globalThis.Worker;
 export const nativeFetch = fetch.bind(globalThis);
 export const createObjectUrl = URL.createObjectURL?.bind(URL);
+export const revokeObjectUrl = URL.revokeObjectURL?.bind(URL);
+export const NativeRequest = globalThis.XMLHttpRequest;
 export const nativeWasm = {
   compile: WebAssembly.compile,
   compileStreaming: WebAssembly.compileStreaming,
@@ -39,4 +41,20 @@ export function randomKey(): string {
 
 export function delay(milliseconds: number): Promise<void> {
   return new Promise((resolve) => setTimer(resolve, milliseconds));
+}
+
+type Constructor = new (...args: never[]) => object;
+
+/** A proxy keeps `instanceof`, static methods and subclasses working. */
+export function replaceConstructor(
+  owner: object,
+  name: string,
+  native: Constructor,
+  construct: (args: unknown[], newTarget: Constructor) => object,
+): void {
+  const proxy = new Proxy(native, {
+    construct: (_native, args, newTarget) => construct(args, newTarget as Constructor),
+  });
+  Object.assign(owner, { [name]: proxy });
+  native.prototype.constructor = proxy;
 }

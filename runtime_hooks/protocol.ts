@@ -23,6 +23,25 @@ export interface Config {
   events: string[];
   /** Set when every page belongs to one recording, as under `collector record`. */
   recording?: string;
+  /** The origin at which the collector hosts the app, and so can serve workers' bootstraps. */
+  hosted?: string;
+  /** Set by the shim that starts a worker from a blob. */
+  worker?: WorkerStart;
+}
+
+export type RecordingIdentity = Pick<Hello, "recording" | "pageOrigin">;
+
+/** What a worker's shim needs to know. */
+export interface WorkerStart {
+  /** The app's own script. */
+  url: string;
+  /** Where to load it from instead, if `url` is a blob that may be gone. */
+  copy?: string;
+  type: "classic" | "module";
+  shared?: boolean;
+  recording?: RecordingIdentity;
+  /** The BroadcastChannel on which to ask for `recording`, if the parent could not give it. */
+  ticket?: string;
 }
 
 export interface FunctionDefinition {
@@ -98,14 +117,14 @@ export type Message =
   | { type: "warning"; code: string; message: string }
   | { type: "dropped"; count: number }
   | { type: "state"; paused: boolean }
-  | { type: "synced"; token: number }
+  | { type: "synced"; token: number; time: number }
   | { type: "end"; time: number };
 
 /** Messages are numbered from 1, so that none is applied twice after a reconnection. */
 export type Numbered = Message & { seq: number };
 
 export type Command =
-  | { type: "sync"; token: number }
+  | { type: "sync"; token: number; settle: boolean }
   | { type: "finish" }
   | { type: "pause"; paused: boolean }
   | { type: "filter"; rules: Rule[] };

@@ -6,15 +6,17 @@ import {
   delay,
   hasSharedMemory,
   isPage,
+  NativeWorker,
   nowUs,
   performanceNow,
   randomKey,
   setTimer,
   startOwnWorker,
 } from "./platform";
-import { type Config, type Hello, type Message, type Slice, WIRE_VERSION } from "./protocol";
+import { type Config, type Message, type RecordingIdentity, type Slice, WIRE_VERSION } from "./protocol";
 import { createRecorder, type Recorder } from "./recorder/recorder";
 import type { TickerStart } from "./recorder/ticker";
+import type { ThreadIdentity } from "./threads/identity";
 import { Timeline } from "./timeline";
 import type { FromConnection } from "./transport/connection";
 import { Link } from "./transport/link";
@@ -24,21 +26,19 @@ const IDLE_FLUSH_MS = 100;
 const PATIENCE_MS = 5000;
 const MAX_WARNINGS = 100;
 
-export type RecordingIdentity = Pick<Hello, "recording" | "pageOrigin">;
-
-export interface ThreadIdentity {
-  name: string;
-  url: string;
-  recording: Promise<RecordingIdentity>;
-}
-
 interface Hooks {
+  /** The first runtime has been announced. */
+  runtime: () => void;
+  /** Synchronous, inside a probe: work has begun after a rest. */
+  busy: () => void;
   /** Synchronous, maybe inside a probe: must not call into the app. */
   slice: (slice: Slice) => void;
   /** From the event loop, after work was done, and before the recording is read or ends. */
   idle: () => void;
   /** From the event loop, after the rules changed. */
   filter: () => void;
+  /** The recording is about to end, and messages can still be sent. */
+  ending: () => void;
   /** The recording has ended, or the collector is gone for good. */
   stop: () => void;
 }
@@ -52,9 +52,12 @@ export class Session {
   paused: boolean;
   stopped = false;
   private readonly hooks: { [Name in keyof Hooks]: Hooks[Name][] } = {
+    runtime: [],
+    busy: [],
     slice: [],
     idle: [],
     filter: [],
+    ending: [],
     stop: [],
   };
   private readonly warnings = new Set<string>();
@@ -100,6 +103,7 @@ export class Session {
     this.runtimes.add(runtime);
     this.startedRecorder ??= this.startRecorder();
     this.send({ type: "runtime", name: runtime, clockStep: measureClockStep() });
+    if (this.runtimes.size === 1) this.runHooks("runtime");
   }
 
   send(message: Message): void {
@@ -139,7 +143,7 @@ export class Session {
     this.send({ type: "state", paused });
   }
 
-  /** The page is going away. */
+  /** The page or worker is going away. */
   part(): void {
     if (this.stopped || !this.link) return;
     this.link.part(() => this.end());
@@ -151,7 +155,7 @@ export class Session {
     this.link = link;
     this.waits = [...this.waits, new Promise<void>((resolve) => (this.settleConnection = resolve))];
     const { name, url } = this.thread;
-    void this.thread.recording.then((recording) =>
+    const greet = (recording: RecordingIdentity) =>
       link.connect({
         type: "hello",
         version: WIRE_VERSION,
@@ -163,8 +167,9 @@ export class Session {
         browser: navigator.userAgent,
         timeOrigin: performance.timeOrigin,
         sharedClock: hasSharedMemory,
-      }),
-    );
+      });
+    if (this.thread.known) greet(this.thread.known);
+    else void this.thread.recording.then(greet);
     return link;
   }
 
@@ -173,7 +178,10 @@ export class Session {
       shared: hasSharedMemory,
       minDurationUs: this.config.minDurationUs,
       performanceNow,
-      sliceBegan: () => setTimer(() => this.flushIdle(), IDLE_FLUSH_MS),
+      sliceBegan: () => {
+        setTimer(() => this.flushIdle(), IDLE_FLUSH_MS);
+        if (!this.stopped) this.runHooks("busy");
+      },
       sendSlice: (slice) => {
         for (const hook of this.hooks.slice) this.guard("Reading a slice", () => hook(slice));
         this.send(slice);
@@ -200,7 +208,7 @@ export class Session {
     }
   }
 
-  private runHooks(name: "idle" | "filter" | "stop"): void {
+  private runHooks(name: Exclude<keyof Hooks, "slice">): void {
     for (const hook of this.hooks[name]) this.guard(`The profiler's ${name} step`, hook);
   }
 
@@ -216,6 +224,8 @@ export class Session {
   }
 
   private end(): void {
+    this.runHooks("ending");
+    this.sendFilterUse();
     this.startedRecorder?.setPaused(true);
     this.send({ type: "end", time: this.boundary() });
     this.stop();
@@ -240,12 +250,13 @@ export class Session {
         this.settleConnection();
         break;
       case "no-worker":
-        this.warn("no-worker", NO_WORKER);
+        // Chromium gives a shared worker no workers of its own, and nothing can be done about it.
+        if (NativeWorker) this.warn("no-worker", NO_WORKER);
         break;
       case "sync":
         this.flushIdle();
-        this.boundary();
-        this.send({ type: "synced", token: message.token });
+        if (message.settle) this.timeline.settle();
+        this.send({ type: "synced", token: message.token, time: this.boundary() });
         break;
       case "finish":
         this.flushIdle();

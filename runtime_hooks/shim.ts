@@ -1,34 +1,48 @@
 // The injected script. The collector wraps it in a function whose parameter is the configuration.
 import { ADAPTERS } from "./adapters/registry";
+import { observeContext } from "./context";
 import { createGlobalApi } from "./global_api";
 import { ModuleLoader } from "./intercept/module_loader";
 import { interceptWebAssembly } from "./intercept/webassembly";
-import { isPage, randomKey } from "./platform";
-import type { Config } from "./protocol";
+import { mirrorTimeline } from "./marks/mirror";
+import { isPage } from "./platform";
+import type { Config, WorkerStart } from "./protocol";
 import { followStackSwitches } from "./recorder/stack_switching";
 import { Session } from "./session";
+import { hostedStart } from "./threads/bootstrap";
+import { identifyPage, identifyWorker } from "./threads/identity";
+import { runAppScript, settleIntoWorker } from "./threads/inside_worker";
+import { reachWorkers } from "./threads/spawning";
 
 declare const WASMSCOPE_CONFIG: Config;
 
-function install(config: Config): void {
-  const recording = Promise.resolve({
-    recording: config.recording ?? randomKey(),
-    pageOrigin: performance.timeOrigin,
-  });
-  const session = new Session(config, { name: "main", url: location.href, recording });
+function install(config: Config, start: WorkerStart | undefined): void {
+  const session = new Session(config, isPage ? identifyPage(config) : identifyWorker(config, start));
   Object.defineProperty(globalThis, "wasmscope", {
     value: createGlobalApi(session),
     configurable: true,
     writable: true,
   });
-  const adapters = ADAPTERS.map((create) => create(session));
-  interceptWebAssembly(new ModuleLoader(session, adapters));
+  const loader = new ModuleLoader(
+    session,
+    ADAPTERS.map((create) => create(session)),
+  );
+  interceptWebAssembly(loader);
   followStackSwitches(() => session.recorderIfStarted);
-  if (isPage && location.protocol !== "about:") {
-    session.connect();
-    addEventListener("pagehide", (event) => event.persisted || session.part());
+  observeContext(session);
+  if (config.marks) mirrorTimeline(session);
+  session.guard("Following workers", () => reachWorkers(session));
+  if (!isPage) {
+    settleIntoWorker(session, loader, start);
+    return;
   }
+  addEventListener("pagehide", (event) => event.persisted || session.part());
+  if (window === top && location.protocol !== "about:") session.connect();
 }
 
 // A page can get the shim twice: from its own script tag, and injected.
-if (!Object.hasOwn(globalThis, "wasmscope")) install(WASMSCOPE_CONFIG);
+if (!Object.hasOwn(globalThis, "wasmscope")) {
+  const start = isPage ? undefined : (WASMSCOPE_CONFIG.worker ?? hostedStart());
+  install(WASMSCOPE_CONFIG, start);
+  if (start) runAppScript(start);
+}

@@ -5,6 +5,7 @@ import type { Message, TimelineEvent } from "./protocol";
 
 const BURST_EVENTS = 20_000;
 const EVENTS_PER_SECOND = 1000;
+const MAX_TIME_US = 1e14;
 const MAX_DETAIL_LENGTH = 16_384;
 
 export interface TimelineHost {
@@ -14,29 +15,69 @@ export interface TimelineHost {
   boundary(): number;
 }
 
+/** Ends an event: now, or at an earlier time that lies between two slices. */
+export type EndEvent = (at?: number) => void;
+
 export class Timeline {
+  /** Told of each finished event that the page's own timeline lacks. */
+  mirror: ((event: TimelineEvent) => void) | undefined;
   // Per kind, so that a flood of exceptions cannot crowd out a section.
   private readonly allowances = new Map<string, { left: number; at: number }>();
+  private readonly settlers: (() => void)[] = [];
   private lastId = 0;
 
   constructor(private readonly host: TimelineHost) {}
 
   /** Times are in microseconds, as from `nowUs`. */
   add(kind: string, name: string, start: number, duration = 0, detail?: unknown): void {
-    if (!this.admit(kind)) return;
-    this.host.send({ ...describe(kind, name, Math.round(start), detail), duration: Math.round(duration) });
+    const event = this.addObserved(kind, name, start, duration, detail);
+    if (event) this.mirror?.(event);
+  }
+
+  /** For what has just ended. */
+  addEnded(kind: string, name: string, duration: number, detail?: unknown): void {
+    this.add(kind, name, nowUs() - duration, duration, detail);
+  }
+
+  /** For what the browser reported, and so has on its own timeline. */
+  addObserved(
+    kind: string,
+    name: string,
+    start: number,
+    duration: number,
+    detail?: unknown,
+  ): TimelineEvent | undefined {
+    // The app chooses the times of its own measures, and they can be absurd.
+    if (!(Math.abs(start) < MAX_TIME_US && Math.abs(duration) < MAX_TIME_US) || !this.admit(kind)) return;
+    const begin = Math.round(Math.min(start, start + duration));
+    const event = { ...describe(kind, name, begin, detail), duration: Math.round(Math.abs(duration)) };
+    this.host.send(event);
+    return event;
   }
 
   /** Begin an event whose calls can be told apart exactly. Returns the function that ends it. */
-  open(kind: string, name: string, detail?: unknown): () => void {
+  open(kind: string, name: string, detail?: unknown): EndEvent {
     if (!this.admit(kind)) return () => {};
     const event = { ...describe(kind, name, this.host.boundary(), detail), id: ++this.lastId };
     this.host.send(event);
     let open = true;
-    return () => {
-      if (open) this.host.send({ ...event, duration: this.host.boundary() - event.start });
+    return (at) => {
+      if (!open) return;
       open = false;
+      const ended = { ...event, duration: Math.max(0, Math.round(at ?? this.host.boundary()) - event.start) };
+      this.host.send(ended);
+      this.mirror?.(ended);
     };
+  }
+
+  /** `settler` ends an event that is only waiting to see whether more work belongs to it. */
+  onSettle(settler: () => void): void {
+    this.settlers.push(settler);
+  }
+
+  /** Before the recording is read or ends. */
+  settle(): void {
+    for (const settler of this.settlers) settler();
   }
 
   private admit(kind: string): boolean {

@@ -1,7 +1,8 @@
+import { contextAdapter } from "../context";
 import type { AdapterFactory } from "./adapter";
 import { dotnetAdapter } from "./dotnet/adapter";
 import { pyodideAdapter } from "./pyodide/adapter";
 import { wasmAdapter } from "./wasm/adapter";
 
-/** In the order in which they see a module: languages first, the catch-all last. */
-export const ADAPTERS: AdapterFactory[] = [pyodideAdapter, dotnetAdapter, wasmAdapter];
+/** In the order in which they see a module: languages, the catch-all, and then what only watches. */
+export const ADAPTERS: AdapterFactory[] = [pyodideAdapter, dotnetAdapter, wasmAdapter, contextAdapter];

@@ -41,3 +41,15 @@ export function section(name, work) {
 export function attach(pyodide) {
   profiler()?.attach(pyodide);
 }
+
+/**
+ * Put the entries of `collector export --format marks` on this page's performance timeline. Needs no profiler.
+ * @param {{entries: {entryType: string, name: string, startTime: number, duration: number, detail: unknown}[]}} exported
+ * @param {number} [at] when the profile begins, on the clock of `performance.now()`
+ */
+export function replay({ entries }, at = performance.now()) {
+  for (const { entryType, name, startTime, duration, detail } of entries) {
+    if (entryType === "mark") performance.mark(name, { startTime: at + startTime, detail });
+    else performance.measure(name, { start: at + startTime, duration, detail });
+  }
+}

@@ -2,6 +2,7 @@
 import type { Adapter, Attachment, CompileOptions, LoadedModule } from "../adapters/adapter";
 import { nativeWasm, nowUs } from "../platform";
 import type { Session } from "../session";
+import { fileName } from "../urls";
 
 type Source = Pick<LoadedModule, "original" | "bytes" | "url">;
 
@@ -56,11 +57,16 @@ export class ModuleLoader {
     return module;
   }
 
+  /** For a module that may have been compiled on another thread. */
+  async prepare(module: WebAssembly.Module): Promise<void> {
+    if (!this.attachments.has(module)) await this.load(posted(module), []);
+  }
+
   async instantiate(
     module: WebAssembly.Module,
     imports?: WebAssembly.Imports,
   ): Promise<WebAssembly.Instance> {
-    if (!this.attachments.has(module)) await this.load(posted(module), []);
+    await this.prepare(module);
     const used = this.importsFor(module, imports);
     return this.attach(module, await nativeWasm.instantiate(this.twinOf(module), used), used);
   }
@@ -114,8 +120,8 @@ export class ModuleLoader {
     // Linkers compile thousands of tiny glue modules, which are of no interest.
     if (!bytes || bytes.length < SMALLEST_NOTED_BYTES || !this.session.config.events.includes("loader"))
       return;
-    const name = url?.split(/[?#]/)[0]?.split("/").at(-1) || "wasm module";
-    this.session.timeline.add("compile", name, began, nowUs() - began, { bytes: bytes.length, url });
+    const name = (url?.startsWith("http") && fileName(url)) || "wasm module";
+    this.session.timeline.add("compile", name, began, nowUs() - began, { bytes: bytes.length });
   }
 
   private reportFailure({ url }: Source, error: unknown): void {

@@ -2,7 +2,7 @@
 // first, so the app gets the very errors that it would have got.
 
 import type { CompileOptions } from "../adapters/adapter";
-import { nativeWasm, nowUs } from "../platform";
+import { nativeWasm, nowUs, replaceConstructor } from "../platform";
 import type { ModuleLoader } from "./module_loader";
 
 export function interceptWebAssembly(loader: ModuleLoader): void {
@@ -52,33 +52,18 @@ export function interceptWebAssembly(loader: ModuleLoader): void {
       withInstance(compileStreaming(source, ...options), imports),
   });
 
-  replaceConstructor("Module", Module, (args, newTarget) => {
+  replaceConstructor(WebAssembly, "Module", Module, (args, newTarget) => {
     const began = nowUs();
     const original = Reflect.construct(Module, args, newTarget) as WebAssembly.Module;
     const source = { original, bytes: copyBytes(args[0]), url: undefined };
     const module = loader.loadNow(source, args.slice(1) as CompileOptions, began);
     return Object.setPrototypeOf(module, Object.getPrototypeOf(original));
   });
-  replaceConstructor("Instance", Instance, ([module, imports], newTarget) => {
+  replaceConstructor(WebAssembly, "Instance", Instance, ([module, imports], newTarget) => {
     const construct = (...args: unknown[]) => Reflect.construct(Instance, args, newTarget);
     if (!(module instanceof Module)) return construct(module, imports);
     return loader.instantiateNow(module, imports as WebAssembly.Imports | undefined, construct);
   });
-}
-
-type Constructor = new (...args: never[]) => object;
-
-/** A proxy keeps `instanceof`, static methods and subclasses working. */
-function replaceConstructor(
-  name: string,
-  native: Constructor,
-  construct: (args: unknown[], newTarget: Constructor) => object,
-): void {
-  const proxy = new Proxy(native, {
-    construct: (_native, args, newTarget) => construct(args, newTarget as Constructor),
-  });
-  Object.assign(WebAssembly, { [name]: proxy });
-  native.prototype.constructor = proxy;
 }
 
 function copyable(source: unknown): source is BufferSource {

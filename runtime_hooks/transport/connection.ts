@@ -11,6 +11,8 @@ export type FromConnection = Command | { type: "connected" } | { type: "failed";
 
 const SOCKET_BUFFER_BYTES = 4 << 20;
 const PUMP_RETRY_MS = 5;
+// A CSP's report of why it refused the socket comes after the socket's own error.
+const VIOLATION_WAIT_MS = 50;
 const FIRST_RECONNECT_MS = 250;
 const LAST_RECONNECT_MS = 3000;
 
@@ -30,7 +32,12 @@ export class Connection {
   private lastSeq = 0;
   private savedSeq = 0;
 
-  constructor(private readonly report: (message: FromConnection) => void) {}
+  constructor(private readonly report: (message: FromConnection) => void) {
+    addEventListener("securitypolicyviolation", ({ blockedURI, disposition }) => {
+      const socket = this.target && new URL(this.target.url).origin;
+      if (socket && disposition === "enforce" && blockedURI.startsWith(socket)) this.fail(forbidden(socket));
+    });
+  }
 
   handle(message: ToConnection): void {
     if (this.closed) return;
@@ -55,7 +62,7 @@ export class Connection {
     try {
       socket = new WebSocket(url);
     } catch {
-      this.fail();
+      this.lost();
       return;
     }
     socket.binaryType = "arraybuffer";
@@ -73,7 +80,7 @@ export class Connection {
     this.socket = undefined;
     if (this.closed) return;
     if (!this.everConnected) {
-      this.fail();
+      setTimeout(() => this.fail(), VIOLATION_WAIT_MS);
       return;
     }
     setTimeout(() => this.open(), this.reconnectMs);
@@ -81,6 +88,7 @@ export class Connection {
   }
 
   private fail(reason?: string): void {
+    if (this.closed) return;
     this.closed = true;
     this.report(reason ? { type: "failed", reason } : { type: "failed" });
   }
@@ -137,4 +145,11 @@ export class Connection {
     // `send` copies the bytes, so the encoder's buffer can be lent to it.
     return this.encoder.encodeSharedRef(message) as Uint8Array<ArrayBuffer>;
   }
+}
+
+function forbidden(socketOrigin: string): string {
+  return (
+    "the page's Content-Security-Policy forbids the collector, so the app runs unprofiled. " +
+    `Add \`connect-src ${socketOrigin} ${socketOrigin.replace(/^ws/, "http")}\` and \`worker-src blob:\` to it.`
+  );
 }

@@ -1,10 +1,12 @@
 // The recorded thread's end of the transport.
 import workerScript from "worker:./worker.ts";
 import { encode } from "@msgpack/msgpack";
-import { startOwnWorker } from "../platform";
-import type { Hello, Message } from "../protocol";
+import { isPage, NativeRequest, startOwnWorker } from "../platform";
+import type { Hello, Message, Numbered } from "../protocol";
+import { BACKLOG_BYTES } from "./backlog";
 import { Connection, type FromConnection, type ToConnection } from "./connection";
 
+const PARTING_WAIT_MS = 2000;
 // Browsers refuse a beacon of more than 64 KB.
 const MAX_BEACON_BYTES = 60_000;
 
@@ -13,7 +15,8 @@ export class Link {
   private inThread: Connection | undefined;
   // Held until it is known whether the worker may run.
   private held: ToConnection[] | undefined = [];
-  private parting: Message[] | undefined;
+  private heldSpanBytes = 0;
+  private parting: Numbered[] | undefined;
   private hello: Hello | undefined;
   private seq = 0;
 
@@ -44,20 +47,26 @@ export class Link {
   }
 
   send(message: Message): void {
-    this.parting?.push(message);
-    this.post({ ...message, seq: ++this.seq });
+    const numbered = { ...message, seq: ++this.seq };
+    if (this.held && numbered.type === "slice") {
+      this.heldSpanBytes += numbered.spans.length;
+      if (this.heldSpanBytes > BACKLOG_BYTES) numbered.spans = new Uint8Array(0);
+    }
+    this.parting?.push(numbered);
+    this.post(numbered);
   }
 
-  /** The worker dies with the page, so what `sendLast` sends also goes by beacon. */
+  /** The worker dies with this thread, so what `sendLast` sends also goes by HTTP, as does what still waits. */
   part(sendLast: () => void): void {
-    const after = this.seq;
-    const messages: Message[] = [];
+    const messages = (this.held ?? []).filter((message) => "seq" in message);
+    const after = this.seq - messages.length;
     this.parting = messages;
     sendLast();
     this.parting = undefined;
-    const numbered = messages.map((message, index) => ({ ...message, seq: after + index + 1 }));
-    const body = encode({ hello: this.hello, after, messages: numbered }, { ignoreUndefined: true });
-    if (body.length <= MAX_BEACON_BYTES) navigator.sendBeacon(`${this.endpoint}parting`, body.slice());
+    const url = `${this.endpoint}parting`;
+    const body = encode({ hello: this.hello, after, messages }, { ignoreUndefined: true }).slice();
+    if (!isPage) postAndWait(url, body);
+    else if (body.length <= MAX_BEACON_BYTES) navigator.sendBeacon(url, body);
   }
 
   close(): void {
@@ -88,4 +97,16 @@ export class Link {
 function transferables(message: ToConnection): Transferable[] {
   if (message.type !== "slice") return [];
   return [message.nodes, message.counters, message.spans, message.stack].map((column) => column.buffer);
+}
+
+/** A worker has no beacon, but may block. */
+function postAndWait(url: string, body: Uint8Array<ArrayBuffer>): void {
+  try {
+    const request = new NativeRequest();
+    request.open("POST", url, false);
+    request.timeout = PARTING_WAIT_MS;
+    request.send(body);
+  } catch {
+    // The collector marks a thread that was at work and did not part.
+  }
 }

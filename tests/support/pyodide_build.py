@@ -1,4 +1,4 @@
-"""pyodide-build for Pyodide 0.29, with a build environment made from packages, since its own is a download."""
+"""pyodide-build for Pyodide 0.29, with a build environment made from packages: its own is a download."""
 
 import os
 import re

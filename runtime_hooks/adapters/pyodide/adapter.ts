@@ -1,8 +1,10 @@
 // Recognises Pyodide, and attaches as soon as Python can run.
 import triggerBytes from "wasm:pyodide/trigger";
+import { observeInterpreter } from "../../context";
 import { instantiateOwn } from "../../platform";
 import type { Session } from "../../session";
 import { type Adapter, findShared, replaceExports } from "../adapter";
+import { withoutProbes } from "../wasm/silence";
 import { CApi, type CExports, REQUIRED_EXPORTS } from "./c_api";
 import { attachInterpreter } from "./interpreter";
 
@@ -31,7 +33,7 @@ function attachOnStart(session: Session, instance: WebAssembly.Instance, imports
   const table = findShared(WebAssembly.Table, TABLE, instance, imports);
   let started = false;
   const before = () => {
-    if (!started) attach(session, (name) => exports[name], memory, table, true);
+    if (!started) withoutProbes(() => attach(session, (name) => exports[name], memory, table, true));
     started = true;
   };
   const { wrapper } = instantiateOwn<{ wrapper: () => number }>(triggerBytes, {
@@ -73,7 +75,7 @@ function attach(
     if (!(minor >= OLDEST_PYTHON_MINOR)) throw new Error(`its Python ${version} has no sys.monitoring`);
     const missing = REQUIRED_EXPORTS.filter((name) => typeof c[name] !== "function");
     if (missing.length) throw new Error(`it does not export ${missing.join(", ")}`);
-    attachInterpreter(session, python, booting);
+    observeInterpreter(session, attachInterpreter(session, python, booting));
     if (minor > NEWEST_PYTHON_MINOR) {
       session.warn("python-untested", `Python ${version} is newer than this wasmscope. Upgrade wasmscope.`);
     }

@@ -1,4 +1,5 @@
 // CPython's C API, called through Pyodide's exports. Objects are addresses.
+import { withoutProbes } from "../wasm/silence";
 
 type CFunction = (...args: number[]) => number;
 
@@ -100,6 +101,10 @@ export class CApi {
 
   /** Call a function of a loaded module, unseen by any profiler. Gives `str` of the result. */
   call(globals: number, name: string, ...args: (number | string)[]): string {
+    return withoutProbes(() => this.vectorcall(globals, name, args));
+  }
+
+  private vectorcall(globals: number, name: string, args: (number | string)[]): string {
     const { c } = this;
     const objects = args.map((arg) => {
       if (typeof arg === "string") return this.withString(arg, c.PyUnicode_FromString);

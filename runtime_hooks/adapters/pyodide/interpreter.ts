@@ -4,6 +4,7 @@ import appApiSource from "../../app_api/wasmscope.py";
 import { instantiateOwn, nowUs } from "../../platform";
 import { newKeySalt } from "../../recorder/key_salt";
 import type { Session } from "../../session";
+import { withoutProbes } from "../wasm/silence";
 import type { CApi } from "./c_api";
 import monitorSource from "./monitor.py";
 import { EXCLUDED, Naming } from "./naming";
@@ -34,7 +35,7 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
   const handlers = { ...appHandlers(session), snippet: naming.sendSnippet.bind(naming) };
 
   const remembering = (identify: (object: number) => number) => (object: number, key: number) => {
-    const functionId = session.guard("Naming a Python function", () => identify(object)) ?? EXCLUDED;
+    const functionId = session.guard("Naming a Python function", () => withoutProbes(() => identify(object))) ?? EXCLUDED;
     recorder.bind(key, functionId);
     return functionId;
   };
@@ -45,7 +46,7 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
     python: {
       identifyCode: remembering((code) => naming.identifyCode(code)),
       identifyBuiltin: remembering((callable) => naming.identifyBuiltin(callable)),
-      callHost: (args: number, count: number) => callHost(session, python, handlers, args, count),
+      callHost: (args: number, count: number) => withoutProbes(() => callHost(session, python, handlers, args, count)),
       none: object("None"),
       disable: object("monitoring.DISABLE"),
       builtinFunctionType: object("type(len)"),

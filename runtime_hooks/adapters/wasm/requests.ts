@@ -1,6 +1,6 @@
 // HTTP for code that may or may not be allowed to wait. It is written once, as a generator that yields
 // requests, and run with fetch or, under `new WebAssembly.Module`, with a synchronous XMLHttpRequest.
-import { nativeFetch } from "../../platform";
+import { NativeRequest, nativeFetch } from "../../platform";
 
 export interface HttpRequest {
   url: URL;
@@ -19,7 +19,6 @@ export interface HttpReply {
 export type Exchange<Result> = Generator<HttpRequest[], Result, HttpReply[]>;
 
 const NO_ANSWER: HttpReply = { status: 0, bytes: new Uint8Array() };
-const NativeRequest = globalThis.XMLHttpRequest;
 
 export async function runExchange<Result>(exchange: Exchange<Result>): Promise<Result> {
   let step = exchange.next([]);

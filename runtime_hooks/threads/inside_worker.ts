@@ -1,0 +1,126 @@
+// The shim's part in a worker: runs the app's script, and hands in the last counts when the worker ends.
+import type { ModuleLoader } from "../intercept/module_loader";
+import { nativeWasm } from "../platform";
+import type { WorkerStart } from "../protocol";
+import type { Session } from "../session";
+import { copyMessage, type Signal, signal, takeSignal } from "./signals";
+import { pretendLocation, resolveUrlsAgainst } from "./worker_location";
+
+interface WorkerScope {
+  postMessage?(message: unknown): void;
+  importScripts(...urls: string[]): void;
+  close(): void;
+}
+
+const scope = globalThis as unknown as WorkerScope;
+const { postMessage: postToParent, importScripts: nativeImport, close: nativeClose } = scope;
+
+function say(name: Signal): void {
+  postToParent?.call(scope, signal(name));
+}
+
+export function settleIntoWorker(session: Session, loader: ModuleLoader, start: WorkerStart | undefined): void {
+  scope.close = () => {
+    session.guard("Ending a worker's recording", () => session.part());
+    nativeClose.call(scope);
+  };
+  waitForPostedModules(loader);
+  if (!start) return;
+  session.on("runtime", () => say("recording"));
+  addEventListener("message", (event) => takeSignal(event) && finish(session), true);
+  if (isMoved(start)) resolveUrlsAgainst(start.url);
+  pretendLocation(start.url);
+}
+
+/** Must come last, and unguarded: what the app's script throws is the app's. */
+export function runAppScript(start: WorkerStart): void {
+  // A blob inherits the page's CSP, which may be stricter than the one that the app's worker would have had.
+  if (isMoved(start) && !mayEvaluate()) {
+    say("failed");
+    nativeClose.call(scope);
+    // Keeps a module bootstrap from going on to the app's script. The parent has stopped listening.
+    throw new Error("wasmscope: starting this worker again, without the profiler");
+  }
+  if (start.type === "classic") importClassic(start.copy ?? start.url);
+  else say("started");
+}
+
+const startedFromBlob = location.protocol === "blob:";
+
+function isMoved(start: WorkerStart): boolean {
+  return startedFromBlob && /^https?:/.test(start.url);
+}
+
+function mayEvaluate(): boolean {
+  try {
+    return Boolean(new Function(""));
+  } catch {
+    return false;
+  }
+}
+
+function importClassic(url: string): void {
+  let appHasImported = false;
+  const { importScripts } = scope;
+  scope.importScripts = (...urls) => {
+    appHasImported = true;
+    importScripts.apply(scope, urls);
+  };
+  try {
+    nativeImport.call(scope, url);
+  } catch (error) {
+    const isOwn = error instanceof DOMException && error.name === "NetworkError" && !appHasImported;
+    say(isOwn && postToParent ? "failed" : "started");
+    if (isOwn && postToParent) return;
+    throw error;
+  }
+  say("started");
+}
+
+function finish(session: Session): void {
+  session.guard("Ending a worker's recording", () => session.part());
+  say("finished");
+  nativeClose.call(scope);
+}
+
+/**
+ * A pthread gets its module in a message, and may never return to the event loop once it runs. So messages
+ * wait until the recorder's own workers, which need that loop to start, are up.
+ */
+function waitForPostedModules(loader: ModuleLoader): void {
+  const released = new WeakSet<Event>();
+  let queue: Promise<unknown> | undefined;
+  let seenModule = false;
+  const hold = (event: MessageEvent) => {
+    if (released.has(event)) return;
+    const module = seenModule ? undefined : moduleIn(event.data);
+    if (module) queue = loader.prepare(module);
+    seenModule ||= Boolean(module);
+    if (!queue) return;
+    event.stopImmediatePropagation();
+    const copy = copyMessage(event);
+    released.add(copy);
+    // A task each, so that promises settle between two messages as they would have.
+    const delivered = queue.then(() => inNewTask(() => dispatchEvent(copy), () => queue === delivered && (queue = undefined)));
+    queue = delivered;
+  };
+  addEventListener("message", hold, true);
+}
+
+function inNewTask(...steps: (() => unknown)[]): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => {
+      port1.close();
+      for (const step of steps) step();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}
+
+function moduleIn(data: unknown): WebAssembly.Module | undefined {
+  const isRecord = typeof data === "object" && data !== null && Object.getPrototypeOf(data) === Object.prototype;
+  const candidates = isRecord ? Object.values(data) : Array.isArray(data) ? data.slice(0, 8) : [data];
+  return candidates.find((value) => value instanceof nativeWasm.Module);
+}

@@ -1,0 +1,105 @@
+// Puts the shim into each worker that this thread starts.
+import { NativeWorker, randomKey, replaceConstructor } from "../platform";
+import type { WorkerStart } from "../protocol";
+import type { Session } from "../session";
+import { fileName } from "../urls";
+import { blobBootstrap, hostedBootstrap, isHosted, watchObjectUrls } from "./bootstrap";
+import { ChildWorker } from "./child_worker";
+
+const children = new WeakMap<Worker, ChildWorker>();
+const NativeSharedWorker: typeof SharedWorker | undefined = globalThis.SharedWorker;
+
+export function reachWorkers(session: Session): void {
+  if (NativeWorker) reachDedicatedWorkers(session, NativeWorker);
+  if (NativeSharedWorker) reachSharedWorkers(session, NativeSharedWorker);
+}
+
+function reachDedicatedWorkers(session: Session, Native: typeof Worker): void {
+  const blobs = watchObjectUrls();
+  const { config, thread } = session;
+
+  replaceConstructor(globalThis, "Worker", Native, (args, newTarget) => {
+    const script = resolve(args[0]);
+    if (!script) return Reflect.construct(Native, args, newTarget);
+    // In a blob bootstrap, the browser would resolve a relative URL against the blob.
+    const plainArgs = [typeof args[0] === "string" ? script.href : args[0], ...args.slice(1)];
+    if (session.stopped) return Reflect.construct(Native, plainArgs, newTarget);
+    const start: WorkerStart = { url: script.href, type: typeOf(args[1]) };
+    if (thread.known) start.recording = thread.known;
+    else thread.answerTicket((start.ticket = `wasmscope ${randomKey()}`));
+    const blob = blobs.get(script.href);
+    const bootstrap = isHosted(config, script) ? hostedBootstrap(start) : blobBootstrap(config, start, blob);
+    const unprofiled = () => session.warn("worker-unprofiled", unprofiledWorker(script));
+    let worker: Worker;
+    try {
+      worker = Reflect.construct(Native, [bootstrap.url, ...args.slice(1)], newTarget);
+    } catch {
+      bootstrap.release();
+      worker = Reflect.construct(Native, plainArgs, newTarget);
+      unprofiled();
+      return worker;
+    }
+    const startPlain = () =>
+      Reflect.construct(Native, blob ? [URL.createObjectURL(blob), args[1]] : plainArgs) as Worker;
+    children.set(worker, new ChildWorker(worker, { startPlain, unprofiled, release: bootstrap.release }));
+    return worker;
+  });
+
+  const { postMessage, terminate } = Native.prototype;
+  Object.assign(Native.prototype, {
+    postMessage(this: Worker, ...args: unknown[]) {
+      const child = children.get(this);
+      return child ? child.post(args) : Reflect.apply(postMessage, this, args);
+    },
+    terminate(this: Worker) {
+      const child = children.get(this);
+      return child ? child.terminate() : terminate.call(this);
+    },
+  });
+}
+
+/** Pages share a worker by its URL, so every page must give it the same one. A blob cannot be that. */
+function reachSharedWorkers(session: Session, Native: typeof SharedWorker): void {
+  replaceConstructor(globalThis, "SharedWorker", Native, (args, newTarget) => {
+    const script = resolve(args[0]);
+    if (!script || !isHosted(session.config, script)) {
+      if (script) session.warn("worker-unprofiled", unprofiledSharedWorker(script));
+      return Reflect.construct(Native, args, newTarget);
+    }
+    const ticket = `wasmscope ${script.href}`;
+    session.thread.answerTicket(ticket);
+    const { url } = hostedBootstrap({ url: script.href, type: typeOf(args[1]), shared: true, ticket });
+    return Reflect.construct(Native, [url, ...args.slice(1)], newTarget);
+  });
+}
+
+/** Nothing for a URL that the browser will refuse: the app is to get the browser's own error. */
+function resolve(given: unknown): URL | undefined {
+  const base = globalThis.document?.baseURI ?? location.href;
+  if (given === undefined || !URL.canParse(String(given), base)) return undefined;
+  const url = new URL(String(given), base);
+  return url.origin === origin || url.protocol === "data:" ? url : undefined;
+}
+
+function typeOf(options: unknown): WorkerStart["type"] {
+  return (options as WorkerOptions | undefined)?.type === "module" ? "module" : "classic";
+}
+
+function label(script: URL): string {
+  return script.protocol.startsWith("http") ? fileName(script.href) : `${script.protocol}…`;
+}
+
+function unprofiledWorker(script: URL): string {
+  return (
+    `The worker ${label(script)} runs unprofiled, because the profiler could not get into it. If the page ` +
+    "has a Content-Security-Policy, add `worker-src blob:` and `script-src 'self' blob: 'unsafe-eval'` to it, " +
+    "or open the app through `collector serve URL`."
+  );
+}
+
+function unprofiledSharedWorker(script: URL): string {
+  return (
+    `The shared worker ${label(script)} runs unprofiled. To profile it, load it from a file of the app, ` +
+    "and open the app through `collector serve URL`."
+  );
+}
