@@ -1,3 +1,1 @@
 """How long naming takes on large released modules, and how much of Pyodide it reaches."""
-
-

@@ -18,7 +18,7 @@ import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from collector.app_host.folder import folder_app
-from collector.app_host.injection import Injection
+from collector.app_host.isolation import with_profiling_headers
 from collector.browser.chromium import launch_chromium
 from collector.server.listener import LOOPBACK, bind, serving, url_of
 
@@ -36,7 +36,8 @@ def chromium() -> Iterator[Browser]:
 @contextmanager
 def hosted(mounts: Mapping[str, Path], *, isolate: bool = True) -> Iterator[str]:
     """The URL of an app, served with no shim."""
-    with bind(LOOPBACK, 0) as listening, serving(Injection(folder_app(mounts), None, isolate), listening):
+    app = with_profiling_headers(folder_app(mounts), isolate=isolate)
+    with bind(LOOPBACK, 0) as listening, serving(app, listening):
         yield url_of(listening)
 
 

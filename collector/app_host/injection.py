@@ -1,55 +1,88 @@
-"""Wraps the app's server: adds the shim to each page, and the isolation headers to everything."""
+"""Wraps the app's server so that its pages and workers run the shim."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
 
-import httpx
-
+from collector.app_host import csp
+from collector.app_host.editing import edit_response
 from collector.app_host.html import edit_page, insert_first
-from collector.server.asgi import App, Headers, Message, Receive, Scope, Send, header, respond, without
+from collector.app_host.worker_scripts import SHIM_PATH, requested_bootstrap, service_worker_with_hook
+from collector.server.access import host_name
+from collector.server.asgi import App, Message, Receive, Scope, Send, header, request_body, respond
+from collector.server.collector import Collector
+from collector.server.listener import LOOPBACK
 
-SHIM_PATH = "/__wasmscope__/shim.js"
+# Where runtime_hooks/service_worker.ts sends a page that came out of the app's cache.
+_EDIT_PATH = "/__wasmscope__/page"
 _PAGE_DESTINATIONS = ("document", "iframe", "frame", "embed", "object")
 
 
 @dataclass(frozen=True)
 class Injection:
     app: App
-    # Gives the shim for a request's `Host`. None where the browser's driver adds it instead.
-    shim_for: Callable[[str], str] | None
-    isolate: bool
+    collector: Collector
+    # False where the browser's driver puts the shim into pages.
+    into_pages: bool = True
+    # Added to the shim's configuration.
+    config: Mapping[str, object] = field(default_factory=dict)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
+        host = header(scope["headers"], "host") or ""
+        name = host_name(host) or LOOPBACK
+        collector_url = f"http://{f'[{name}]' if ':' in name else name}:{self.collector.port}"
+        send = partial(_send_with_wider_policy, send, collector_url)
+        editing = partial(edit_response, self.app, receive=receive, send=send)
+        if scope["path"] == SHIM_PATH:
+            shim = self.collector.shim(collector_url, hosted=f"http://{host}", **self.config)
+            await respond(scope, send, 200, shim, "text/javascript")
+        elif scope["path"] == _EDIT_PATH and header(scope["headers"], "x-wasmscope"):
+            page = b"".join([chunk async for chunk in request_body(receive)])
+            await _send_as_data(send, _with_shim(page, collector_url) if self.into_pages else page)
+        elif bootstrap := requested_bootstrap(scope):
+            # The app is still asked, because its answer's status and headers decide how the worker runs.
+            own_request = {**scope, "query_string": bootstrap.query}
+            await editing(own_request, applies=_is_script, edit=lambda _script: bootstrap.script)
+        elif header(scope["headers"], "service-worker"):
+            hook = partial(service_worker_with_hook, endpoint=self.collector.endpoint(collector_url))
+            await editing(scope, applies=_is_script, edit=hook)
+        elif self.into_pages and _wants_page(scope):
+            await editing(scope, applies=_is_page, edit=lambda page: _with_shim(page, collector_url))
+        else:
+            await self.app(scope, receive, send)
+        return None
 
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                message = {**message, "headers": self._with_own_headers(scope, message["headers"])}
-            await send(message)
 
-        if self.shim_for and scope["path"] == SHIM_PATH:
-            shim = self.shim_for(header(scope["headers"], "host") or "")
-            return await respond(scope, send_with_headers, 200, shim, "text/javascript")
-        if not self.shim_for or not _wants_page(scope):
-            return await self.app(scope, receive, send_with_headers)
-        # The whole page is needed: not a part, not "unchanged", and in an encoding that can be read.
-        headers = without(scope["headers"], "accept-encoding", "if-none-match", "if-modified-since", "range")
-        scope = {**scope, "headers": [*headers, (b"accept-encoding", b"identity")]}
-        return await self.app(scope, receive, _PageEditor(scope, send_with_headers))
+async def _send_with_wider_policy(send: Send, collector_url: str, message: Message) -> None:
+    if message["type"] == "http.response.start":
+        headers = [
+            (key, csp.widen(value.decode("latin-1"), collector_url).encode("latin-1"))
+            if key.lower() in csp.HEADERS
+            else (key, value)
+            for key, value in message["headers"]
+        ]
+        message = {**message, "headers": headers}
+    await send(message)
 
-    def _with_own_headers(self, scope: Scope, headers: Headers) -> Headers:
-        own = {b"timing-allow-origin": b"*"}
-        if self.isolate:
-            # `credentialless` breaks fewer cross-origin loads, but Safari's engine lacks it.
-            agent = header(scope["headers"], "user-agent") or ""
-            is_webkit = "AppleWebKit" in agent and "Chrome/" not in agent
-            own[b"cross-origin-opener-policy"] = b"same-origin"
-            own[b"cross-origin-embedder-policy"] = b"require-corp" if is_webkit else b"credentialless"
-        present = {key.lower() for key, _ in headers}
-        return [*headers, *((key, value) for key, value in own.items() if key not in present)]
+
+def _with_shim(page: bytes, collector_url: str) -> bytes:
+    tag = f'<script src="{SHIM_PATH}" nonce="{csp.NONCE}"></script>'
+
+    def edit(text: str) -> str:
+        text = csp.widen_meta_tags(text, collector_url)
+        return text if f'<script src="{SHIM_PATH}"' in text else insert_first(text, tag)
+
+    return edit_page(page, edit)
+
+
+async def _send_as_data(send: Send, body: bytes) -> None:
+    headers = [(b"content-type", b"application/octet-stream"), (b"x-wasmscope", b"edited")]
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    await send({"type": "http.response.body", "body": body})
 
 
 def _wants_page(scope: Scope) -> bool:
@@ -66,36 +99,16 @@ def _wants_page(scope: Scope) -> bool:
     )
 
 
-class _PageEditor:
-    """An ASGI `send` that holds back an HTML response until it is whole."""
-
-    def __init__(self, scope: Scope, send: Send) -> None:
-        self._scope = scope
-        self._send = send
-        self._start: Message | None = None
-        self._chunks: list[bytes] = []
-
-    async def __call__(self, message: Message) -> None:
-        if message["type"] == "http.response.start" and _is_page(message):
-            self._start = message
-        elif self._start is None:
-            await self._send(message)
-        else:
-            self._chunks.append(message.get("body", b""))
-            if not message.get("more_body"):
-                await self._send_edited(self._start)
-
-    async def _send_edited(self, start: Message) -> None:
-        # Some servers compress whether asked to or not.
-        page = httpx.Response(200, headers=start["headers"], content=b"".join(self._chunks)).content
-        page = edit_page(page, lambda text: insert_first(text, f'<script src="{SHIM_PATH}"></script>'))
-        headers = without(start["headers"], "content-length", "content-encoding", "etag", "last-modified")
-        headers.append((b"content-length", str(len(page)).encode()))
-        await self._send({**start, "headers": headers})
-        await self._send({"type": "http.response.body", "body": page})
-
-
 def _is_page(start: Message) -> bool:
-    kind = (header(start["headers"], "content-type") or "").lower()
     is_download = (header(start["headers"], "content-disposition") or "").lower().startswith("attachment")
-    return kind.startswith("text/html") and start["status"] not in (204, 304) and not is_download
+    return (
+        _content_type(start).startswith("text/html") and start["status"] not in (204, 304) and not is_download
+    )
+
+
+def _is_script(start: Message) -> bool:
+    return start["status"] == 200 and "script" in _content_type(start)
+
+
+def _content_type(start: Message) -> str:
+    return (header(start["headers"], "content-type") or "").lower()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 import ssl
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,7 +15,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
 from collector.server.access import COOKIE_PREFIX, is_loopback
-from collector.server.asgi import Headers, Receive, Scope, Send, header, respond, without
+from collector.server.asgi import Headers, Receive, Scope, Send, header, request_body, respond, without
 
 _HOP_BY_HOP = (
     "connection",
@@ -82,7 +82,7 @@ class Proxy:
             scope["method"],
             self._origin,
             headers=self._request_headers(scope),
-            content=_request_body(receive) if has_body else None,
+            content=request_body(receive) if has_body else None,
             extensions={"target": target, "timeout": {"connect": 10}},
         )
         try:
@@ -139,14 +139,6 @@ class Proxy:
 
 def _rebase(url: bytes, old: bytes, new: bytes) -> bytes:
     return new + url[len(old) :] if url == old or url.startswith((old + b"/", old + b"?")) else url
-
-
-async def _request_body(receive: Receive) -> AsyncIterator[bytes]:
-    while True:
-        event = await receive()
-        yield event.get("body", b"")
-        if not event.get("more_body"):
-            return
 
 
 async def _disconnection(receive: Receive) -> None:

@@ -52,6 +52,7 @@ class PageRun(threading.Thread):
     def __init__(
         self,
         url: str,
+        shim: str,
         recording: EmbeddedRecording,
         settings: RunSettings,
         listener: PageListener,
@@ -65,6 +66,7 @@ class PageRun(threading.Thread):
         # What the run is waiting for, to explain a timeout.
         self.waiting_for = "the browser to start"
         self._url = url
+        self._shim = shim
         self._recording = recording
         self._settings = settings
         self._listener = listener
@@ -116,7 +118,7 @@ class PageRun(threading.Thread):
         # A public site may otherwise not open a socket to this machine. Older browsers lack the permission.
         with suppress(Error):
             context.grant_permissions(["local-network-access"])
-        context.add_init_script(self._recording.shim())
+        context.add_init_script(self._shim)
         context.on("console", self._on_console)
         context.on("weberror", lambda event: self._listener.page_error(event.error.message))
         context.on("request", self._on_request)

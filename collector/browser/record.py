@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from playwright.sync_api import Error
 
 from collector.app_host.injection import Injection
+from collector.app_host.isolation import with_profiling_headers
 from collector.app_host.target import Target
 from collector.browser.page_run import PageListener, PageRun, RunSettings
 from collector.errors import CollectorError
@@ -17,6 +19,7 @@ from collector.ingest.hub import HubListener
 from collector.model.profile import Notice
 from collector.options import RecordingOptions
 from collector.server.access import Access, guarded
+from collector.server.asgi import App
 from collector.server.embedded import EmbeddedRecording, embedded_recording
 from collector.server.listener import LOOPBACK, bind, serving, url_of
 from collector.store.folder import Store
@@ -55,18 +58,18 @@ def record(
     listener = listener or RunListener()
     target.check_entry()
     with ExitStack() as stack:
-        url = target.url
-        if url is None:
-            hosted = Injection(target.app(listener.problem), None, settings.isolation)
-            listening = stack.enter_context(bind(LOOPBACK, 0))
-            stack.enter_context(serving(guarded(hosted, Access(), None), listening))
-            url = url_of(listening) + target.entry
+        app = None if target.url else target.app(listener.problem)
         recording = stack.enter_context(
             embedded_recording(
                 options, store, output, label=label, facts={"target": str(target)}, listener=listener
             )
         )
-        run = PageRun(url, recording, settings, listener, script=target.is_script)
+        if app:
+            origin = stack.enter_context(_hosting(app, recording, isolate=settings.isolation))
+            url, shim = origin + target.entry, recording.shim(hosted=origin)
+        else:
+            url, shim = str(target.url), recording.shim()
+        run = PageRun(url, shim, recording, settings, listener, script=target.is_script)
         run.start()
         stack.callback(run.close)
         if cut_short := _supervise(run, recording, settings.timeout, listener):
@@ -75,6 +78,14 @@ def record(
             return RunResult(recording.finish(reason, notice, _CUT_SHORT_WAIT_SECONDS), failure)
         path = recording.finish()
         return RunResult(path, None if path else CollectorError(_NO_WASM))
+
+
+@contextmanager
+def _hosting(app: App, recording: EmbeddedRecording, *, isolate: bool) -> Iterator[str]:
+    injected = Injection(app, recording.collector, into_pages=False, config={"recording": recording.key})
+    hosted = guarded(with_profiling_headers(injected, isolate=isolate), Access(), None)
+    with bind(LOOPBACK, 0) as listening, serving(hosted, listening):
+        yield url_of(listening)
 
 
 def _supervise(

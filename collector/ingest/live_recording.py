@@ -11,10 +11,12 @@ from typing import Any
 
 from collector.errors import CollectorError
 from collector.history.summary import keep_summary
+from collector.ingest import notices
 from collector.ingest.recording import MAX_PENDING_BYTES, Recording
 from collector.ingest.thread_stream import ThreadStream
 from collector.ingest.wire import Fields, Hello, WireError
 from collector.model.profile import Notice
+from collector.model.timeline import SECTION, Event
 from collector.options import FilterTerm, compile_filters
 
 Send = Callable[[dict[str, Any]], None]
@@ -22,6 +24,8 @@ Send = Callable[[dict[str, Any]], None]
 FINISHED = "finished"
 # The page's parting beacon can arrive after its socket has closed.
 _PARTING_GRACE_SECONDS = 1.0
+# A worker may block for good, as a thread pool does. Its watchdog reports for it.
+_WORKER_WAIT_SECONDS = 2.0
 
 
 @dataclass(eq=False)
@@ -29,6 +33,7 @@ class Peer:
     stream: ThreadStream
     send: Send
     synced: int = 0
+    synced_at_us: int = 0
     saved: int = 0
 
 
@@ -44,6 +49,7 @@ class LiveRecording:
         self._partings: dict[str, Fields] = {}
         self._deserted_at = time.monotonic()
         self._sync_token = 0
+        self._last_boundary_us = 0
         self._filter_command: dict[str, Any] | None = None
 
     @property
@@ -74,6 +80,7 @@ class LiveRecording:
                 self._broadcast({"type": "pause", "paused": not was_paused}, but=peer)
             if message.text("type") == "synced":
                 peer.synced = message.integer("token")
+                peer.synced_at_us = message.integer("time") + peer.stream.state.offset_us
             if self.recording.writer.pending_bytes > MAX_PENDING_BYTES // 4 and not self.save_error:
                 self.save()
             self._changed.notify_all()
@@ -89,11 +96,18 @@ class LiveRecording:
             self._changed.notify_all()
 
     def part(self, hello: Hello, parting: Fields) -> None:
+        """A worker waits for the answer, which keeps its socket alive until what came before is here."""
         with self._changed:
-            if stream := self.recording.stream_of(hello):
-                self._partings[stream.state.key] = parting
-                self._apply_parting(stream)
-                self._changed.notify_all()
+            if self.closed:
+                return
+            # A short-lived worker can end before its socket has opened.
+            stream = self.recording.stream_of(hello) or self.recording.join(hello)
+            self._partings[stream.state.key] = parting
+            self._changed.wait_for(
+                lambda: self.closed or stream.state.seq >= parting.integer("after"), _PARTING_GRACE_SECONDS
+            )
+            self._apply_parting(stream)
+            self._changed.notify_all()
 
     def save(self) -> None:
         """Commit, then tell each thread what it may forget. A failure is kept in `save_error`."""
@@ -111,15 +125,31 @@ class LiveRecording:
                     peer.saved = peer.stream.state.seq
                     peer.send({"type": "saved", "seq": peer.saved})
 
-    def sync(self, timeout: float) -> bool:
-        """Have every thread report what it has counted so far. False if one was too busy to answer."""
+    def sync(self, timeout: float, *, settle: bool = False) -> bool:
+        """Have every thread report what it has counted so far. False if one was too busy to answer.
+
+        `settle` also ends an interaction that is only waiting to see whether more work follows.
+        """
         with self._changed:
             token = self._sync_token = self._sync_token + 1
-            asked = list(self._peers)
-            self._broadcast({"type": "sync", "token": token})
-            return self._changed.wait_for(
-                lambda: all(peer.synced >= token or not self._is_running(peer) for peer in asked), timeout
-            )
+            self._broadcast({"type": "sync", "token": token, "settle": settle})
+            return self._wait_for_peers(lambda peer: peer.synced >= token, timeout)
+
+    def boundary(self, timeout: float) -> int:
+        """A time on the profile's clock that lies after all calls so far, and before all later ones."""
+        with self._changed:
+            if not self.sync(timeout, settle=True):
+                self.recording.add_notice(notices.BUSY_AT_BOUNDARY)
+            times = [peer.synced_at_us for peer in self._peers if peer.synced == self._sync_token]
+            if not times and self.recording.streams:
+                times = [round((time.time() - self.recording.info.started_at) * 1e6)]
+            self._last_boundary_us = max([self._last_boundary_us, *times])
+            return self._last_boundary_us
+
+    def add_section(self, name: str, start_us: int, end_us: int) -> None:
+        with self._changed:
+            if not self.closed:
+                self.recording.add_event(Event(0, SECTION, name, start_us, end_us - start_us))
 
     def set_paused(self, paused: bool) -> None:
         with self._changed:
@@ -149,8 +179,10 @@ class LiveRecording:
             if self.closed:
                 return
             self._broadcast({"type": "finish"})
-            self._changed.wait_for(lambda: not any(map(self._is_running, self._peers)), timeout)
+            self._wait_for_peers(lambda _peer: False, timeout)
             if reason == FINISHED:
+                for peer in filter(self._is_running, self._peers):
+                    peer.stream.state.outlived = not peer.stream.state.is_page
                 self._changed.wait_for(self._pages_have_parted, self._grace_left())
             if notice:
                 self.recording.add_notice(notice)
@@ -176,6 +208,16 @@ class LiveRecording:
 
     def _was_steered(self) -> bool:
         return self.recording.paused != bool(self.recording.info.options.get("paused"))
+
+    def _wait_for_peers(self, has_answered: Callable[[Peer], bool], timeout: float) -> bool:
+        def answered(peers: list[Peer]) -> bool:
+            return all(has_answered(peer) or not self._is_running(peer) for peer in peers)
+
+        asked = list(self._peers)
+        pages = [peer for peer in asked if peer.stream.state.is_page]
+        return self._changed.wait_for(lambda: answered(pages), timeout) and self._changed.wait_for(
+            lambda: answered(asked), min(timeout, _WORKER_WAIT_SECONDS)
+        )
 
     def _is_running(self, peer: Peer) -> bool:
         return peer in self._peers and not peer.stream.state.ended

@@ -11,6 +11,12 @@ from collector.units import format_duration
 _NOTABLE_STALL_US = 100_000
 _NOTABLE_STALL_SHARE = 0.2
 
+BUSY_AT_BOUNDARY = Notice(
+    "busy-at-boundary",
+    "A thread was too busy to report when a section began or ended, so its calls are divided between "
+    "sections only to about 100 ms. For exact sections, wait inside each until the app has finished.",
+)
+
 
 def total_health(streams: Sequence[ThreadStream], name: str) -> int:
     return sum(stream.state.health.get(name, 0) for stream in streams)
@@ -50,6 +56,12 @@ def stream_notices(streams: Sequence[ThreadStream], *, folded: bool) -> Iterator
             "folded-paths",
             'There were more call paths than the page keeps, so later ones are under "(folded call paths)". '
             "Calls and own time per function are exact; total times are too low. Narrow it with --include.",
+        )
+    if names := [repr(stream.thread.name) for stream in streams if stream.state.outlived]:
+        yield Notice(
+            "still-running",
+            f"The recording ended while {', '.join(names[:8])}{' and others' if len(names) > 8 else ''} "
+            "was still busy or blocked. Its calls until then are here, with the stack that was running.",
         )
     stalled = total_health(streams, "stalled")
     if stalled > max(_NOTABLE_STALL_US, _NOTABLE_STALL_SHARE * total_health(streams, "ticking")):

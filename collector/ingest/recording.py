@@ -16,6 +16,7 @@ from collector.ingest.functions import FOLDED, ProfileFunctions, ThreadFunctions
 from collector.ingest.thread_stream import StreamState, ThreadStream, Totals
 from collector.ingest.wire import MAX_SOURCE_LENGTH, Fields, Hello, Slice, WireError
 from collector.model.profile import Notice, ProfileInfo, Thread
+from collector.model.timeline import Event
 from collector.store.reader import open_profile, read_meta
 from collector.store.schema import ProfileFileError
 from collector.store.writer import ProfileWriter
@@ -104,6 +105,12 @@ class Recording:
         if notice not in self._notices and len(self._notices) < _MAX_NOTICES:
             self._notices.append(notice)
             self.changed = True
+
+    def add_event(self, event: Event) -> None:
+        """One that no thread sent."""
+        self.writer.add_event(event)
+        self.info = replace(self.info, duration_us=max(self.info.duration_us, event.end_us))
+        self.changed = True
 
     def commit(self, end_reason: str = "", *, whole: bool = True) -> None:
         """With an `end_reason`, this is the last one, unless a thread reconnects."""

@@ -51,6 +51,8 @@ class StreamState:
     dropped_events: int = 0
     merged: bool = False
     ended: bool = False
+    # A worker that was still busy or blocked when the recording was ended.
+    outlived: bool = False
     health: dict[str, int] = field(default_factory=dict)
 
 
@@ -76,8 +78,9 @@ class ThreadStream:
 
     @property
     def was_cut_off(self) -> bool:
-        """A worker has no last word: it is simply gone with its page. That matters only if it was busy."""
-        return not self.state.ended and (self.state.is_page or bool(self.thread.stack))
+        """A worker is simply gone with its page. That matters only if it was busy."""
+        state = self.state
+        return not (state.ended or state.outlived) and (state.is_page or bool(self.thread.stack))
 
     def add_slice(self, piece: Slice, *, keep_spans: bool) -> None:
         self._add_nodes(piece)

@@ -10,9 +10,11 @@ from collector.symbols.side_files import side_file_urls
 from collector.wasm.parser import MAX_MODULE_BYTES
 
 _MAX_URL_LENGTH = 2000
+_MAX_QUESTION_BYTES = 1 << 20
 
 
-def blueprint(instrumenter: Instrumenter) -> Blueprint:
+def blueprint(instrumenter: Instrumenter, *, tell_names: bool = False) -> Blueprint:
+    """`tell_names` lets pages learn names that may come from private symbol files."""
     routes = Blueprint("instrument", __name__)
 
     @routes.before_request
@@ -46,6 +48,15 @@ def blueprint(instrumenter: Instrumenter) -> Blueprint:
         probed = instrumenter.probe(cached, _url(), side_files, Exceptions(engine))
         return Response(probed, mimetype="application/wasm")
 
+    @routes.post("/names")
+    def names() -> Response:
+        """For `--marks`. The body is a JSON list of `{hash, index}`."""
+        request.max_content_length = _MAX_QUESTION_BYTES
+        places = request.get_json(force=True, silent=True)
+        if not tell_names or not isinstance(places, list):
+            return _refusal("Names are given only with --marks, for a JSON list of {hash, index}.", 400)
+        return jsonify([_definition(instrumenter, place) for place in places])
+
     @routes.errorhandler(CollectorError)
     def refuse(error: CollectorError) -> Response:
         return _refusal(str(error), 422)
@@ -55,6 +66,15 @@ def blueprint(instrumenter: Instrumenter) -> Blueprint:
         return _refusal("The module or its symbol files exceed 1 GB. Pass large symbols with --symbols.", 413)
 
     return routes
+
+
+def _definition(instrumenter: Instrumenter, place: object) -> dict[str, object] | None:
+    match place:
+        case {"hash": str(digest), "index": int(index)}:
+            if (module := instrumenter.find(digest)) and 0 <= index < len(module):
+                function = module.function(index)
+                return {key: getattr(function, key) for key in ("name", "runtime", "module", "file", "line")}
+    return None
 
 
 def _url() -> str:

@@ -1,6 +1,6 @@
 """The little of ASGI that the servers share."""
 
-from collections.abc import Awaitable, Callable, Iterable, MutableMapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, MutableMapping
 from typing import Any, cast
 
 from a2wsgi import WSGIMiddleware
@@ -28,6 +28,14 @@ def header(headers: Iterable[tuple[bytes, bytes]], name: str) -> str | None:
 def without(headers: Iterable[tuple[bytes, bytes]], *names: str) -> Headers:
     unwanted = {name.encode() for name in names}
     return [(key, value) for key, value in headers if key.lower() not in unwanted]
+
+
+async def request_body(receive: Receive) -> AsyncIterator[bytes]:
+    while True:
+        event = await receive()
+        yield event.get("body", b"")
+        if not event.get("more_body"):
+            return
 
 
 async def respond(

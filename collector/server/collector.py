@@ -58,9 +58,12 @@ class Collector:
     def shim_url(self) -> str:
         return f"{self.url}/shim.js" + (f"?token={self.access.page_token}" if self.access.token else "")
 
+    def endpoint(self, base_url: str | None = None) -> str:
+        """Where the page's routes are. `base_url` is this collector as the page reaches it."""
+        return f"{base_url or self.url}{self._page_prefix}/"
+
     def shim(self, base_url: str | None = None, **extra: object) -> str:
-        """`base_url` is this collector as the page reaches it."""
-        return shim_script(self.options, f"{base_url or self.url}{self._page_prefix}/", **extra)
+        return shim_script(self.options, self.endpoint(base_url), **extra)
 
     def describe(self, profile_id: str) -> ProfileInfo:
         return ProfileInfo(

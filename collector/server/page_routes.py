@@ -10,7 +10,6 @@ from collector.ingest.hub import Hub
 from collector.server.access import Access
 
 MAX_UPLOAD_BYTES = 1 << 30
-_MAX_PARTING_BYTES = 1 << 16
 
 
 def create_page_app(hub: Hub, access: Access, blueprints: Iterable[Blueprint]) -> Flask:
@@ -45,7 +44,7 @@ def create_page_app(hub: Hub, access: Access, blueprints: Iterable[Blueprint]) -
 
     @app.post("/parting")
     def parting() -> Response:
-        request.max_content_length = _MAX_PARTING_BYTES
+        request.max_content_length = wire.MAX_MESSAGE_BYTES
         try:
             hub.part(wire.decode(request.get_data()))
         except wire.WireError as error:

@@ -25,4 +25,7 @@ class RuntimeServices:
         self.options = options
         self.instrumenter = Instrumenter(lambda: options.rules, options.symbols)
         # Mounted under the page's endpoint.
-        self.blueprints = [instrument_routes.blueprint(self.instrumenter), dotnet_routes.blueprint()]
+        self.blueprints = [
+            instrument_routes.blueprint(self.instrumenter, tell_names=options.marks),
+            dotnet_routes.blueprint(),
+        ]

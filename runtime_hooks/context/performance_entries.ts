@@ -98,4 +98,3 @@ function describeResource(entry: PerformanceResourceTiming): object {
     transferred: entry.transferSize || undefined,
   };
 }
-

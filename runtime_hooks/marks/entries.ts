@@ -48,7 +48,10 @@ export class Entries {
     ].filter(([, value]) => value);
     this.write("measure", name, start, duration, {
       wasmscope: { kind: "call", runtime, namespace, file, line, selfMs: own / 1000 },
-      devtools: { ...track(this.thread, library && !color.includes("-") ? `${color}-light` : color), properties },
+      devtools: {
+        ...track(this.thread, library && !color.includes("-") ? `${color}-light` : color),
+        properties,
+      },
     });
   }
 

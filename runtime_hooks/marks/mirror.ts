@@ -53,7 +53,10 @@ class CallMirror {
   private longestCalls({ spans, spanCount, start }: Slice, limit: number): Call[] {
     const words = new Uint32Array(spans.buffer, spans.byteOffset, spans.byteLength / 4);
     const wordAt = (span: number, word: number) => words[(span * SPAN_SIZE) / 4 + word] ?? 0;
-    const durations = Float64Array.from({ length: spanCount }, (_, span) => wordAt(span, 3) * 0x10000 + (wordAt(span, 2) >>> 16));
+    const durations = Float64Array.from(
+      { length: spanCount },
+      (_, span) => wordAt(span, 3) * 0x10000 + (wordAt(span, 2) >>> 16),
+    );
     let tooShort = -1;
     if (spanCount > limit) {
       tooShort = durations.slice().sort()[spanCount - limit - 1] ?? 0;

@@ -45,7 +45,9 @@ export function identifyPage(config: Config): ThreadIdentity {
   Object.defineProperty(window, SHARED_WITH_FRAMES, { value: identity, configurable: true });
   takeMessages(({ data, source }) => {
     if (data !== FRAME_QUESTION) return false;
-    void identity.recording.then((known) => (source as Window | null)?.postMessage({ [ANSWER_KEY]: known }, "*"));
+    void identity.recording.then((known) =>
+      (source as Window | null)?.postMessage({ [ANSWER_KEY]: known }, "*"),
+    );
     return true;
   });
   return identity;

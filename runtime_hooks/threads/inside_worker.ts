@@ -19,7 +19,11 @@ function say(name: Signal): void {
   postToParent?.call(scope, signal(name));
 }
 
-export function settleIntoWorker(session: Session, loader: ModuleLoader, start: WorkerStart | undefined): void {
+export function settleIntoWorker(
+  session: Session,
+  loader: ModuleLoader,
+  start: WorkerStart | undefined,
+): void {
   scope.close = () => {
     session.guard("Ending a worker's recording", () => session.part());
     nativeClose.call(scope);
@@ -101,7 +105,14 @@ function waitForPostedModules(loader: ModuleLoader): void {
     const copy = copyMessage(event);
     released.add(copy);
     // A task each, so that promises settle between two messages as they would have.
-    const delivered = queue.then(() => inNewTask(() => dispatchEvent(copy), () => queue === delivered && (queue = undefined)));
+    const delivered: Promise<void> = queue.then(() =>
+      inNewTask(
+        () => dispatchEvent(copy),
+        () => {
+          if (queue === delivered) queue = undefined;
+        },
+      ),
+    );
     queue = delivered;
   };
   addEventListener("message", hold, true);
@@ -120,7 +131,8 @@ function inNewTask(...steps: (() => unknown)[]): Promise<void> {
 }
 
 function moduleIn(data: unknown): WebAssembly.Module | undefined {
-  const isRecord = typeof data === "object" && data !== null && Object.getPrototypeOf(data) === Object.prototype;
+  const isRecord =
+    typeof data === "object" && data !== null && Object.getPrototypeOf(data) === Object.prototype;
   const candidates = isRecord ? Object.values(data) : Array.isArray(data) ? data.slice(0, 8) : [data];
   return candidates.find((value) => value instanceof nativeWasm.Module);
 }

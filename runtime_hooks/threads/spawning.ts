@@ -26,7 +26,10 @@ function reachDedicatedWorkers(session: Session, Native: typeof Worker): void {
     if (session.stopped) return Reflect.construct(Native, plainArgs, newTarget);
     const start: WorkerStart = { url: script.href, type: typeOf(args[1]) };
     if (thread.known) start.recording = thread.known;
-    else thread.answerTicket((start.ticket = `wasmscope ${randomKey()}`));
+    else {
+      start.ticket = `wasmscope ${randomKey()}`;
+      thread.answerTicket(start.ticket);
+    }
     const blob = blobs.get(script.href);
     const bootstrap = isHosted(config, script) ? hostedBootstrap(start) : blobBootstrap(config, start, blob);
     const unprofiled = () => session.warn("worker-unprofiled", unprofiledWorker(script));

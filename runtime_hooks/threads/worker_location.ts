@@ -4,7 +4,17 @@ import { replaceConstructor } from "../platform";
 type Method = (...args: unknown[]) => unknown;
 type Owner = Record<string, unknown>;
 
-const LOCATION_FIELDS = ["href", "origin", "protocol", "host", "hostname", "port", "pathname", "search", "hash"];
+const LOCATION_FIELDS = [
+  "href",
+  "origin",
+  "protocol",
+  "host",
+  "hostname",
+  "port",
+  "pathname",
+  "search",
+  "hash",
+];
 const CACHE_METHODS = ["add", "addAll", "delete", "keys", "match", "matchAll", "put"];
 
 export function pretendLocation(href: string): void {

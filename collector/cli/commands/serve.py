@@ -9,6 +9,7 @@ import click
 
 from collector.api import Catalog
 from collector.app_host.injection import Injection
+from collector.app_host.isolation import with_profiling_headers
 from collector.app_host.target import Target
 from collector.cli.recording_options import RecordingCommand
 from collector.cli.serving import (
@@ -26,7 +27,7 @@ from collector.errors import CollectorError
 from collector.ingest.hub import HubListener
 from collector.model.profile import ProfileInfo
 from collector.options import RecordingOptions
-from collector.server.access import Access, guarded, host_name
+from collector.server.access import Access, guarded
 from collector.server.collector import Collector
 from collector.server.listener import LOOPBACK, bind, serving, url_of
 from collector.server.ui_app import create_ui_app
@@ -78,9 +79,8 @@ def command(
         collector = Collector(listening, store, options, access, label=label, facts=facts, listener=_Log())
         addresses = {"UI": _with_token(f"{collector.url}/", token)}
         if target:
-            hosted = Injection(
-                target.app(print_warning), lambda asked: _shim_for(collector, asked), isolation
-            )
+            injected = Injection(target.app(print_warning), collector)
+            hosted = with_profiling_headers(injected, isolate=isolation)
             app_socket = stack.enter_context(_bind_app_port(host, port, app_port))
             stack.enter_context(serving(guarded(hosted, access, access.page_token), app_socket))
             addresses["App"] = _with_token(url_of(app_socket) + target.entry, access.page_token)
@@ -104,13 +104,6 @@ def _bind_app_port(host: str, port: int, app_port: int | None) -> socket.socket:
     with suppress(CollectorError, OverflowError):
         return bind(host, port and port + 1)
     return bind(host, 0)
-
-
-def _shim_for(collector: Collector, host_header: str) -> str:
-    name = host_name(host_header) or LOOPBACK
-    return collector.shim(
-        f"http://[{name}]:{collector.port}" if ":" in name else f"http://{name}:{collector.port}"
-    )
 
 
 def _with_token(url: str, token: str | None) -> str:

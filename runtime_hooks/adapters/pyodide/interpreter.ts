@@ -35,7 +35,8 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
   const handlers = { ...appHandlers(session), snippet: naming.sendSnippet.bind(naming) };
 
   const remembering = (identify: (object: number) => number) => (object: number, key: number) => {
-    const functionId = session.guard("Naming a Python function", () => withoutProbes(() => identify(object))) ?? EXCLUDED;
+    const functionId =
+      session.guard("Naming a Python function", () => withoutProbes(() => identify(object))) ?? EXCLUDED;
     recorder.bind(key, functionId);
     return functionId;
   };
@@ -46,7 +47,8 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
     python: {
       identifyCode: remembering((code) => naming.identifyCode(code)),
       identifyBuiltin: remembering((callable) => naming.identifyBuiltin(callable)),
-      callHost: (args: number, count: number) => withoutProbes(() => callHost(session, python, handlers, args, count)),
+      callHost: (args: number, count: number) =>
+        withoutProbes(() => callHost(session, python, handlers, args, count)),
       none: object("None"),
       disable: object("monitoring.DISABLE"),
       builtinFunctionType: object("type(len)"),
