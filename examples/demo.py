@@ -18,7 +18,7 @@ APP = "examples/orders"
 PYODIDE = "node_modules/pyodide"
 
 
-def click_report(page: Page) -> None:
+def click_report(page: Page, _section: object) -> None:
     page.click("#report")
     page.wait_for_selector("#rows tr")
 

@@ -9,12 +9,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import Browser, ConsoleMessage, Error, Page, Request, Response, sync_playwright
 
 from collector.app_host.python_script import OUTCOME
 from collector.browser.chromium import SHARED_MEMORY_FLAG, launch_chromium
+from collector.browser.sections import section, wait_until_ready
+from collector.browser.steps import Steps
 from collector.errors import CollectorError, UsageError
 from collector.server.embedded import EmbeddedRecording
 
@@ -29,7 +32,7 @@ _CLOSE_WAIT_SECONDS = 5
 class RunSettings:
     """With no `steps`, `until` or `duration`, a run ends when the page goes quiet."""
 
-    steps: Callable[[Page], None] | None = None
+    steps: Steps | None = None
     until: str | None = None
     duration: float | None = None
     timeout: float | None = None
@@ -105,6 +108,9 @@ class PageRun(threading.Thread):
         try:
             page = self._new_page(browser)
             self._work(page)
+            # After --duration the page may well be stuck.
+            if self._settings.duration is None:
+                wait_until_ready(page.context)
         except BaseException as error:
             self.failure = error
         self.work_over.set()
@@ -139,7 +145,7 @@ class PageRun(threading.Thread):
                 raise CollectorError(f"The script failed:\n{error.rstrip()}")
         if settings.steps:
             self.waiting_for = "--script to end"
-            settings.steps(page)
+            settings.steps(page, partial(section, self._recording.live, page.context))
         if settings.until is not None:
             self._wait(page, lambda: self._holds(page, str(settings.until)))
         if settings.duration is not None:

@@ -25,8 +25,6 @@ from collector.server.listener import LOOPBACK, bind, serving, url_of
 from collector.store.folder import Store
 
 _PROGRESS_SECONDS = 0.1
-# A stuck thread never answers, and has been reported by its watchdog already.
-_CUT_SHORT_WAIT_SECONDS = 2
 _NO_WASM = (
     "The page loaded no WebAssembly, so there is no profile. If it does so later or after a click, say "
     "how long to record with --until, --duration or --script. If it failed to load, --console shows why."
@@ -75,7 +73,7 @@ def record(
         if cut_short := _supervise(run, recording, settings.timeout, listener):
             reason, failure = cut_short
             notice = Notice("incomplete", f"The recording is incomplete. {failure}"[:2000])
-            return RunResult(recording.finish(reason, notice, _CUT_SHORT_WAIT_SECONDS), failure)
+            return RunResult(recording.cut_short(reason, notice), failure)
         path = recording.finish()
         return RunResult(path, None if path else CollectorError(_NO_WASM))
 

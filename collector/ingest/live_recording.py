@@ -56,6 +56,13 @@ class LiveRecording:
     def is_connected(self) -> bool:
         return bool(self._peers)
 
+    @property
+    def has_silent_page(self) -> bool:
+        """A page has not answered the latest `sync`."""
+        with self._changed:
+            running = filter(self._is_running, self._peers)
+            return any(peer.stream.state.is_page and peer.synced < self._sync_token for peer in running)
+
     def connect(self, hello: Hello, send: Send) -> Peer | None:
         """None if the recording has just been closed."""
         with self._changed:
@@ -202,6 +209,8 @@ class LiveRecording:
 
     def _close(self, reason: str, *, whole: bool) -> None:
         self.closed = True
+        for stream in self.recording.streams:
+            stream.state.lost_parting = stream.state.key in self._partings
         if self.recording.runtimes:
             self.recording.commit(reason, whole=whole)
             keep_summary(self.recording.writer.path)

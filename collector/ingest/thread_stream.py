@@ -53,6 +53,8 @@ class StreamState:
     ended: bool = False
     # A worker that was still busy or blocked when the recording was ended.
     outlived: bool = False
+    # Its last messages arrived, but not all that came before them.
+    lost_parting: bool = False
     health: dict[str, int] = field(default_factory=dict)
 
 
@@ -80,7 +82,9 @@ class ThreadStream:
     def was_cut_off(self) -> bool:
         """A worker is simply gone with its page. That matters only if it was busy."""
         state = self.state
-        return not (state.ended or state.outlived) and (state.is_page or bool(self.thread.stack))
+        return not (state.ended or state.outlived) and (
+            state.is_page or state.lost_parting or bool(self.thread.stack)
+        )
 
     def add_slice(self, piece: Slice, *, keep_spans: bool) -> None:
         self._add_nodes(piece)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from collector.errors import CollectorError
 from collector.ingest.hub import HubListener
-from collector.ingest.live_recording import FINISHED, LiveRecording
+from collector.ingest.live_recording import LiveRecording
 from collector.model.profile import Notice
 from collector.options import RecordingOptions
 from collector.server.access import Access
@@ -18,7 +18,10 @@ from collector.server.collector import Collector
 from collector.server.listener import LOOPBACK, bind
 from collector.store.folder import Store, profile_id_for
 
-_FINISH_WAIT_SECONDS = 15
+# How long a busy page gets to report.
+ANSWER_WAIT_SECONDS = 15
+# A stuck thread never answers, and has been reported by its watchdog already.
+_CUT_SHORT_WAIT_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,14 @@ class EmbeddedRecording:
         """Every page and frame that runs this script joins the one profile."""
         return self.collector.shim(None, recording=self.key, **extra)
 
-    def finish(
-        self, reason: str = FINISHED, notice: Notice | None = None, timeout: float = _FINISH_WAIT_SECONDS
-    ) -> Path | None:
-        """The profile, or None if no page loaded a runtime. Any other `reason` marks it incomplete."""
-        self.live.finish(reason, notice, timeout=timeout)
+    def finish(self) -> Path | None:
+        """The profile, or None if no page loaded a runtime."""
+        self.live.finish(timeout=ANSWER_WAIT_SECONDS)
+        return self.path if self.live.recording.runtimes else None
+
+    def cut_short(self, reason: str, notice: Notice) -> Path | None:
+        """As `finish`, but marks the profile incomplete."""
+        self.live.finish(reason, notice, timeout=_CUT_SHORT_WAIT_SECONDS)
         return self.path if self.live.recording.runtimes else None
 
 

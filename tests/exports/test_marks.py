@@ -3,12 +3,12 @@ import json
 import pytest
 
 from tests.exports.cases import export, reported, tally
+from tests.support.command import ROOT
 
-REPLAY = """text => {
-    for (const { entryType, name, startTime, duration, detail } of JSON.parse(text).entries) {
-        if (entryType === "mark") performance.mark(name, { startTime, detail });
-        else performance.measure(name, { start: startTime, duration, detail });
-    }
+APP_API = ROOT / "runtime_hooks/app_api/wasmscope.js"
+REPLAY = """async ([api, text]) => {
+    const { replay } = await import(`data:text/javascript,${encodeURIComponent(api)}`);
+    replay(JSON.parse(text), 0);
     const entries = [...performance.getEntriesByType("measure"), ...performance.getEntriesByType("mark")];
     return JSON.stringify(entries.map((entry) => ({ ...entry.toJSON(), detail: entry.detail })));
 }"""
@@ -17,7 +17,9 @@ REPLAY = """text => {
 @pytest.fixture
 def replay(chromium):
     with chromium.new_page() as page:
-        yield lambda profile: json.loads(page.evaluate(REPLAY, export(profile, "marks").read_text()))
+        yield lambda profile: json.loads(
+            page.evaluate(REPLAY, [APP_API.read_text(), export(profile, "marks").read_text()])
+        )
 
 
 def test_a_browser_takes_every_entry_and_the_totals_agree(case, replay):

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 
 import click
@@ -8,6 +9,7 @@ from rich.status import Status
 from collector.app_host.target import Target
 from collector.browser.page_run import RunSettings
 from collector.browser.record import RunListener, record
+from collector.browser.steps import load_steps
 from collector.cli.recording_options import RecordingCommand
 from collector.cli.serving import stop_on_termination
 from collector.cli.store_option import store_option
@@ -15,7 +17,9 @@ from collector.cli.target_options import target_options
 from collector.cli.terminal import err, print_labelled, print_warning
 from collector.model.profile import ProfileInfo
 from collector.options import RecordingOptions
+from collector.report.spread import median_run, print_spread
 from collector.report.text import print_hottest_paths
+from collector.store.atomic import replacing
 from collector.store.folder import Store
 from collector.store.reader import open_profile
 
@@ -29,6 +33,19 @@ SECONDS = click.FloatRange(0)
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="[default: into the store]"
 )
 @click.option("--until", metavar="JS", help="Stop when this expression is true in the page.")
+@click.option(
+    "--script",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="STEPS.py",
+    help="Once the page has loaded, call this file's run(page) or run(page, section).",
+)
+@click.option(
+    "--repeat",
+    type=click.IntRange(1),
+    default=1,
+    metavar="N",
+    help="Record N runs, and show medians and spread.",
+)
 @click.option("--duration", type=SECONDS, metavar="S", help="Record for this many seconds.")
 @click.option(
     "--timeout",
@@ -45,6 +62,8 @@ def command(
     target: str,
     output: Path | None,
     until: str | None,
+    script: Path | None,
+    repeat: int,
     duration: float | None,
     timeout: float | None,
     headed: bool,
@@ -65,18 +84,37 @@ def command(
     app = Target.parse(target, pyodide, follow_symlinks=follow_symlinks)
     if timeout is None and not headed:
         timeout = DEFAULT_TIMEOUT_SECONDS + (duration or 0)
-    settings = RunSettings(None, until, duration, timeout or None, headed, isolation, browser_path)
+    settings = RunSettings(
+        script and load_steps(script), until, duration, timeout or None, headed, isolation, browser_path
+    )
     stop_on_termination()
-    with err.status(f"Opening {target}") as status:
-        progress = _Progress(status, echo=console, script=app.is_script)
-        result = record(app, options, settings, store, output, label=label, listener=progress)
-    if result.path:
-        profile = open_profile(result.path)
-        print_hottest_paths(profile)
-        reference = result.path if output else profile.info.id
-        err.print(f"Saved {result.path}. Explore it with: collector view {reference}")
-    if result.failure:
-        raise result.failure
+    saved: list[Path] = []
+    for run in range(1, repeat + 1):
+        destination = output.with_suffix(f".{run}{output.suffix}") if output and repeat > 1 else output
+        with err.status(f"Opening {target}") as status:
+            progress = _Progress(status, echo=console, script=app.is_script)
+            result = record(app, options, settings, store, destination, label=label, listener=progress)
+        if result.failure or not result.path:
+            if result.path:
+                _show(result.path, in_store=not output)
+            raise result.failure or AssertionError("a run has neither a profile nor a failure")
+        saved.append(result.path)
+        if repeat > 1:
+            err.print(f"Run {run} of {repeat}: {result.path}")
+    profiles = [open_profile(path) for path in saved]
+    typical = saved[median_run(profiles)]
+    if output and repeat > 1:
+        with replacing(output) as draft:
+            shutil.copyfile(typical, draft)
+    _show(output or typical, in_store=not output)
+    if repeat > 1:
+        print_spread(profiles)
+
+
+def _show(path: Path, *, in_store: bool) -> None:
+    profile = open_profile(path)
+    print_hottest_paths(profile)
+    err.print(f"Saved {path}. Explore it with: collector view {profile.info.id if in_store else path}")
 
 
 class _Progress(RunListener):

@@ -1,0 +1,40 @@
+"""Shows the call paths that spent a budget."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from collector.model.profile import Function
+from collector.model.tree import CallTree, Ints
+from collector.units import format_duration
+
+_PATHS_SHOWN = 3
+_FRAMES_SHOWN = 10
+
+
+def describe_paths(tree: CallTree, functions: Sequence[Function], weight: Ints, *, is_time: bool) -> str:
+    """Each frame comes with its own count, so the place where calls multiply stands out."""
+    ranked = np.argsort(-weight, kind="stable")[: np.count_nonzero(weight)].tolist()
+    width = len(f"{int(tree.calls.max(initial=0)):,}")
+    lines = []
+    for node in ranked[:_PATHS_SHOWN]:
+        spent = format_duration(int(weight[node])) if is_time else f"{int(weight[node]):,} calls"
+        path = tree.path(node)
+        lines.append(f"\n{spent} by this path:")
+        if len(path) > _FRAMES_SHOWN:
+            lines.append(f"  {'':>{width}}   ({len(path) - _FRAMES_SHOWN} outer frames)")
+        for depth, frame in enumerate(path[-_FRAMES_SHOWN:]):
+            function = functions[tree.function[frame]]
+            lines.append(
+                f"  {int(tree.calls[frame]):>{width},} x {'  ' * depth}{function.name}{_place(function)}"
+            )
+    if len(ranked) > _PATHS_SHOWN:
+        lines.append(f"\nand {len(ranked) - _PATHS_SHOWN:,} smaller paths")
+    return "\n".join(lines)
+
+
+def _place(function: Function) -> str:
+    return (
+        f"  ({PurePosixPath(function.file).name}:{function.line})" if function.file and function.line else ""
+    )

@@ -1,0 +1,181 @@
+"""Questions to ask of a profile."""
+
+from __future__ import annotations
+
+import difflib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from collector.analysis.callers import call_edges
+from collector.analysis.sections import section_tree
+from collector.analysis.totals import function_totals
+from collector.automation.offenders import describe_paths
+from collector.errors import CollectorError, UsageError
+from collector.filters.patterns import compile_pattern
+from collector.model.profile import Profile
+from collector.model.tree import NO_PARENT, CallTree, Mask
+from collector.report.notices import all_notices
+from collector.store.folder import Store
+from collector.store.reader import open_profile
+
+_FIGURES = ("self_ms", "total_ms", "calls")
+
+
+class BudgetExceeded(AssertionError):
+    """Its message shows the call paths that spent the budget."""
+
+
+@dataclass(frozen=True)
+class FunctionResult:
+    name: str
+    calls: int
+    resumes: int
+    self_ms: float
+    total_ms: float
+    file: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Caller:
+    """The calls that `name` made to the function asked about, and the time in them."""
+
+    name: str
+    calls: int
+    total_ms: float
+
+
+def load(profile: str | Path, section: str | None = None) -> Results:
+    """Read a file, an id in the store, or `latest`."""
+    opened = open_profile(Store().resolve(str(profile)))
+    return Results(opened, section_tree(opened, section), section)
+
+
+class Results:
+    """The figures of a profile, or of one section of it. Made by `load` and `Recording.results`.
+
+    A name is a function's full name or, failing that, a filter pattern whose functions are added up.
+    One that matches nothing in the whole profile is an error, so that a typo cannot pass a budget.
+    """
+
+    def __init__(self, profile: Profile, tree: CallTree, section: str | None) -> None:
+        self.complete: bool = profile.info.complete
+        self.sections: list[str] = list(dict.fromkeys(event.name for event in profile.sections))
+        self.warnings: list[str] = [notice.message for notice in all_notices(profile)]
+        self._functions = profile.functions
+        self._tree = tree
+        self._section = section
+
+    @property
+    def calls(self) -> int:
+        """Of all functions."""
+        return int(self._tree.calls.sum())
+
+    def __contains__(self, name: str) -> bool:
+        """Whether it ran."""
+        ran = self._tree.calls + self._tree.resumes > 0
+        return bool((self._matching(name)[self._tree.function] & ran).any())
+
+    def function(self, name: str) -> FunctionResult:
+        chosen = self._choose(name)
+        tree, nodes = self._tree, chosen[self._tree.function]
+        only = self._functions[int(chosen.argmax())] if chosen.sum() == 1 else None
+        return FunctionResult(
+            name,
+            calls=int(tree.calls[nodes].sum()),
+            resumes=int(tree.resumes[nodes].sum()),
+            self_ms=int(tree.self_us[nodes].sum()) / 1000,
+            total_ms=int(tree.total_us[self._outermost(nodes)].sum()) / 1000,
+            file=only.file if only else None,
+            line=only.line if only else None,
+        )
+
+    def callers(self, name: str) -> list[Caller]:
+        """Most calls first. Calls from outside any recorded function have no caller, and are left out."""
+        edges = call_edges(self._tree)
+        rows = (
+            self._choose(name)[edges.callee]
+            & (edges.caller != NO_PARENT)
+            & (edges.calls + edges.total_us > 0)
+        )
+        sums: dict[str, tuple[int, int]] = {}
+        for caller, calls, total_us in zip(
+            edges.caller[rows], edges.calls[rows], edges.total_us[rows], strict=True
+        ):
+            before = sums.get(self._functions[caller].name, (0, 0))
+            sums[self._functions[caller].name] = before[0] + int(calls), before[1] + int(total_us)
+        callers = [Caller(caller, calls, total_us / 1000) for caller, (calls, total_us) in sums.items()]
+        return sorted(callers, key=lambda caller: -caller.calls)
+
+    def top(
+        self, count: int = 10, by: Literal["self_ms", "total_ms", "calls"] = "self_ms"
+    ) -> list[FunctionResult]:
+        if by not in _FIGURES:
+            raise UsageError(f"There is no figure {by!r} to rank by. Choose from: {', '.join(_FIGURES)}.")
+        totals = function_totals(self._tree, len(self._functions))
+        figure = {"self_ms": totals.self_us, "total_ms": totals.total_us, "calls": totals.calls}[by]
+        ran = np.flatnonzero(totals.calls + totals.resumes + totals.total_us)
+        return [
+            FunctionResult(
+                self._functions[number].name,
+                int(totals.calls[number]),
+                int(totals.resumes[number]),
+                int(totals.self_us[number]) / 1000,
+                int(totals.total_us[number]) / 1000,
+                self._functions[number].file,
+                self._functions[number].line,
+            )
+            for number in ran[np.argsort(-figure[ran], kind="stable")][:count].tolist()
+        ]
+
+    def assert_budget(
+        self,
+        name: str,
+        *,
+        calls: int | None = None,
+        total_ms: float | None = None,
+        self_ms: float | None = None,
+    ) -> None:
+        """Raise `BudgetExceeded` if a figure is over its limit. `calls=0` holds for a name that never ran."""
+        __tracebackhide__ = True
+        limits = {"calls": calls, "total_ms": total_ms, "self_ms": self_ms}
+        if all(limit is None for limit in limits.values()):
+            raise UsageError("A budget needs a limit. Give calls=, total_ms= or self_ms=.")
+        if calls == 0 and not self._matching(name).any():
+            return
+        result, tree = self.function(name), self._tree
+        nodes = self._choose(name)[tree.function]
+        weights = {
+            "calls": tree.calls * nodes,
+            "total_ms": tree.total_us * self._outermost(nodes),
+            "self_ms": tree.self_us * nodes,
+        }
+        for figure, limit in limits.items():
+            if limit is not None and (spent := getattr(result, figure)) > limit:
+                where = f" in section {self._section!r}" if self._section is not None else ""
+                paths = describe_paths(tree, self._functions, weights[figure], is_time=figure != "calls")
+                raise BudgetExceeded(
+                    f"{name}{where}: {figure} is {spent:,}, over the budget of {limit:,}.\n{paths}"
+                )
+
+    def _outermost(self, nodes: Mask) -> Mask:
+        outermost: Mask = nodes & (self._tree.path_sum(nodes.astype(np.int64)) == 1)
+        return outermost
+
+    def _matching(self, name: str) -> Mask:
+        exact = np.array([function.name == name for function in self._functions], np.bool_)
+        if exact.any():
+            return exact
+        rule = compile_pattern(name, include=True)
+        fields = ({"name": one.name, "runtime": one.runtime, "module": one.module} for one in self._functions)
+        return np.array([rule.matches(field) for field in fields], np.bool_)
+
+    def _choose(self, name: str) -> Mask:
+        if (chosen := self._matching(name)).any():
+            return chosen
+        near = difflib.get_close_matches(name, {function.name for function in self._functions}, 3, 0.5)
+        hint = f"The nearest names are {', '.join(near)}." if near else "Check the name and the filters."
+        raise CollectorError(f"No function named {name!r} ran in this profile. {hint}")
