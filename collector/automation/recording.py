@@ -127,7 +127,7 @@ def _attach(target: sync_api.Page | sync_api.BrowserContext, shim: str, attached
 
     def remove_shim() -> None:
         with suppress(Error):  # The page has been closed.
-            script.dispose()
+            script.__exit__(None, None, None)
 
     def bypass_csp(page: sync_api.Page) -> None:
         with suppress(Error):
@@ -152,7 +152,7 @@ async def _attach_async(
 
     async def remove_shim() -> None:
         with suppress(Error):
-            await script.dispose()
+            await script.__aexit__(None, None, None)
 
     async def bypass_csp(page: async_api.Page) -> None:
         with suppress(Error):

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 
 class Settings(TypedDict, total=False):
-    """Where the profile goes, and the recording options. Filters apply in the order in which they are given."""
+    """Where the profile goes, and the recording options. Filters apply in the order given."""
 
     output: str | Path
     store: str | Path

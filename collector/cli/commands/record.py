@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import shutil
 from pathlib import Path
 
 import click
@@ -19,7 +18,7 @@ from collector.model.profile import ProfileInfo
 from collector.options import RecordingOptions
 from collector.report.spread import median_run, print_spread
 from collector.report.text import print_hottest_paths
-from collector.store.atomic import replacing
+from collector.store.atomic import write_atomically
 from collector.store.folder import Store
 from collector.store.reader import open_profile
 
@@ -85,7 +84,13 @@ def command(
     if timeout is None and not headed:
         timeout = DEFAULT_TIMEOUT_SECONDS + (duration or 0)
     settings = RunSettings(
-        script and load_steps(script), until, duration, timeout or None, headed, isolation, browser_path
+        load_steps(script) if script else None,
+        until,
+        duration,
+        timeout or None,
+        headed,
+        isolation,
+        browser_path,
     )
     stop_on_termination()
     saved: list[Path] = []
@@ -104,8 +109,7 @@ def command(
     profiles = [open_profile(path) for path in saved]
     typical = saved[median_run(profiles)]
     if output and repeat > 1:
-        with replacing(output) as draft:
-            shutil.copyfile(typical, draft)
+        write_atomically(output, [typical.read_bytes()])
     _show(output or typical, in_store=not output)
     if repeat > 1:
         print_spread(profiles)
