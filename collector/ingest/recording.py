@@ -116,7 +116,9 @@ class Recording:
         """With an `end_reason`, this is the last one, unless a thread reconnects."""
         now = time.monotonic()
         if end_reason or (self._filter_check_due is not None and now >= self._filter_check_due):
-            self._filter_notices = self._filter_usage.notices(self.rules)
+            # In a runtime that could not be profiled, no pattern had anything to match.
+            is_blind = any(notice.code.endswith("-unsupported") for notice in self._notices)
+            self._filter_notices = [] if is_blind else self._filter_usage.notices(self.rules)
             self._filter_check_due = None
         if (end_reason or now >= self._totals_due) and not self.writer.failed:
             self.writer.set_totals(self._totals.counts)

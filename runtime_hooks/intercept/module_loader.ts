@@ -95,6 +95,10 @@ export class ModuleLoader {
     module: WebAssembly.Module,
     imports?: WebAssembly.Imports,
   ): WebAssembly.Imports | undefined {
+    // What the engine will refuse goes to it as it is, so that the app gets the same error.
+    const isUsable =
+      Object(imports) === imports || (imports === undefined && !nativeWasm.Module.imports(module).length);
+    if (!isUsable) return imports;
     let used = imports;
     for (const attachment of this.attachments.get(module) ?? []) {
       used =

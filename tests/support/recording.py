@@ -10,6 +10,9 @@ import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+
+from collector.store.reader import open_profile
 
 from tests.support.command import COLLECTOR, NODE_MODULES, collector
 
@@ -127,3 +130,33 @@ def serve(*arguments, port=0, command=COLLECTOR, **options):
     finally:
         process.kill()
         process.wait()
+
+
+def stored_profiles():
+    """Those in the test's own store, oldest first."""
+    paths = sorted(Path(os.environ["WASMSCOPE_STORE"]).glob("*.wprof"))
+    return sorted(map(open_profile, paths), key=lambda profile: profile.info.started_at)
+
+
+def ended_profiles(count=1):
+    def ended():
+        profiles = [profile for profile in stored_profiles() if profile.info.end_reason]
+        return len(profiles) >= count and profiles
+
+    return eventually(ended)
+
+
+def calls_by_thread(profile, name):
+    tree, calls = profile.tree, {}
+    for function, thread, count in zip(tree.function, tree.thread, tree.calls.tolist(), strict=True):
+        if profile.functions[function].name == name:
+            calls[profile.threads[thread].name] = calls.get(profile.threads[thread].name, 0) + count
+    return calls
+
+
+def calls_of(profile, name):
+    return sum(calls_by_thread(profile, name).values())
+
+
+def warnings_of(profile):
+    return {notice.code: notice.message for notice in profile.info.warnings if notice.code != "clock-stalled"}

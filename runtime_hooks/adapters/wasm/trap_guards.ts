@@ -89,8 +89,15 @@ export class TrapGuards {
       grow: unguarding(tableGrow),
     });
     const value = Object.getOwnPropertyDescriptor(WebAssembly.Global.prototype, "value");
-    if (value?.set)
-      Object.defineProperty(WebAssembly.Global.prototype, "value", { set: unguarding(value.set) });
+    if (value?.get && value.set) {
+      const show = (held: unknown) => this.leaveBare(held);
+      const nativeGet = value.get;
+      const get = function (this: WebAssembly.Global) {
+        return show(nativeGet.call(this));
+      };
+      Object.defineProperty(WebAssembly.Global.prototype, "value", { get, set: unguarding(value.set) });
+      WebAssembly.Global.prototype.valueOf = get;
+    }
     const api = WebAssembly as unknown as Record<string, AnyFunction | undefined>;
     for (const name of ["Table", "Global", "promising"]) {
       const native = api[name];
