@@ -12,6 +12,7 @@ import { Session } from "./session";
 import { hostedStart } from "./threads/bootstrap";
 import { identifyPage, identifyWorker } from "./threads/identity";
 import { runAppScript, settleIntoWorker } from "./threads/inside_worker";
+import { partWithPage } from "./threads/parting";
 import { reachWorkers } from "./threads/spawning";
 
 declare const WASMSCOPE_CONFIG: Config;
@@ -36,7 +37,7 @@ function install(config: Config, start: WorkerStart | undefined): void {
     settleIntoWorker(session, loader, start);
     return;
   }
-  addEventListener("pagehide", (event) => event.persisted || session.part());
+  partWithPage(session);
   if (window === top && location.protocol !== "about:") session.connect();
 }
 

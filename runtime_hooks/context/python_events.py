@@ -84,5 +84,8 @@ def _on_raise(code: "CodeType", _offset: int, error: BaseException) -> None:
     trace = error.__traceback__
     if trace is None or trace.tb_next is not None or isinstance(error, _CONTROL_FLOW):
         return
+    # How Pyodide hands back the value of a script's last expression.
+    if type(error).__name__ == "EvalCodeResultException":
+        return
     place = ("function", code.co_qualname, "file", code.co_filename, "line", trace.tb_lineno or 0)
     _host("event", "exception", type(error).__qualname__, 0, *place)

@@ -57,7 +57,7 @@ def test_with_the_script_tag_a_blocked_socket_names_its_directive(chromium, tmp_
         with site(app, {"Content-Security-Policy": policy}) as url:
             page = open_app(chromium, url)
     advice = "\n".join(line for line in page.log if line.startswith("wasmscope:"))
-    assert f"connect-src {origin} {origin.replace('http', 'ws')}" in advice
+    assert f"connect-src {origin.replace('http', 'ws')} {origin}" in advice
     assert page.errors == []
 
 

@@ -44,7 +44,7 @@ def test_a_split_of_time_is_reported_within_three_points(tmp_path, clock, option
     script = write_app(tmp_path, {"split.py": SPLIT}) / "split.py"
     report = record(script, tmp_path / "run.wprof", "--pyodide", PYODIDE, *options)
     spent = json.loads(re.search(r"SPENT (.*)", report.run.stderr)[1])
-    reported = [report.figure(f"__main__.{name}", "total_ms") for name in spent]
+    reported = [report.figure(f"split.{name}", "total_ms") for name in spent]
     assert report.profile["clock"] == clock
     assert shares(reported) == pytest.approx(shares(spent.values()), abs=3)
     assert reported == sorted(reported)

@@ -1,0 +1,89 @@
+"""However a page or worker ends, its profile opens with what it had done."""
+
+import os
+import signal
+
+import pytest
+from playwright.sync_api import Error
+
+from tests.support.fib_app import LOAD_FIB, fib_app, fib_calls, open_app, wait_for
+from tests.support.recording import (
+    calls_of,
+    ended_profiles,
+    eventually,
+    serve,
+    stored_profiles,
+    warnings_of,
+)
+
+JOB = {"job.js": f"onmessage = async ({{ data }}) => postMessage(({LOAD_FIB})(data));"}
+FOR_EVER = 70
+
+
+@pytest.fixture
+def served(tmp_path):
+    with serve(fib_app(tmp_path / "app", "fib(5)", files=JOB)) as served:
+        yield served
+
+
+def wait_until_stuck():
+    eventually(lambda: any(thread.stack for profile in stored_profiles() for thread in profile.threads))
+
+
+def running_names(profile):
+    return {
+        profile.functions[profile.tree.function[node]].name
+        for thread in profile.threads
+        for node, _ in thread.stack
+    }
+
+
+@pytest.mark.parametrize("leaving", ["location.reload()", "location.href = 'fib.wasm.absent'"])
+def test_calls_just_before_a_navigation_are_kept(chromium, served, leaving):
+    page = open_app(chromium, served.app)
+    with page.expect_navigation():
+        page.evaluate(f"fib(15), {leaving}")
+    first = ended_profiles()[0]
+    page.close()
+    assert (calls_of(first, "fib"), first.info.complete) == (fib_calls(5) + fib_calls(15), True)
+
+
+def test_a_closed_tab(chromium, served):
+    page = open_app(chromium, served.app)
+    page.evaluate("fib(15)")
+    page.close(run_before_unload=True)
+    (profile,) = ended_profiles()
+    assert calls_of(profile, "fib") == fib_calls(5) + fib_calls(15)
+
+
+def test_a_worker_terminated_in_mid_call_leaves_its_stack(chromium, served):
+    page = open_app(chromium, served.app)
+    page.evaluate(f"(window.job = new Worker('job.js')).postMessage({FOR_EVER})")
+    wait_until_stuck()
+    page.evaluate("job.terminate()")
+    page.wait_for_timeout(1500)
+    page.goto("about:blank")
+    page.close()
+    (profile,) = ended_profiles()
+    assert running_names(profile) == {"fib"}
+    assert "'worker job.js' was cut off" in warnings_of(profile)["cut-off"]
+
+
+def test_a_renderer_killed_in_mid_call_leaves_its_stack(chromium, served):
+    page = open_app(chromium, served.app)
+    page.evaluate(f"setTimeout(() => fib({FOR_EVER}))")
+    wait_until_stuck()
+    kill_renderers(chromium)
+    (profile,) = ended_profiles()
+    with pytest.raises(Error, match="crashed"):
+        wait_for(page, "false")
+    page.close()
+    assert (running_names(profile), profile.info.complete) == ({"fib"}, False)
+    assert calls_of(profile, "fib") > fib_calls(20)
+    assert "the stack that was running is kept" in warnings_of(profile)["cut-off"]
+
+
+def kill_renderers(browser):
+    for process in browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]:
+        if process["type"] == "renderer":
+            os.kill(process["id"], signal.SIGKILL)
