@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from collector.errors import CollectorError
 from collector.ingest.hub import HubListener
 from collector.ingest.live_recording import LiveRecording
 from collector.model.profile import Notice
@@ -16,7 +15,8 @@ from collector.options import RecordingOptions
 from collector.server.access import Access
 from collector.server.collector import Collector
 from collector.server.listener import LOOPBACK, bind
-from collector.store.folder import Store, profile_id_for
+from collector.store.atomic import check_writable
+from collector.store.folder import STORE_REMEDY, Store, profile_id_for
 
 # How long a busy page gets to report.
 ANSWER_WAIT_SECONDS = 15
@@ -60,7 +60,7 @@ def embedded_recording(
     key = secrets.token_hex(16)
     profile_id = profile_id_for(key)
     path = output or store.path_for(profile_id)
-    _check_writable(path)
+    check_writable(path, "Choose another file with -o." if output else STORE_REMEDY)
     draft = path.with_name(f"{path.stem}.{profile_id}{path.suffix}") if path.exists() else path
     # The token admits the page whatever its origin, and nobody else.
     access = Access(token=secrets.token_hex(16))
@@ -73,18 +73,3 @@ def embedded_recording(
         finally:
             if draft.exists():
                 draft.replace(path)
-
-
-def _check_writable(path: Path) -> None:
-    """Better to fail now than after the app has run."""
-    probe = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    try:
-        if path.exists() and not path.is_file():
-            raise OSError(0, "it is not an ordinary file")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        probe.touch()
-        probe.unlink()
-    except OSError as error:
-        raise CollectorError(
-            f"Cannot write {path}: {error.strerror}. Choose another file or store."
-        ) from error

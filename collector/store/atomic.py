@@ -58,3 +58,16 @@ def _termination_as_exception() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def check_writable(path: Path, remedy: str) -> None:
+    """Better to fail now than after the app has run."""
+    probe = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    try:
+        if path.exists() and not path.is_file():
+            raise OSError(0, "it is not an ordinary file")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        probe.touch()
+        probe.unlink()
+    except OSError as error:
+        raise CollectorError(f"Cannot write {path}: {error.strerror}. {remedy}") from error

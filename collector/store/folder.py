@@ -10,12 +10,14 @@ from pathlib import Path
 
 from collector.errors import CollectorError
 from collector.model.profile import ProfileInfo
+from collector.store.atomic import check_writable
 from collector.store.reader import read_info
 from collector.store.schema import SUFFIX, ProfileFileError
 
 DEFAULT_FOLDER = Path(".wasmscope")
 FOLDER_VARIABLE = "WASMSCOPE_STORE"
 LATEST = "latest"
+STORE_REMEDY = f"Choose another folder with --store or {FOLDER_VARIABLE}."
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,9 @@ class Store:
 
     def path_for(self, profile_id: str) -> Path:
         return self.folder / f"{profile_id}{SUFFIX}"
+
+    def check_writable(self) -> None:
+        check_writable(self.path_for("ID"), STORE_REMEDY)
 
     def paths(self) -> list[Path]:
         return sorted(self.folder.glob(f"*{SUFFIX}"))

@@ -27,7 +27,9 @@ def output(tmp_path):
 
 
 def test_it_stops_when_the_page_is_quiet_and_prints_errors_and_hot_paths(tmp_path):
-    app = fib_app(tmp_path / "app", "fib(25); setTimeout(() => { fib(25); throw new Error('[b]oops'); }, 700)")
+    app = fib_app(
+        tmp_path / "app", "fib(25); setTimeout(() => { fib(25); throw new Error('[b]oops'); }, 700)"
+    )
     run = collector("record", app)
     (profile,) = stored_profiles()
     assert calls_of(profile, "fib") == 2 * fib_calls(25)
@@ -40,12 +42,12 @@ def test_it_stops_when_the_page_is_quiet_and_prints_errors_and_hot_paths(tmp_pat
     ("arguments", "status", "remedy"),
     [
         (["absent"], 1, "absent does not exist. Give a folder"),
-        (["."], 1, "has no index.html. Give the folder"),
+        (["."], 1, "has no index.html. Name the page"),
         (["app", "--include", "java:app"], 2, "python:"),
         (["app", "--min-duration", "soon"], 2, "0.2ms"),
         (["app", "--events", "memroy"], 2, "Did you mean 'memory'?"),
         (["app", "--until", "a b"], 2, "is not a JavaScript expression"),
-        (["app", "--browser-path", "absent"], 1, "--browser-path"),
+        (["app", "--browser-path", "absent"], 2, "--browser-path"),
         (["app", "--script", "app/fib.wasm"], 2, "cannot be loaded"),
         (["plain.html"], 1, "The page loaded no WebAssembly"),
     ],

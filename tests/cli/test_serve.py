@@ -11,7 +11,7 @@ from tests.support.fib_app import fib_app, fib_calls, open_app, site
 from tests.support.recording import calls_of, ended_profiles, serve
 
 HOT_RELOAD = """
-const updates = new WebSocket(`ws://${location.host}/hmr?token=1`, "vite-hmr");
+window.updates = new WebSocket(`ws://${location.host}/hmr?token=1`, "vite-hmr");
 updates.onopen = () => updates.send("ping");
 window.update = await new Promise((resolve) => (updates.onmessage = ({ data }) => resolve(data)));
 fib(12);
@@ -22,7 +22,9 @@ async def hot_reload_socket(scope, receive, send):
     await receive()
     await send({"type": "websocket.accept", "subprotocol": scope["subprotocols"][0]})
     question = (await receive())["text"]
-    await send({"type": "websocket.send", "text": f"{question} {scope['path']}?{scope['query_string'].decode()}"})
+    await send(
+        {"type": "websocket.send", "text": f"{question} {scope['path']}?{scope['query_string'].decode()}"}
+    )
     await receive()
 
 
@@ -54,7 +56,10 @@ def test_the_script_tag(chromium, tmp_path):
 
 
 def test_a_dev_server_with_its_hot_reload_socket(chromium, tmp_path):
-    with site(fib_app(tmp_path / "app", HOT_RELOAD), socket_app=hot_reload_socket) as url, serve(url) as served:
+    with (
+        site(fib_app(tmp_path / "app", HOT_RELOAD), socket_app=hot_reload_socket) as url,
+        serve(url) as served,
+    ):
         _, seen = visit(chromium, served.app, "[update, updates.protocol, crossOriginIsolated]")
     assert seen == ["ping /hmr?token=1", "vite-hmr", True]
 

@@ -174,7 +174,9 @@ def test_two_pythons_and_a_module_share_one_page(tmp_path):
     """
     options = ("--pyodide", PYODIDE, "--until", "window.done")
     report = record(fib_app(tmp_path / "app", script), tmp_path / "run.wprof", *options)
-    under_outer = {path[-1]: calls for path, calls in report.paths().items() if path[-2:-1] == ("__main__.outer",)}
+    under_outer = {
+        path[-1]: calls for path, calls in report.paths().items() if path[-2:-1] == ("__main__.outer",)
+    }
     assert under_outer == {"__main__.inner": 7, "fib": 7}
     assert report.figure("fib") == 7 * fib_calls(5)
 

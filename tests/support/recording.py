@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from collector.store.reader import open_profile
-
 from tests.support.command import COLLECTOR, NODE_MODULES, collector
 
 PYODIDE = NODE_MODULES / "pyodide"

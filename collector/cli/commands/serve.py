@@ -72,6 +72,7 @@ def command(
     """
     access = Access.for_host(host, allow_origin, token)
     target = Target.parse(app, pyodide, follow_symlinks=follow_symlinks) if app else None
+    store.check_writable()
     stop_on_termination()
     with ExitStack() as stack:
         listening = stack.enter_context(bind(host, port))

@@ -1,0 +1,1 @@
+"""Finds what would stop or degrade a recording."""
