@@ -34,8 +34,9 @@ def check_headers(url: str, collector_url: str) -> Iterator[Finding]:
     )
     if not is_isolated:
         text = (
-            "The page is not cross-origin isolated, so each call costs more. Send `Cross-Origin-Opener-Policy: "
-            f"same-origin` and `Cross-Origin-Embedder-Policy: credentialless`, {instead}."
+            "The page is not cross-origin isolated, so each call costs more. "
+            "Send `Cross-Origin-Opener-Policy: same-origin` "
+            f"and `Cross-Origin-Embedder-Policy: credentialless`, {instead}."
         )
         yield Finding("warning", _SUBJECT, text)
     page = urlsplit(str(response.url))

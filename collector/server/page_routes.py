@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from flask import Blueprint, Flask, Response, request
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from collector.ingest import wire
 from collector.ingest.hub import Hub
@@ -41,6 +41,11 @@ def create_page_app(hub: Hub, access: Access, blueprints: Iterable[Blueprint]) -
     @app.errorhandler(HTTPException)
     def explain(error: HTTPException) -> Response:
         return _plain(error.description or error.name, error.code or 500)
+
+    @app.errorhandler(RequestEntityTooLarge)
+    def refuse_size(_error: RequestEntityTooLarge) -> Response:
+        limit_mb = (request.max_content_length or MAX_UPLOAD_BYTES) >> 20
+        return _plain(f"it is larger than {limit_mb} MB. Strip its debug sections into a side file.", 413)
 
     @app.post("/parting")
     def parting() -> Response:

@@ -57,7 +57,7 @@ def own_times(steps):
     return own
 
 
-@settings(deadline=None, max_examples=300)
+@settings(derandomize=True, deadline=None, max_examples=300)
 @given(moves, st.integers(1, 20), st.integers(1, 20))
 def test_the_order_of_events_comes_back_wherever_the_batches_end(script, chunk_size, batch_size):
     steps, stored = play(script)
@@ -68,7 +68,7 @@ def test_the_order_of_events_comes_back_wherever_the_batches_end(script, chunk_s
     assert calls == [(function, start, end, own[function]) for function, _, start, end in stored]
 
 
-@settings(deadline=None, max_examples=300)
+@settings(derandomize=True, deadline=None, max_examples=300)
 @given(moves, st.sets(st.integers(0, 40)), st.integers(1, 20))
 def test_calls_keep_their_times_and_nest_when_others_were_dropped(script, dropped, batch_size):
     steps, stored = play(script)

@@ -1,4 +1,4 @@
-"""Feeds damaged messages to the wire decoder: `python -m tests.ingest.fuzz SECONDS`."""
+"""Feeds damaged messages to the wire decoder: `python -m tests.ingest.fuzz MINUTES`."""
 
 import random
 import struct
@@ -22,17 +22,17 @@ SPAN = struct.pack("<IIq", 1, 50, 20 << 16 | 1)
 CONVERSATION = [
     hello(),
     RUNTIME,
-    {**function(0, "app.f"), "file": "app.py", "line": 1, "source": "k", "library": False},
-    function(1, "app.g"),
-    {"type": "module", "firstId": 2, "count": 3, "hash": "a" * 64},
+    {**function(1, "app.f"), "file": "app.py", "line": 1, "source": "k", "library": False},
+    function(2, "app.g"),
+    {"type": "module", "firstId": 3, "count": 3, "hash": "a" * 64},
     {"type": "source", "key": "k", "text": "def f(): pass"},
     {"type": "event", "kind": "section", "name": "s", "start": 0, "id": 1, "detail": '{"a": 1}'},
     {
-        **time_slice([(-1, 0), (0, 1)], [(0, 1, 0, 5), (1, 1, 0, 20)], stack=[(0, 5)]),
+        **time_slice([(-1, 1), (0, 2)], [(0, 1, 0, 5), (1, 1, 0, 20)], stack=[(0, 5)]),
         "spans": SPAN,
         "spanCount": 1,
     },
-    {**time_slice([(1, 3)], [(0, 1, 0, 9), (2, 4, 1, 7)], first_node=2, start=100, end=200), "firstSpan": 1},
+    {**time_slice([(1, 4)], [(0, 1, 0, 9), (2, 4, 1, 7)], first_node=2, start=100, end=200), "firstSpan": 1},
     {"type": "event", "kind": "section", "name": "s", "start": 0, "id": 1, "duration": 200},
     {"type": "filter-use", "matched": ["app"], "seen": ["app.f"]},
     {"type": "warning", "code": "c", "message": "m"},
@@ -87,7 +87,7 @@ def check(seed, folder):
 
 
 if __name__ == "__main__":
-    end, seed = time.monotonic() + float(sys.argv[1]), 1000
+    end, seed = time.monotonic() + 60 * float(sys.argv[1]), 1000
     with tempfile.TemporaryDirectory() as folder:
         while time.monotonic() < end:
             seed += 1

@@ -57,5 +57,8 @@ test("dropped events are counted", () => {
   for (const seq of [1, 2, 3, 4]) backlog.add({ type: "event", kind: "mark", name: "m", start: 0, seq });
   const first = take(backlog);
   backlog.forgetUpTo(1);
-  expect([...first, ...take(backlog)]).toMatchObject([{ type: "event" }, { type: "dropped", count: 3, seq: 4 }]);
+  expect([...first, ...take(backlog)]).toMatchObject([
+    { type: "event" },
+    { type: "dropped", count: 3, seq: 4 },
+  ]);
 });

@@ -12,16 +12,16 @@ from collector.server.page_socket import MAX_CONNECTIONS
 from tests.support.recording import calls_of, ended_profiles, eventually, serve
 from tests.support.wire import RUNTIME, client, function, time_slice
 
-ONE_NODE = [(-1, 0)]
+ONE_NODE = [(-1, 1)]
 REFUSED = [
     (b"\xc1", "not valid msgpack"),
     ("text", "text, not binary"),
     (b"\x91\x01", "not a map"),
     ({"type": "novel"}, "novel"),
-    (function(1, "x" * (MAX_NAME_LENGTH + 1)), f"at most {MAX_NAME_LENGTH} characters"),
+    (function(2, "x" * (MAX_NAME_LENGTH + 1)), f"at most {MAX_NAME_LENGTH} characters"),
     (function(1 << 40, "f"), "id must be a number"),
-    ({"type": "module", "firstId": 1, "count": 1 << 29, "hash": "0" * 64}, "count must be a number"),
-    (time_slice([(0, 0)]), "before its parent"),
+    ({"type": "module", "firstId": 2, "count": 1 << 29, "hash": "0" * 64}, "count must be a number"),
+    (time_slice([(0, 1)]), "before its parent"),
     (time_slice(ONE_NODE, [(7, 1, 0, 1)]), "never sent"),
     (time_slice(ONE_NODE, [(0, float("nan"), 0, 1)]), "out of range"),
     (time_slice(ONE_NODE, stack=[(0, 0)] * (MAX_DEPTH + 1)), f"deeper than {MAX_DEPTH}"),
@@ -32,11 +32,11 @@ def test_bad_messages_leave_another_recording_alone():
     with serve() as served:
         with client(served) as good:
             good.greet(url="http://localhost/good")
-            good.send(RUNTIME, function(0, "app.f"), time_slice(ONE_NODE, [(0, 3, 0, 9)]))
+            good.send(RUNTIME, function(1, "app.f"), time_slice(ONE_NODE, [(0, 3, 0, 9)]))
             for number, (message, reason) in enumerate(REFUSED):
                 with client(served) as bad:
                     bad.greet(recording=f"bad {number}")
-                    bad.send(function(0, "app.f"))
+                    bad.send(function(1, "app.f"))
                     bad.send(message) if isinstance(message, dict) else bad.socket.send(message)
                     assert reason in bad.reply("refused")["reason"]
             with client(served) as bad, pytest.raises(ConnectionClosed, match="too big"):
@@ -81,5 +81,5 @@ def test_a_module_past_the_limit_is_refused_before_it_is_read():
         )
         response = connection.getresponse()
         assert response.status == 413
-        assert "1 GB" in response.read().decode()
+        assert "larger than 1024 MB" in response.read().decode()
         connection.close()
