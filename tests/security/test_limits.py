@@ -20,7 +20,7 @@ REFUSED = [
     ({"type": "novel"}, "novel"),
     (function(2, "x" * (MAX_NAME_LENGTH + 1)), f"at most {MAX_NAME_LENGTH} characters"),
     (function(1 << 40, "f"), "id must be a number"),
-    ({"type": "module", "firstId": 2, "count": 1 << 29, "hash": "0" * 64}, "count must be a number"),
+    ({"type": "module", "firstId": 2, "count": 1 << 40, "hash": "0" * 64}, "count must be a number"),
     (time_slice([(0, 1)]), "before its parent"),
     (time_slice(ONE_NODE, [(7, 1, 0, 1)]), "never sent"),
     (time_slice(ONE_NODE, [(0, float("nan"), 0, 1)]), "out of range"),
