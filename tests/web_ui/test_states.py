@@ -146,6 +146,7 @@ def test_what_cannot_be_shown_is_explained(page, store):
         for fragment, text in {
             "profile=empty&tab=tree": "This profile has no calls",
             "profile=empty&tab=timeline": "timeline",
+            "profile=empty": "The page had no shared memory",
             "profile=broken": "This profile cannot be opened",
             "profile=cut&tab=tree&section=absent": "This view cannot be shown",
             "profile=cut": "was cut off after running for 9.0 ms",

@@ -41,7 +41,8 @@ def test_the_first_row_is_the_reports_heaviest_root(page, viewer, recordings, ru
     column, figure = ("total", "total_ms") if view == "top-down" else ("own", "self_ms")
     root = max((node for node in report.nodes if node["parent"] is None), key=lambda node: node[figure])
     show(page, viewer, f"profile={runtime}&tab=tree&view={view}")
-    first = page.locator(ROWS).first
+    page.get_by_role("treegrid").press("Home")
+    first = page.locator(f"{ROWS}[aria-selected=true]")
     expect(first).to_contain_text(report.functions[root["function"]]["name"])
     expect(cell(first, "calls")).to_have_text(f"{root['calls']:,}")
     assert root[figure] == shown_ms(cell(first, column).inner_text())
@@ -54,6 +55,7 @@ def test_the_overview_ranks_the_hottest_function_first(page, viewer, recordings,
     first = page.locator("section", has_text="Hottest functions").last.locator(".ranked").first
     expect(first).to_contain_text(hottest["name"])
     assert hottest["self_ms"] == shown_ms(first.locator(".ranked-figure").inner_text())
+    expect(page.locator(".trust")).to_contain_text("Probing added roughly")
 
 
 @pytest.mark.parametrize("runtime", CLICKS)

@@ -13,6 +13,9 @@ BARS_SENT_AT_ONCE = 150_000
 _OUTLINE_PIXELS = 4000
 _OUTLINE_ROWS = range(100)
 
+# A track with more rows, as of a hundred downloads at once, goes below the threads.
+_TALL_TRACK_ROWS = 24
+
 
 def flame(subject: Subject, question: Question) -> Answer:
     selection = subject.select(question.scope)
@@ -45,7 +48,8 @@ def timeline(subject: Subject, question: Question) -> Answer:
         "events", lambda: (event_tracks(profile.events), memory_counters(profile.events))
     )
     extent = max(profile.info.duration_us, *(thread.end_us for thread in profile.threads), 0)
-    tracks = [_event_track(track, window, extent) for track in of_events]
+    tall = [track for track in of_events if track.lane.row.max() >= _TALL_TRACK_ROWS]
+    tracks = [_event_track(track, window, extent) for track in of_events if track not in tall]
     left_out = 0
     for number, thread in enumerate(profile.threads):
         lane, name = snapshot.lane(number), f"thread-{number}"
@@ -54,6 +58,7 @@ def timeline(subject: Subject, question: Question) -> Answer:
         if len(lane):
             function = profile.tree.function[bars.node]
             tracks.append({**_track(name, "calls", thread.name, lane, bars), "function": function})
+    tracks += [_event_track(track, window, extent) for track in tall]
     several = len({counter.thread for counter in counters}) > 1
     return {
         "extent": extent,

@@ -100,7 +100,7 @@ function Profiles({ listing, onChanged }: { listing: Listing; onChanged: () => v
           <input
             ref={filter}
             aria-label="Filter profiles"
-            placeholder="Filter by name, URL or commit"
+            placeholder="Name, URL or commit"
             value={search}
             onInput={(event) => adjust({ search: event.currentTarget.value || undefined })}
           />

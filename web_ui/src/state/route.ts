@@ -134,6 +134,8 @@ export function navigate(change: Route, from: Route = route.peek()): void {
   history.pushState(null, "", linkTo(route.peek()));
 }
 
-window.addEventListener("hashchange", () => {
-  route.value = parseRoute(location.hash);
+window.addEventListener("hashchange", ({ newURL }) => {
+  // Not `location`: a delayed write of the old state may have come between the click and this event.
+  route.value = parseRoute(new URL(newURL).hash);
+  if (location.href !== newURL) history.replaceState(null, "", newURL);
 });

@@ -4,6 +4,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { at, type Tree } from "../data/answers";
 import { Failure } from "../data/collector";
 import { isExport, NEEDS_COLLECTOR } from "../data/exported";
+import type { FunctionTable } from "../data/function_table";
 import { reportProblem } from "../parts/Alerts";
 import { useProfile } from "../profile/context";
 import { adjust, route } from "../state/route";
@@ -31,7 +32,7 @@ export interface Navigation {
 
 /** `identity` changes when the tree is another, but not when a recording grows. */
 export function useNavigation(tree: Tree, identity: string): Navigation {
-  const { search } = useProfile();
+  const { search, functions } = useProfile();
   const state = route.value;
   const outline = useMemo(() => new Outline(tree), [tree]);
   const matches = useMemo(() => search.matches && outline.match(search.matches), [outline, search]);
@@ -42,7 +43,10 @@ export function useNavigation(tree: Tree, identity: string): Navigation {
   // Chosen once, so that a tree that is still being recorded does not rearrange itself.
   const landing = useMemo(() => {
     let targets = matches ? heaviest(matches.nodes, MATCHES_OPENED, weight) : [selected];
-    if (!matches && selected === NONE) targets = [usualPlace(outline, state.function, weight)];
+    if (!matches && selected === NONE) {
+      const place = usualPlace(outline, state.function, weight);
+      targets = [state.function === undefined ? outOfLibraries(outline, place, functions) : place];
+    }
     const open = outline.deepestKeys(outline.withAncestors(targets.map((node) => outline.parent(node))));
     const [first = NONE] = selected === NONE || (matches && state.open === undefined) ? targets : [selected];
     return { open, key: first === NONE ? NONE : outline.keyOf(first) };
@@ -137,4 +141,11 @@ function usualPlace(outline: Outline, id: number | undefined, weight: (node: num
     }
   }
   return heaviest(nodes, 1, weight)[0] ?? (view === "top-down" ? outline.hotPathEnd(NONE, weight) : NONE);
+}
+
+/** The nearest of the app's own functions at or above the node, so that a tree does not open deep in importlib. */
+function outOfLibraries(outline: Outline, from: number, functions: FunctionTable): number {
+  let node = from;
+  while (node !== NONE && functions.get(at(outline.tree.function, node)).library) node = outline.parent(node);
+  return node;
 }

@@ -94,8 +94,12 @@ export class Outline {
   /** The node and what lies below it, level by level, as far as `keep` allows and up to `limit`. */
   below(node: number, keep: (node: number) => boolean, limit = Number.POSITIVE_INFINITY): number[] {
     const found = [node];
+    let room = limit;
     for (const next of found) {
-      for (const child of this.children(next)) if (found.length < limit && keep(child)) found.push(child);
+      const children = this.children(next);
+      // An only child adds one row, so a deep chain does not use up the limit.
+      for (const child of children)
+        if (keep(child) && (children.length === 1 || room-- > 0)) found.push(child);
     }
     return found;
   }
