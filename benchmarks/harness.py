@@ -79,6 +79,25 @@ def open_page(browser: Browser, url: str, ready: str, collector: RunningCollecto
     return page
 
 
+def timed(page: Page, expression: str) -> float:
+    """The seconds that the expression says it took."""
+    seconds: float = page.evaluate(expression)
+    # Lets this page's collector finish storing before the next contender starts.
+    page.wait_for_timeout(130)
+    return seconds
+
+
+def sampled(page: Page, expression: str) -> float:
+    """As `timed`, under Chromium's sampling profiler."""
+    session = page.context.new_cdp_session(page)
+    session.send("Profiler.enable")
+    session.send("Profiler.start")
+    seconds = timed(page, expression)
+    session.send("Profiler.stop")
+    session.detach()
+    return seconds
+
+
 def renderers(browser: Browser) -> list[psutil.Process]:
     processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
     return [psutil.Process(process["id"]) for process in processes if process["type"] == "renderer"]

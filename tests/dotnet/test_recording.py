@@ -119,3 +119,16 @@ def test_the_example_leads_to_its_guilty_method(chromium, tmp_path):
     assert paths[*comparison, "Data.Shop.FindCustomer"] == 2 * paths[comparison]
     assert paths[*comparison, "Data.Shop.FindCustomer", "Data.Shop.FindCustomer.<lambda 1>"] > 10_000_000
     assert "MyApp.Data.Shop.FindCustomer" in collector("report", run.report.path).stdout
+
+
+def test_native_frames_nest_between_methods(chromium, tmp_path):
+    app = assemble_test_app(tmp_path / "app", VERSIONS[-1])
+    options = ("--native", "--include", "Demo", "--include", "wasm:*")
+    run = run_test_app(chromium, app, *options, page_name="plain.html", cases="RunExceptions")
+    runtimes = [run.report.functions[node["function"]]["runtime"] for node in run.report.nodes]
+    parents = (node["parent"] for node in run.report.nodes)
+    crossings = {
+        (runtimes[above], own) for above, own in zip(parents, runtimes, strict=True) if above is not None
+    }
+    assert {("wasm", "dotnet"), ("dotnet", "wasm")} <= crossings
+    assert counts(run.report) == run.tallies

@@ -48,7 +48,7 @@ def timeline(subject: Subject, question: Question) -> Answer:
         "events", lambda: (event_tracks(profile.events), memory_counters(profile.events))
     )
     extent = max(profile.info.duration_us, *(thread.end_us for thread in profile.threads), 0)
-    tall = [track for track in of_events if track.lane.row.max() >= _TALL_TRACK_ROWS]
+    tall = [track for track in of_events if track.lane.row_count > _TALL_TRACK_ROWS]
     tracks = [_event_track(track, window, extent) for track in of_events if track not in tall]
     left_out = 0
     for number, thread in enumerate(profile.threads):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.instrument.apps import Recording, write_app
+from tests.support.command import NODE_MODULES
 from tests.support.toolchains import CACHE, conda, emscripten, run
 
 HERE = Path(__file__).parent
@@ -81,3 +82,16 @@ def test_go(tmp_path):
     assert (recording.calls()["main.double"], recording.calls()["main.produce"]) == (10, 1)
     assert recording.calls(column="resumes")["main.produce"] > 0
     assert "not exact" in recording.warnings["wasm-go-stacks"]
+
+
+def test_assemblyscript(tmp_path):
+    source = "export function fib(n: i32): i32 { return n < 2 ? n : fib(n - 1) + fib(n - 2); }"
+    (tmp_path / "maths.ts").write_text(f"\n{source}")
+    run(NODE_MODULES / ".bin/asc", "maths.ts", "-o", "maths.wasm", "--debug", "--sourceMap", cwd=tmp_path)
+    script = """
+      const { instance } = await WebAssembly.instantiateStreaming(fetch("maths.wasm"));
+      globalThis.results = instance.exports.fib(10);"""
+    recording = Recording(write_app(tmp_path, script))
+    (fib,) = recording.profile.functions
+    assert (recording.results, recording.calls()[fib.name]) == (55, 177)
+    assert (fib.name, fib.file, fib.line) == ("maths/fib", "maths.ts", 2)

@@ -1,0 +1,108 @@
+"""What profiling costs a stock Blazor app."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from playwright.sync_api import Browser
+
+from benchmarks.figures import Figure
+from benchmarks.harness import (
+    MB,
+    ROOT,
+    RunningCollector,
+    best_of,
+    chromium,
+    collector_serve,
+    fib_calls,
+    hosted,
+    open_page,
+    peak_resident_bytes,
+    renderers,
+    sampled,
+    timed,
+)
+from examples.blazor.site import VERSIONS, assemble, stock_framework
+
+TEST_APP = ROOT / "tests/dotnet/app"
+READY = "globalThis.demo?.ready"
+ROUNDS = 12
+STARTS = 5
+FIB = 27
+CLICK_SECONDS = 20
+
+
+def run() -> Iterator[Figure]:
+    pages = [TEST_APP / "index.html", TEST_APP / "demo.js"]
+    for version in VERSIONS:
+        with tempfile.TemporaryDirectory() as folder:
+            app = assemble(
+                Path(folder, "app"), TEST_APP / "release/Demo.dll", pages, stock_framework(version)
+            )
+            with hosted({"": app}) as url:
+                with chromium() as browser:
+                    yield from _running(browser, url, f".NET {version}")
+                with chromium() as browser:
+                    yield _start_up(browser, url, f".NET {version}")
+                yield _long_click(url, f".NET {version}")
+
+
+def _stopwatch(call: str) -> str:
+    return f"{{ const began = performance.now(); demo.host.{call}; (performance.now() - began) / 1000 }}"
+
+
+def _running(browser: Browser, url: str, title: str) -> Iterator[Figure]:
+    with collector_serve() as everything, collector_serve("--include", "Demo.Counter") as filtering:
+        bare, under_sampler = open_page(browser, url, READY), open_page(browser, url, READY)
+        profiled, filtered = (
+            open_page(browser, url, READY, everything),
+            open_page(browser, url, READY, filtering),
+        )
+        for name, work in (("fib", _stopwatch(f"Fib({FIB})")), ("LINQ and JSON", _stopwatch("Mixed(40)"))):
+            best = best_of(
+                ROUNDS,
+                {
+                    "bare": partial(timed, bare, work),
+                    "Chromium's sampler": partial(sampled, under_sampler, work),
+                    "no filter": partial(timed, profiled, work),
+                    "filtered out": partial(timed, filtered, work),
+                },
+            )
+            base = best.pop("bare")
+            yield Figure(f"{title}, {name}, unprofiled", base * 1000, "ms")
+            for contender, seconds in best.items():
+                limit = 1.05 if contender == "filtered out" else None
+                yield Figure(f"{title}, {name}, {contender}", seconds / base, "x", at_most=limit)
+            if name == "fib":
+                added = (best["no filter"] - base) / fib_calls(FIB) * 1e9
+                yield Figure(f"{title}, added per recorded call", added, "ns", at_most=80)
+
+
+def _start_up(browser: Browser, url: str, title: str) -> Figure:
+    def seconds(is_profiled: bool) -> float:
+        # A new collector each time, so that it has to analyse the runtime.
+        with collector_serve("--include", "Demo") as collector:
+            page = open_page(browser, url, READY, collector if is_profiled else None)
+            ready_at: float = page.evaluate("demo.readyAt / 1000")
+            page.context.close()
+        return ready_at
+
+    best = best_of(STARTS, {"bare": partial(seconds, False), "profiled": partial(seconds, True)})
+    return Figure(
+        f"{title}, extra start-up time with a filter", best["profiled"] - best["bare"], "s", at_most=0.5
+    )
+
+
+def _long_click(url: str, title: str) -> Figure:
+    def peak(collector: RunningCollector | None) -> int:
+        with chromium() as browser:
+            page = open_page(browser, url, READY, collector)
+            click = f"demo.seconds = {CLICK_SECONDS}, document.querySelector('#spin').click()"
+            return peak_resident_bytes(renderers(browser), lambda: page.evaluate(click))
+
+    with collector_serve() as collector:
+        extra = peak(collector) - peak(None)
+    return Figure(f"{title}, extra memory in a {CLICK_SECONDS}-second click", extra / MB, "MB", at_most=64)

@@ -1,1 +1,0 @@
-"""How long naming takes on large released modules, and how much of Pyodide it reaches."""

@@ -1,0 +1,69 @@
+"""Whole third-party apps behave as before, and give sensible trees."""
+
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.instrument.apps import Recording, run_unprofiled, write_app
+from tests.integrations.apps.jupyterlite import jupyterlite_site
+from tests.support.command import NODE_MODULES
+from tests.support.fib_app import fib_calls
+from tests.support.recording import calls_by_thread, ended_profiles, serve, warnings_of
+from tests.support.toolchains import emscripten, npm, run
+
+FIB = "def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)"
+
+
+def test_jupyterlite_starts_and_runs_a_cell(chromium):
+    with serve(jupyterlite_site()) as served, chromium.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{served.app}repl/index.html?kernel=python")
+        page.locator(".jp-CodeConsole-promptCell .cm-content").fill(f"{FIB}\nfib(20)", timeout=240_000)
+        page.keyboard.press("Shift+Enter")
+        expect(page.locator(".jp-OutputArea-output")).to_contain_text("6765", timeout=240_000)
+        assert page.evaluate("navigator.serviceWorker.getRegistrations().then((all) => all.length)") == 1
+        page.wait_for_timeout(1000)
+        page.goto("about:blank")
+        profile = ended_profiles()[-1]
+    (thread, calls), *others = calls_by_thread(profile, "__main__.fib").items()
+    assert (thread.startswith("worker"), calls, others) == (True, fib_calls(20), [])
+    assert calls_by_thread(profile, "IPython.<module>") == {thread: 1}
+    assert "IPython" in {event.name for event in profile.events if event.kind == "import"}
+    assert (profile.info.repaired_events, warnings_of(profile)) == (0, {})
+
+
+def test_pyscript_on_the_main_thread_and_in_a_worker(chromium, tmp_path):
+    script = f"""
+      const config = JSON.stringify({{ interpreter: new URL("pyodide/pyodide.mjs", location).href }});
+      for (const n of [10, 11]) {{
+        const tag = Object.assign(document.createElement("script"), {{ type: "py" }});
+        tag.setAttribute("config", config);
+        tag.toggleAttribute("worker", n === 11);
+        tag.text = `from pyscript import window\\n{FIB}\\nwindow.answers.push(fib(${{n}}))`;
+        document.body.append(tag);
+      }}
+      window.answers = [];
+      await import("./pyscript/core.js");
+      while (answers.length < 2) await new Promise((resolve) => setTimeout(resolve, 50));
+      globalThis.results = answers.sort();"""
+    pyscript = npm("@pyscript/core@0.7.31") / "@pyscript/core/dist"
+    app = write_app(tmp_path, script, pyscript=pyscript, pyodide=NODE_MODULES / "pyodide")
+    recording = Recording(app)
+    assert recording.results == run_unprofiled(chromium, app) == [55, 89]
+    calls = calls_by_thread(recording.profile, "__main__.fib")
+    assert (calls.pop("main"), list(calls.values())) == (fib_calls(10), [fib_calls(11)])
+    assert recording.profile.info.repaired_events == 0
+
+
+def test_a_pthreads_program(chromium, tmp_path):
+    flags = ("-O0", "-g2", "-pthread", "-sPROXY_TO_PTHREAD", "-sPTHREAD_POOL_SIZE=4", "-sEXPORT_ES6")
+    run(
+        "emcc", Path(__file__).with_name("threads.c"), *flags, "-o", tmp_path / "threads.js", env=emscripten()
+    )
+    script = """
+      import start from "./threads.js";
+      globalThis.results = await new Promise((resolve) => { globalThis.finish = resolve; start(); });"""
+    recording = Recording(write_app(tmp_path, script))
+    assert recording.results == run_unprofiled(chromium, tmp_path) == 6765 + 10946 + 17711
+    assert sorted(calls_by_thread(recording.profile, "fib").values()) == [fib_calls(n) for n in (20, 21, 22)]
+    assert {stack[-2].name for stack in recording.stacks_of("fib")} == {"work", "fib"}
