@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from playwright.sync_api import Browser
 
@@ -21,7 +22,6 @@ from benchmarks.harness import (
     sampled,
     timed,
 )
-from tests.support.toolchains import npm
 
 READY = "window.querySeconds"
 QUERY = "querySeconds()"
@@ -34,7 +34,7 @@ def run() -> Iterator[Figure]:
         "": ROOT / "benchmarks/wasm_app",
         "sql/": ROOT / "node_modules/sql.js/dist",
         "pyodide/": ROOT / "node_modules/pyodide",
-        "duckdb/": npm("@duckdb/duckdb-wasm@1.32.0") / "@duckdb/duckdb-wasm/dist",
+        "duckdb/": _download_duckdb(),
     }
     with chromium() as browser, hosted(mounts) as url:
         yield from _running(browser, url)
@@ -91,3 +91,19 @@ def _loading(browser: Browser, url: str, module: str) -> tuple[float, float, int
             peaks.append(peak_resident_bytes([collector.process], partial(load, collector, cold)))
             load(collector, cached)
     return min(cold) - min(bare), min(cached) - min(bare), max(peaks)
+
+
+def _download_duckdb() -> Path:
+    folder = ROOT / ".cache/bench-duckdb"
+    folder.mkdir(parents=True, exist_ok=True)
+    install = [
+        "npm",
+        "install",
+        "--silent",
+        "--ignore-scripts",
+        "--prefix",
+        folder,
+        "@duckdb/duckdb-wasm@1.32.0",
+    ]
+    subprocess.run(list(map(str, install)), check=True)
+    return folder / "node_modules/@duckdb/duckdb-wasm/dist"

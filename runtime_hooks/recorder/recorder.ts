@@ -26,6 +26,9 @@ interface Controls {
   flushIdle(): void;
   boundary(): number;
   setPaused(paused: boolean): void;
+  setOpaque(first: number, second: number, third: number): void;
+  enterInterpreter(functionId: number): void;
+  leaveInterpreter(functionId: number): void;
 }
 
 export interface RecorderHost {

@@ -36,6 +36,12 @@ def main():
         return repr(sorted(range(20), key=key) + list(numbers()))
 """
 
+RUN_PYTHON = """
+import { loadPyodide } from "./pyodide/pyodide.mjs";
+const pyodide = await loadPyodide();
+pyodide.FS.writeFile("work.py", await (await fetch("work.py")).text());
+globalThis.results = pyodide.runPython("import work; work.main()");"""
+
 
 def test_sql_js(chromium, tmp_path):
     app = write_app(tmp_path, SQL, sql=NODE_MODULES / "sql.js/dist")
@@ -48,12 +54,7 @@ def test_sql_js(chromium, tmp_path):
 @pytest.mark.parametrize("package", ["pyodide", "pyodide-0.27"])
 def test_native_frames_nest_between_python_frames(tmp_path, package):
     (tmp_path / "work.py").write_text(PYTHON)
-    script = """
-      import { loadPyodide } from "./pyodide/pyodide.mjs";
-      const pyodide = await loadPyodide();
-      pyodide.FS.writeFile("work.py", await (await fetch("work.py")).text());
-      globalThis.results = pyodide.runPython("import work; work.main()");"""
-    app = write_app(tmp_path, script, pyodide=NODE_MODULES / package)
+    app = write_app(tmp_path, RUN_PYTHON, pyodide=NODE_MODULES / package)
     recording = Recording(
         app, "--native", "--include", "work", "--include", "wasm:Py*", "--include", "wasm:_Py*"
     )
@@ -65,3 +66,13 @@ def test_native_frames_nest_between_python_frames(tmp_path, package):
         names = [function.name for function in stack]
         assert "PySequence_List" not in names and names[-2] == "_PyEval_EvalFrameDefault"
         assert stack[names.index("work.main") + 1].runtime == "wasm"
+
+
+def test_native_with_no_filter_has_room_for_the_apps_call_paths(tmp_path):
+    (tmp_path / "work.py").write_text(PYTHON)
+    recording = Recording(write_app(tmp_path, RUN_PYTHON, pyodide=NODE_MODULES / "pyodide"), "--native")
+    assert "folded-paths" not in recording.warnings
+    assert "imports or compiles" in recording.warnings["native-opaque"]
+    assert (recording.calls()["work.key"], recording.profile.info.repaired_events) == (20, 0)
+    for stack in recording.stacks_of("work.key"):
+        assert stack[[function.name for function in stack].index("work.main") + 1].runtime == "wasm"

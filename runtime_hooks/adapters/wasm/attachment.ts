@@ -2,6 +2,7 @@
 import type { Session } from "../../session";
 import type { Attachment } from "../adapter";
 import { mapImports, withFrame } from "./imports";
+import { interpreterProbes } from "./interpreter_probes";
 import { type AddedExports, isAddedExport, type Manifest } from "./manifest";
 import type { Role } from "./roles";
 import { addInterpreter } from "./silence";
@@ -44,8 +45,9 @@ export function attachProbed(
       const added = instance.exports as unknown as AddedExports;
       byInstance.set(instance, added);
       Object.assign(byImports.get(imports) ?? {}, { added });
-      const connect = () =>
-        added["wasmscope:connect"](recorder.enter, recorder.resume, recorder.leave, firstId);
+      const { enter, leave } =
+        role === "interpreter" ? interpreterProbes(session, instance, firstId) : recorder;
+      const connect = () => added["wasmscope:connect"](enter, recorder.resume, leave, firstId);
       connect();
       if (role === "interpreter")
         addInterpreter(instance, { connect, disconnect: added["wasmscope:disconnect"] });

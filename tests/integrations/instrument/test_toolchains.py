@@ -18,6 +18,7 @@ import "syscall/js"
 //go:noinline
 func double(n int) int { return 2 * n }
 
+//go:noinline
 func produce(out chan int) {
 	for n := 0; n < 10; n++ {
 		out <- double(n)

@@ -13,7 +13,7 @@ import { Split } from "./Split";
 
 const PHASE_COLOURS = ["#3e8ed0", "#e5922e", "#12a594", "#6e6ade", "#9a9ca8"];
 // These describe any recording. The others say that something went wrong with this one.
-const ROUTINE_NOTICES = ["probe-cost", "coarse-clock"];
+const ROUTINE_NOTICES = ["probe-cost", "coarse-clock", "native-opaque"];
 
 export function OverviewView() {
   const { status } = useProfile();
