@@ -19,7 +19,8 @@ export function enterInterpreter(functionId: i32): void {
     return;
   }
   enter(functionId);
-  if (functionId === firstOpaque || functionId === secondOpaque || functionId === thirdOpaque) opaqueDepth = 1;
+  if (functionId === firstOpaque || functionId === secondOpaque || functionId === thirdOpaque)
+    opaqueDepth = 1;
 }
 
 export function leaveInterpreter(functionId: i32): void {

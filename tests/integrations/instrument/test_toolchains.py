@@ -95,4 +95,4 @@ def test_assemblyscript(tmp_path):
     recording = Recording(write_app(tmp_path, script))
     (fib,) = recording.profile.functions
     assert (recording.results, recording.calls()[fib.name]) == (55, 177)
-    assert (fib.name, fib.file, fib.line) == ("maths/fib", "maths.ts", 2)
+    assert (fib.name, Path(fib.file).name, fib.line) == ("maths/fib", "maths.ts", 2)
