@@ -23,16 +23,19 @@ def click_report(page: Page, _section: object) -> None:
     page.wait_for_selector("#rows tr")
 
 
+def record_click(store: Store) -> Path:
+    settings = RunSettings(steps=click_report, timeout=120)
+    target = Target.parse(APP, PYODIDE)
+    result = record(target, RecordingOptions(), settings, store, label="Demo: Build report")
+    if result.failure or not result.path:
+        sys.exit(f"error: {result.failure}")
+    return result.path
+
+
 def main() -> None:
     os.chdir(Path(__file__).parents[1])
     print(f"Recording a click in {APP}", file=sys.stderr)
-    settings = RunSettings(steps=click_report, timeout=120)
-    result = record(
-        Target.parse(APP, PYODIDE), RecordingOptions(), settings, Store(), label="Demo: Build report"
-    )
-    if result.failure or not result.path:
-        sys.exit(f"error: {result.failure}")
-    print_hottest_paths(open_profile(result.path))
+    print_hottest_paths(open_profile(record_click(Store())))
     print(flush=True)
     serve = ["-m", "collector", "serve", APP, "--pyodide", PYODIDE, *sys.argv[1:]]
     os.execv(sys.executable, [sys.executable, *serve])

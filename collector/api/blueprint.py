@@ -1,4 +1,4 @@
-"""Puts the page and the routes together. docs/http-api.md describes them."""
+"""Puts the page and the routes together. docs/ui.md describes them."""
 
 from flask import Blueprint, Response, jsonify, send_file, send_from_directory
 

@@ -35,7 +35,7 @@ class Spans:
 
 @dataclass(frozen=True)
 class Event:
-    """Anything on the timeline that is not a call. docs/file-format.md lists the kinds."""
+    """Anything on the timeline that is not a call. docs/events.md lists the kinds."""
 
     thread: int
     kind: str
