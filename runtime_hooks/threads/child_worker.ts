@@ -83,7 +83,8 @@ export class ChildWorker {
   }
 
   private replace(): void {
-    this.kill();
+    // The bootstrap has ended by itself. WebKit would dispatch no events on a terminated worker.
+    this.host.release();
     let loaded = true;
     this.running = this.host.startPlain();
     this.running.onmessage = this.running.onmessageerror = (event) =>

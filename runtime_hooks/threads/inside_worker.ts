@@ -75,8 +75,9 @@ function importClassic(url: string): void {
   } catch (error) {
     const isOwn = error instanceof DOMException && error.name === "NetworkError" && !appHasImported;
     say(isOwn && postToParent ? "failed" : "started");
-    if (isOwn && postToParent) return;
-    throw error;
+    if (!(isOwn && postToParent)) throw error;
+    nativeClose.call(scope);
+    return;
   }
   say("started");
 }

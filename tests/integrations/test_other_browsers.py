@@ -56,7 +56,7 @@ def browser(request):
 def visit(browser, url, expression):
     """The expression's first true value, and the profile."""
     browser.get(url)
-    value = eventually(lambda: browser.execute_script(f"return {expression}"), 240)
+    value = eventually(lambda: browser.execute_script(f"return {expression}"), 100)
     browser.execute_async_script("setTimeout(arguments[0], 1500)")
     browser.get("about:blank")
     (profile,) = ended_profiles()

@@ -25,7 +25,9 @@ def _add_pyodide(folder):
     lock = json.loads((folder / "pyodide-lock.json").read_text())
     packages = lock["packages"]
     needed = _with_dependencies(packages, KERNEL_NEEDS)
-    wheels = pypi_download(*(f"{name}=={packages[name]['version']}" for name in needed))
+    wheels = pypi_download(
+        *(f"{name}=={packages[name]['version']}" for name in needed), options=("--python-version", "3.14")
+    )
     for package in (packages[name] for name in needed):
         wheel = next(wheels.glob(f"{package['file_name'].partition('-')[0]}-*"))
         shutil.copy(wheel, folder / package["file_name"])

@@ -18,9 +18,9 @@ def test_jupyterlite_starts_and_runs_a_cell(chromium):
     with serve(jupyterlite_site()) as served, chromium.new_context() as context:
         page = context.new_page()
         page.goto(f"{served.app}repl/index.html?kernel=python")
-        page.locator(".jp-CodeConsole-promptCell .cm-content").fill(f"{FIB}\nfib(20)", timeout=240_000)
+        page.locator(".jp-CodeConsole-promptCell .cm-content").fill(f"{FIB}\nfib(20)", timeout=120_000)
         page.keyboard.press("Shift+Enter")
-        expect(page.locator(".jp-OutputArea-output")).to_contain_text("6765", timeout=240_000)
+        expect(page.locator(".jp-OutputArea-output")).to_contain_text("6765", timeout=120_000)
         assert page.evaluate("navigator.serviceWorker.getRegistrations().then((all) => all.length)") == 1
         page.wait_for_timeout(1000)
         page.goto("about:blank")

@@ -46,6 +46,7 @@ def test_waiting_is_not_running(run):
     report, *_ = run
     assert report.profile["duration_ms"] > WAIT_MS
     for name in ("waits", "blocking_first", "blocking_second"):
+        assert report.figure(f"program.{name}") == 1
         assert report.figure(f"program.{name}", "total_ms") < WAIT_MS
 
 

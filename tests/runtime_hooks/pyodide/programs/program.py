@@ -7,7 +7,7 @@ import gc
 import re
 
 import js
-from pyodide.ffi import create_proxy, run_sync
+from pyodide.ffi import can_run_sync, create_proxy, run_sync
 from tally import note
 
 note()
@@ -190,4 +190,6 @@ def synchronous():
 async def main():
     note()
     synchronous()
-    await asyncio.gather(task(3), task(5), waits(), blocking_first(), blocking_second())
+    # WebKit has no JSPI.
+    blocking = (blocking_first(), blocking_second()) if can_run_sync() else ()
+    await asyncio.gather(task(3), task(5), waits(), *blocking)
