@@ -24,7 +24,7 @@ from benchmarks.harness import (
     timed,
 )
 
-READY = "window.querySeconds"
+READY = "'querySeconds' in window"
 QUERY = "querySeconds()"
 ROUNDS = 12
 LOADS = 3
@@ -82,7 +82,7 @@ def _loading(browser: Browser, url: str, module: str) -> tuple[float, float, int
     peaks = []
 
     def load(collector: RunningCollector | None, readings: list[float]) -> None:
-        page = open_page(browser, f"{url}/load.html", "window.compileSeconds", collector)
+        page = open_page(browser, f"{url}/load.html", "'compileSeconds' in window", collector)
         readings.append(timed(page, f"compileSeconds('{module}')"))
         page.context.close()
 

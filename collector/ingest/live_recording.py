@@ -85,6 +85,8 @@ class LiveRecording:
             self.recording.apply(peer.stream, message)
             if self.recording.paused != was_paused:
                 self._broadcast({"type": "pause", "paused": not was_paused}, but=peer)
+            if message.text("type") == "end":
+                self._deserted_at = time.monotonic()
             if message.text("type") == "synced":
                 peer.synced = message.integer("token")
                 peer.synced_at_us = message.integer("time") + peer.stream.state.offset_us
@@ -110,6 +112,7 @@ class LiveRecording:
             # A short-lived worker can end before its socket has opened.
             stream = self.recording.stream_of(hello) or self.recording.join(hello)
             self._partings[stream.state.key] = parting
+            self._deserted_at = time.monotonic()
             self._changed.wait_for(
                 lambda: self.closed or stream.state.seq >= parting.integer("after"), _PARTING_GRACE_SECONDS
             )
@@ -197,7 +200,10 @@ class LiveRecording:
 
     def close_if_deserted(self) -> None:
         with self._changed:
-            if not (self.closed or self.awaited or self._peers) and self._grace_left() == 0:
+            # A page in the back/forward cache has parted, but its sockets may stay open.
+            has_pages = any(stream.state.is_page for stream in self.recording.streams)
+            is_deserted = not self._peers or (has_pages and self._pages_have_parted())
+            if is_deserted and not (self.closed or self.awaited) and self._grace_left() == 0:
                 self._close("closed" if self._pages_have_parted() else "disconnected", whole=True)
 
     def suspend(self, timeout: float) -> None:

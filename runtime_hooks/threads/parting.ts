@@ -2,6 +2,7 @@
 import type { Session } from "../session";
 
 const PART = Symbol.for("wasmscope.part");
+const RESTORED = "wasmscope: the recording ended when this page was left. Reload it to start a new one.";
 
 export function partWithPage(session: Session): void {
   const part = () => {
@@ -9,7 +10,11 @@ export function partWithPage(session: Session): void {
     session.part();
   };
   Object.defineProperty(window, PART, { value: part, configurable: true });
-  addEventListener("pagehide", (event) => event.persisted || part());
+  // Also into the back/forward cache, from which a page is dropped without another word.
+  addEventListener("pagehide", part);
+  addEventListener("pageshow", ({ persisted }) => {
+    if (persisted && session.runtimes.size) console.warn(RESTORED);
+  });
 }
 
 /** A frame's own `pagehide` comes later, and a closing tab may not wait for it. */

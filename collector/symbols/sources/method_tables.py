@@ -77,10 +77,7 @@ class _StaticMemory:
             for slot, index in enumerate(element.functions)
             if index is not None and _takes_pointers(module, index)
         }
-        # A method's pointer is never null, so there 0 is the first slot, unless it could be a linked one.
-        links_functions = any(item.module == "GOT.func" for item in module.imports)
-        first_slot = self.slots.pop(0, None)
-        self._first_method = None if links_functions else first_slot
+        self.slots.pop(0, None)
         self._claimed: set[int] = set()
 
     def modules(self) -> Iterator[Binding]:
@@ -158,9 +155,7 @@ class _StaticMemory:
             return []
         row_size = 4 * layout.METHOD_WORDS
         self._claimed.update(range(address, address + row_size * len(slots), row_size))
-        first = [prefix + name for name, slot in slots if not slot and prefix]
-        known = [] if self._first_method is None else [(name, self._first_method) for name in first]
-        return [*known, *self._bind(prefix, slots)]
+        return self._bind(prefix, slots)
 
     def _properties(self, owner: str, address: int) -> list[Binding]:
         slots = []

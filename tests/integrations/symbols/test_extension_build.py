@@ -71,7 +71,7 @@ def test_a_stripped_wheel_is_named_by_the_unstripped_one(wheel, tmp_path):
                 name, without_sections(data, r"name|\.debug_.*") if name.endswith(".so") else data
             )
     report = profile(tmp_path, wheel.name, stripped.read_bytes())
-    assert "tally.total" in report.names
+    assert "PyInit_tally" in report.names
     assert "weigh" not in report.names
     assert "`collector build`" in report.warnings
     collector("symbolize", report.path, "--symbols", wheel)
