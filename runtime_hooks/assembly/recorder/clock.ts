@@ -15,9 +15,19 @@ let probesLeft: i32 = WINDOW_PROBES;
 let windowStart: f64 = 0;
 let seenTick: f64 = NO_TICK;
 
-/** All that most probes pay for the time. */
+export function tickHasMoved(): bool {
+  return load<f64>(TICKED_TIME) !== seenTick;
+}
+
+/** True if this probe need not read a clock, which is all that most pay for the time. */
+export function takeFreeProbe(): bool {
+  if (probesLeft === 1 || tickHasMoved()) return false;
+  probesLeft--;
+  return true;
+}
+
 export function clockMayHaveMoved(): bool {
-  return --probesLeft === 0 || load<f64>(TICKED_TIME) !== seenTick;
+  return --probesLeft === 0 || tickHasMoved();
 }
 
 export function realTime(): f64 {

@@ -8,6 +8,7 @@ export const MAX_DEPTH = (1 << 16) - 1;
 export const MAX_SPANS = 1 << 16;
 export const BUCKET_BITS = 19;
 export const KEY_BITS = 19;
+export const RECENT_BITS = 12;
 
 // The function id of the node that holds what was folded.
 export const FOLDED_FUNCTION = 0;
@@ -34,7 +35,6 @@ export const SPAN_COUNT = 248; // i32
 
 // A node. Links are addresses, and counters only ever grow.
 export const NODE_FUNCTION = 0; // i32
-export const NODE_LAST_CHILD = 4; // i32: the callee seen last, tried before the hash table
 export const NODE_CALLS = 8; // f64
 export const NODE_RESUMES = 16; // f64
 export const NODE_SELF = 24; // f64
@@ -50,6 +50,12 @@ export const FRAME_FUNCTION = 4; // i32
 export const FRAME_START = 8; // f64
 export const FRAME_SIZE = 16;
 
+// An entry of the table of recent calls.
+export const RECENT_PARENT = 0; // i32
+export const RECENT_FUNCTION = 4; // i32
+export const RECENT_NODE = 8; // i32
+export const RECENT_SIZE = 16;
+
 // A span: u32 node id, u32 end counted from SLICE_START, u64 (duration << 16 | depth).
 export const SPAN_SIZE = 16;
 // A key map entry: i32 key (0 if free), i32 value.
@@ -59,7 +65,8 @@ export const KEY_SIZE = 8;
 export const ROOT = 256;
 export const NOWHERE = ROOT + NODE_SIZE;
 export const STACK = 1024;
-export const SPANS = STACK + (MAX_DEPTH + 1) * FRAME_SIZE;
+export const RECENT = STACK + (MAX_DEPTH + 1) * FRAME_SIZE;
+export const SPANS = RECENT + (RECENT_SIZE << RECENT_BITS);
 export const KEYS = SPANS + MAX_SPANS * SPAN_SIZE;
 export const BUCKETS = KEYS + (1 << KEY_BITS) * KEY_SIZE;
 export const DIRTY = BUCKETS + (1 << BUCKET_BITS) * 4;

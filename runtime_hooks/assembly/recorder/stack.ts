@@ -1,6 +1,6 @@
 // The shadow stack. Time is charged to whichever node is on top when the clock is seen to have
 // moved, so a node holds only its own time and the collector adds up the totals.
-import { clockMayHaveMoved, readClock, realTime } from "./clock";
+import { clockMayHaveMoved, readClock, realTime, takeFreeProbe, tickHasMoved } from "./clock";
 import { sendSlice, sliceBegan } from "./host";
 import {
   DEPTH,
@@ -29,6 +29,7 @@ import {
   STACK,
   TOO_DEEP,
 } from "./layout";
+import { forgetRecent, isRecent, recentEntry, recentNode, remember } from "./recent";
 import { addTo, childOf, clearDirty, foldedNode, initializeTree } from "./tree";
 
 const SLICE_LENGTH: f64 = 100000;
@@ -47,8 +48,22 @@ export function initialize(minDurationUs: f64): void {
   store<i32>(STACK, -1, FRAME_FUNCTION);
 }
 
+// `enter` and `leave` handle the usual case in line, without a call.
 export function enter(functionId: i32): void {
-  addTo(push(functionId), NODE_CALLS, 1);
+  const level = load<i32>(DEPTH);
+  const parent = load<i32>(frameAt(level), FRAME_NODE);
+  const entry = inline.always(recentEntry(parent, functionId));
+  if (inline.always(isRecent(entry, parent, functionId))) {
+    if (level < MAX_DEPTH && inline.always(takeFreeProbe())) {
+      const node = recentNode(entry);
+      store<f64>(node, load<f64>(node, NODE_CALLS) + 1, NODE_CALLS);
+      inline.always(storeFrame(level, node, functionId));
+      return;
+    }
+  }
+  const node = push(functionId);
+  addTo(node, NODE_CALLS, 1);
+  if (!excessDepth) remember(parent, functionId, node);
 }
 
 /** Like `enter`, for a generator or coroutine that continues. */
@@ -62,6 +77,22 @@ export function restore(functionId: i32): void {
 }
 
 export function leave(functionId: i32): void {
+  const level = load<i32>(DEPTH);
+  const frame = frameAt(level);
+  const isShort = load<f64>(NOW) - load<f64>(frame, FRAME_START) < minDuration;
+  if (
+    isShort &&
+    load<i32>(frame, FRAME_FUNCTION) === functionId &&
+    !excessDepth &&
+    !inline.always(tickHasMoved())
+  ) {
+    store<i32>(DEPTH, level - 1);
+  } else {
+    leaveSlowly(functionId);
+  }
+}
+
+function leaveSlowly(functionId: i32): void {
   if (clockMayHaveMoved()) advance(readClock());
   if (excessDepth) excessDepth--;
   else if (functionAt(load<i32>(DEPTH)) === functionId) pop();
@@ -125,13 +156,17 @@ function push(functionId: i32): i32 {
 
 function pushFrame(functionId: i32): i32 {
   const level = load<i32>(DEPTH);
-  const caller = frameAt(level);
-  const node = childOf(load<i32>(caller, FRAME_NODE), functionId);
+  const node = childOf(load<i32>(frameAt(level), FRAME_NODE), functionId);
+  storeFrame(level, node, functionId);
+  return node;
+}
+
+function storeFrame(callerLevel: i32, node: i32, functionId: i32): void {
+  const caller = frameAt(callerLevel);
   store<i32>(caller, node, FRAME_SIZE + FRAME_NODE);
   store<i32>(caller, functionId, FRAME_SIZE + FRAME_FUNCTION);
   store<f64>(caller, load<f64>(NOW), FRAME_SIZE + FRAME_START);
-  store<i32>(DEPTH, level + 1);
-  return node;
+  store<i32>(DEPTH, callerLevel + 1);
 }
 
 function pushTooDeep(functionId: i32): i32 {
@@ -199,6 +234,7 @@ function sliceIsEmpty(): bool {
 function flush(): void {
   sendSlice();
   clearDirty();
+  forgetRecent();
   store<f64>(SPANS_BEFORE, load<f64>(SPANS_BEFORE) + f64(load<i32>(SPAN_COUNT)));
   store<i32>(SPAN_COUNT, 0);
   store<i32>(NODES_BEFORE, load<i32>(NODE_COUNT));

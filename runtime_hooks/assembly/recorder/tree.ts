@@ -11,7 +11,6 @@ import {
   NODE_DIRTY,
   NODE_FUNCTION,
   NODE_ID,
-  NODE_LAST_CHILD,
   NODE_NEXT_IN_BUCKET,
   NODE_PARENT,
   NODE_SIZE,
@@ -30,22 +29,19 @@ export function initializeTree(): void {
 // It matches no function, and passes for dirty so that it is never listed.
 function initializeOutsider(node: i32): void {
   store<i32>(node, NO_FUNCTION, NODE_FUNCTION);
-  store<i32>(node, NOWHERE, NODE_LAST_CHILD);
   store<i32>(node, 1, NODE_DIRTY);
   store<i32>(node, -1, NODE_ID);
 }
 
-export function childOf(parent: i32, functionId: i32): i32 {
-  const last = load<i32>(parent, NODE_LAST_CHILD);
-  return load<i32>(last, NODE_FUNCTION) === functionId ? last : searchChild(parent, functionId);
+function bucketOf(parent: i32, functionId: i32): i32 {
+  const hash = (parent * 0x61c88647 + functionId) * 0x61c88647;
+  return BUCKETS + ((hash >>> (32 - BUCKET_BITS)) << 2);
 }
 
-function searchChild(parent: i32, functionId: i32): i32 {
+export function childOf(parent: i32, functionId: i32): i32 {
   if (parent === NOWHERE) return NOWHERE;
-  let node = findOrAdd(parent, functionId, MAX_CONTEXTS);
-  if (!node) node = foldedNode(functionId);
-  store<i32>(parent, node, NODE_LAST_CHILD);
-  return node;
+  const node = findOrAdd(parent, functionId, MAX_CONTEXTS);
+  return node ? node : foldedNode(functionId);
 }
 
 /** The one node that counts a function wherever its call path cannot be kept. */
@@ -56,8 +52,7 @@ export function foldedNode(functionId: i32): i32 {
 }
 
 function findOrAdd(parent: i32, functionId: i32, nodeLimit: i32): i32 {
-  const hash = (parent * 0x61c88647 + functionId) * 0x61c88647;
-  const bucket = BUCKETS + ((hash >>> (32 - BUCKET_BITS)) << 2);
+  const bucket = bucketOf(parent, functionId);
   const first = load<i32>(bucket);
   for (let node = first; node; node = load<i32>(node, NODE_NEXT_IN_BUCKET)) {
     if (load<i32>(node, NODE_FUNCTION) === functionId && load<i32>(node, NODE_PARENT) === parent) return node;
@@ -66,7 +61,6 @@ function findOrAdd(parent: i32, functionId: i32, nodeLimit: i32): i32 {
   if (id >= nodeLimit) return 0;
   const node = NODES + id * NODE_SIZE;
   store<i32>(node, functionId, NODE_FUNCTION);
-  store<i32>(node, NOWHERE, NODE_LAST_CHILD);
   store<i32>(node, id, NODE_ID);
   store<i32>(node, parent, NODE_PARENT);
   store<i32>(node, first, NODE_NEXT_IN_BUCKET);
