@@ -14,11 +14,11 @@ from benchmarks.harness import (
     MB,
     ROOT,
     RunningCollector,
-    best_of,
     chromium,
     collector_serve,
     fib_calls,
     hosted,
+    medians,
     open_page,
     peak_resident_bytes,
     renderers,
@@ -62,7 +62,7 @@ def _running(browser: Browser, url: str, title: str) -> Iterator[Figure]:
             open_page(browser, url, READY, filtering),
         )
         for name, work in (("fib", _stopwatch(f"Fib({FIB})")), ("LINQ and JSON", _stopwatch("Mixed(40)"))):
-            best = best_of(
+            typical = medians(
                 ROUNDS,
                 {
                     "bare": partial(timed, bare, work),
@@ -71,13 +71,13 @@ def _running(browser: Browser, url: str, title: str) -> Iterator[Figure]:
                     "filtered out": partial(timed, filtered, work),
                 },
             )
-            base = best.pop("bare")
+            base = typical.pop("bare")
             yield Figure(f"{title}, {name}, unprofiled", base * 1000, "ms")
-            for contender, seconds in best.items():
+            for contender, seconds in typical.items():
                 limit = 1.05 if contender == "filtered out" else None
                 yield Figure(f"{title}, {name}, {contender}", seconds / base, "x", at_most=limit)
             if name == "fib":
-                added = (best["no filter"] - base) / fib_calls(FIB) * 1e9
+                added = (typical["no filter"] - base) / fib_calls(FIB) * 1e9
                 yield Figure(f"{title}, added per recorded call", added, "ns", at_most=80)
 
 
@@ -90,9 +90,11 @@ def _start_up(browser: Browser, url: str, title: str) -> Figure:
             page.context.close()
         return ready_at
 
-    best = best_of(STARTS, {"bare": partial(seconds, False), "profiled": partial(seconds, True)})
+    typical = medians(
+        STARTS, {"bare": partial(seconds, False), "profiled": partial(seconds, True)}, warm_up=0
+    )
     return Figure(
-        f"{title}, extra start-up time with a filter", best["profiled"] - best["bare"], "s", at_most=0.5
+        f"{title}, extra start-up time with a filter", typical["profiled"] - typical["bare"], "s", at_most=0.5
     )
 
 

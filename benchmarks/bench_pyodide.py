@@ -8,18 +8,18 @@ from functools import partial
 from benchmarks.figures import Figure
 from benchmarks.harness import (
     PYODIDE_APP,
-    best_of,
     chromium,
     collector_serve,
     fib_calls,
     hosted,
+    medians,
     open_page,
     sampled,
     timed,
 )
 
 READY = "window.workloads"
-ROUNDS = 15
+ROUNDS = 21
 FIB = 24
 
 
@@ -40,7 +40,7 @@ def run() -> Iterator[Figure]:
         marked = open_page(browser, url, READY, marking)
         for name, size in (("fib", FIB), ("mixed", 1)):
             work = f"workloads.seconds('{name}', {size}, false)"
-            best = best_of(
+            typical = medians(
                 ROUNDS,
                 {
                     "bare": partial(timed, bare, work),
@@ -52,19 +52,19 @@ def run() -> Iterator[Figure]:
                     "--marks": partial(timed, marked, work),
                 },
             )
-            yield from _figures(name, best.pop("bare"), best)
+            yield from _figures(name, typical.pop("bare"), typical)
 
 
-def _figures(workload: str, bare: float, best: dict[str, float]) -> Iterator[Figure]:
+def _figures(workload: str, bare: float, typical: dict[str, float]) -> Iterator[Figure]:
     title = f"fib({FIB})" if workload == "fib" else "Mixed standard library"
     targets = {"filtered out": 1.05, **({"wasmscope": 1.4} if workload == "mixed" else {})}
     yield Figure(f"{title}, unprofiled", bare * 1000, "ms")
-    marked = best.pop("--marks")
-    for name, seconds in best.items():
+    marked = typical.pop("--marks")
+    for name, seconds in typical.items():
         yield Figure(f"{title}, {name}", seconds / bare, "x", at_most=targets.get(name))
-    yield Figure(f"{title}, --marks against wasmscope alone", marked / best["wasmscope"], "x", at_most=1.1)
+    yield Figure(f"{title}, --marks against wasmscope alone", marked / typical["wasmscope"], "x", at_most=1.1)
     if workload == "fib":
-        added = {name: (best[name] - bare) / fib_calls(FIB) * 1e9 for name in ("cProfile", "wasmscope")}
+        added = {name: (typical[name] - bare) / fib_calls(FIB) * 1e9 for name in ("cProfile", "wasmscope")}
         for name, nanoseconds in added.items():
             yield Figure(f"Added per call, {name}", nanoseconds, "ns")
         yield Figure(

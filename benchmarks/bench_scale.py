@@ -11,12 +11,12 @@ from playwright.sync_api import Browser
 from benchmarks.figures import Figure
 from benchmarks.harness import (
     PYODIDE_APP,
-    best_of,
     calls_of,
     chromium,
     collector_serve,
     fib_calls,
     hosted,
+    medians,
     open_page,
     renderers,
 )
@@ -42,8 +42,8 @@ def run() -> Iterator[Figure]:
 def _one_page(browser: Browser, url: str) -> Iterator[Figure]:
     with collector_serve() as collector:
         page = open_page(browser, url, READY, collector)
-        best = best_of(5, {str(count): partial(page.evaluate, REPEAT, count) for count in (5, 50)})
-        yield Figure("Ten times the calls takes", best["50"] / best["5"], "x", at_most=11)
+        typical = medians(5, {str(count): partial(page.evaluate, REPEAT, count) for count in (5, 50)})
+        yield Figure("Ten times the calls takes", typical["50"] / typical["5"], "x", at_most=11)
 
         page.wait_for_timeout(5000)
         groups = {"page": renderers(browser), "collector": [collector.process]}

@@ -14,10 +14,10 @@ from benchmarks.harness import (
     MB,
     ROOT,
     RunningCollector,
-    best_of,
     chromium,
     collector_serve,
     hosted,
+    medians,
     open_page,
     peak_resident_bytes,
     sampled,
@@ -26,7 +26,7 @@ from benchmarks.harness import (
 
 READY = "'querySeconds' in window"
 QUERY = "querySeconds()"
-ROUNDS = 12
+ROUNDS = 21
 LOADS = 3
 
 
@@ -56,7 +56,7 @@ def _running(browser: Browser, url: str) -> Iterator[Figure]:
         (first_profile,) = everything.store.glob("*.wprof")
         calls = sum(function["calls"] for function in everything.reports()[0]["functions"])
         with collector_serve("--mute-hot", str(first_profile)) as muting:
-            best = best_of(
+            typical = medians(
                 ROUNDS,
                 {
                     "bare": partial(timed, open_page(browser, url, READY), QUERY),
@@ -67,11 +67,11 @@ def _running(browser: Browser, url: str) -> Iterator[Figure]:
             )
     for context in browser.contexts:
         context.close()
-    yield Figure("sql.js, unprofiled", best["bare"] * 1000, "ms")
-    yield Figure("sql.js, Chromium's sampler", best["sampler"] / best["bare"], "x")
-    yield Figure("sql.js, every function probed", best["probed"] / best["bare"], "x", at_most=3)
-    yield Figure("sql.js, --mute-hot", best["muted"] / best["bare"], "x", at_most=1.3)
-    yield Figure("Added per call", (best["probed"] - best["bare"]) / calls * 1e9, "ns")
+    yield Figure("sql.js, unprofiled", typical["bare"] * 1000, "ms")
+    yield Figure("sql.js, Chromium's sampler", typical["sampler"] / typical["bare"], "x")
+    yield Figure("sql.js, every function probed", typical["probed"] / typical["bare"], "x", at_most=3)
+    yield Figure("sql.js, --mute-hot", typical["muted"] / typical["bare"], "x", at_most=1.3)
+    yield Figure("Added per call", (typical["probed"] - typical["bare"]) / calls * 1e9, "ns")
 
 
 def _loading(browser: Browser, url: str, module: str) -> tuple[float, float, int]:

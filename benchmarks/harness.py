@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import signal
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -126,10 +127,13 @@ def peak_resident_bytes(processes: list[psutil.Process], work: Callable[[], obje
     return max(readings)
 
 
-def best_of(rounds: int, contenders: Mapping[str, Callable[[], float]]) -> dict[str, float]:
-    """Each contender's lowest reading. They take turns, so that noise falls on all alike."""
-    readings = [{name: measure() for name, measure in contenders.items()} for _ in range(rounds)]
-    return {name: min(reading[name] for reading in readings) for name in contenders}
+def medians(rounds: int, contenders: Mapping[str, Callable[[], float]], warm_up: int = 4) -> dict[str, float]:
+    """Each contender's median reading. They take turns, so that noise falls on all alike.
+
+    Not the lowest: where a machine's speed comes and goes, the shortest contender most often gets a fast spell.
+    """
+    readings = [{name: measure() for name, measure in contenders.items()} for _ in range(warm_up + rounds)]
+    return {name: statistics.median(reading[name] for reading in readings[warm_up:]) for name in contenders}
 
 
 def fib_calls(n: int) -> int:

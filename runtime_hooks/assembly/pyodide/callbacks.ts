@@ -12,7 +12,7 @@ import {
   methodDescriptorType,
   none,
 } from "./python";
-import { enter, leave, lookup, resume, unbind } from "./recorder";
+import { enter, enterKey, leave, leaveKey, lookup, resume, resumeKey, unbind } from "./recorder";
 
 // CPython's objects on wasm32: a reference count, a type, then the type's own fields.
 const OBJECT_TYPE = 4;
@@ -51,6 +51,7 @@ function never(): i32 {
 }
 
 export function onStart(_self: i32, args: i32, _count: i32, _keywords: i32): i32 {
+  if (enterKey(load<i32>(args) ^ keySalt) > 0) return none;
   const functionId = functionOfCode(args);
   if (functionId < 0) return never();
   enter(functionId);
@@ -58,6 +59,7 @@ export function onStart(_self: i32, args: i32, _count: i32, _keywords: i32): i32
 }
 
 export function onResume(_self: i32, args: i32, _count: i32, _keywords: i32): i32 {
+  if (resumeKey(load<i32>(args) ^ keySalt) > 0) return none;
   const functionId = functionOfCode(args);
   if (functionId < 0) return never();
   resume(functionId);
@@ -65,6 +67,7 @@ export function onResume(_self: i32, args: i32, _count: i32, _keywords: i32): i3
 }
 
 export function onLeave(_self: i32, args: i32, _count: i32, _keywords: i32): i32 {
+  if (leaveKey(load<i32>(args) ^ keySalt) > 0) return none;
   const functionId = functionOfCode(args);
   if (functionId < 0) return never();
   leave(functionId);

@@ -13,3 +13,4 @@ export {
   setPaused,
   unwindTo,
 } from "./stack";
+export { enterKey, leaveKey, resumeKey } from "./keyed";

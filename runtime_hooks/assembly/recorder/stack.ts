@@ -50,25 +50,33 @@ export function initialize(minDurationUs: f64): void {
 
 // `enter` and `leave` handle the usual case in line, without a call.
 export function enter(functionId: i32): void {
+  inline.always(count(functionId, NODE_CALLS));
+}
+
+/** Like `enter`, for a generator or coroutine that continues. */
+export function resume(functionId: i32): void {
+  inline.always(count(functionId, NODE_RESUMES));
+}
+
+function count(functionId: i32, counter: i32): void {
   const level = load<i32>(DEPTH);
   const parent = load<i32>(frameAt(level), FRAME_NODE);
   const entry = inline.always(recentEntry(parent, functionId));
   if (inline.always(isRecent(entry, parent, functionId))) {
     if (level < MAX_DEPTH && inline.always(takeFreeProbe())) {
       const node = recentNode(entry);
-      store<f64>(node, load<f64>(node, NODE_CALLS) + 1, NODE_CALLS);
+      store<f64>(node + counter, load<f64>(node + counter) + 1);
       inline.always(storeFrame(level, node, functionId));
       return;
     }
   }
-  const node = push(functionId);
-  addTo(node, NODE_CALLS, 1);
-  if (!excessDepth) remember(parent, functionId, node);
+  countSlowly(parent, functionId, counter);
 }
 
-/** Like `enter`, for a generator or coroutine that continues. */
-export function resume(functionId: i32): void {
-  addTo(push(functionId), NODE_RESUMES, 1);
+function countSlowly(parent: i32, functionId: i32, counter: i32): void {
+  const node = push(functionId);
+  addTo(node, counter, 1);
+  if (!excessDepth) remember(parent, functionId, node);
 }
 
 /** Put back a frame of a suspended stack, counting nothing. */
@@ -187,12 +195,12 @@ function addSpan(level: i32, duration: f64): void {
   const node = load<i32>(frameAt(level), FRAME_NODE);
   if (node === NOWHERE) return;
   if (load<i32>(SPAN_COUNT) === MAX_SPANS) flush();
-  const count = load<i32>(SPAN_COUNT);
-  const span = SPANS + count * SPAN_SIZE;
+  const spanCount = load<i32>(SPAN_COUNT);
+  const span = SPANS + spanCount * SPAN_SIZE;
   store<i32>(span, load<i32>(node, NODE_ID));
   store<u32>(span, u32(load<f64>(NOW) - load<f64>(SLICE_START)), 4);
   store<i64>(span, (i64(duration) << 16) | i64(level - 1), 8);
-  store<i32>(SPAN_COUNT, count + 1);
+  store<i32>(SPAN_COUNT, spanCount + 1);
 }
 
 // Either frames above this one never reported leaving, or this one never reported entering.
