@@ -102,6 +102,7 @@ def _long_click(url: str, title: str) -> Figure:
     def peak(collector: RunningCollector | None) -> int:
         with chromium() as browser:
             page = open_page(browser, url, READY, collector)
+            page.wait_for_selector("#spin")
             click = f"demo.seconds = {CLICK_SECONDS}, document.querySelector('#spin').click()"
             return peak_resident_bytes(renderers(browser), lambda: page.evaluate(click))
 

@@ -98,19 +98,31 @@ def timeline_lane(chunks: Iterable[Spans], earlier: Lane | None = None, since: i
     """Index a thread's calls. With `earlier`, only those that end at `since` or later are read anew."""
     parts = [earlier.ended_before(since)] if earlier else []
     for spans in chunks:
-        new = spans.end_us >= since if earlier else slice(None)
-        keys = (spans.depth[new] << _TIME_BITS) + spans.end_us[new].clip(0, _LATEST)
-        parts.append(Lane(keys, (spans.end_us - spans.start_us)[new], spans.node[new].astype(np.int32)))
-    if not parts:
-        return Lane(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.int32))
-    keys = np.concatenate([part.keys for part in parts])
-    # Calls come in the order they ended, so a radix sort by row alone is enough.
-    rows = keys >> _TIME_BITS
-    order = np.argsort(rows.astype(np.uint16) if rows.max(initial=0) < 1 << 16 else rows, kind="stable")
-    del rows
-    keys = keys[order]
-    lengths = np.concatenate([part.lengths for part in parts])[order]
-    return Lane(keys, lengths, np.concatenate([part.nodes for part in parts])[order])
+        # Calls come in the order they ended, so a radix sort by row alone is enough.
+        order = np.argsort(spans.depth.astype(np.uint16), kind="stable")
+        if earlier:
+            order = order[spans.end_us[order] >= since]
+        keys = (spans.depth << _TIME_BITS) + spans.end_us.clip(0, _LATEST)
+        parts.append(
+            Lane(keys[order], (spans.end_us - spans.start_us)[order], spans.node[order].astype(np.int32))
+        )
+    return _joined(parts)
+
+
+def _joined(parts: list[Lane]) -> Lane:
+    """Each row is that row of every part in turn. Sorting the parts, which fit a cache, is the fast way."""
+    row_starts = np.arange(max((part.row_count for part in parts), default=0) + 1) << _TIME_BITS
+    sizes = np.zeros(len(row_starts) - 1, np.int64)
+    for part in parts:
+        sizes += np.diff(np.searchsorted(part.keys, row_starts))
+    total, filled = int(sizes.sum()), np.cumsum(sizes) - sizes
+    lane = Lane(np.empty(total, np.int64), np.empty(total, np.int64), np.empty(total, np.int32))
+    for part in parts:
+        edges = np.searchsorted(part.keys, row_starts)
+        places = np.repeat(filled - edges[:-1], np.diff(edges)) + np.arange(len(part))
+        lane.keys[places], lane.lengths[places], lane.nodes[places] = part.keys, part.lengths, part.nodes
+        filled += np.diff(edges)
+    return lane
 
 
 def flame_lane(tree: CallTree, widths: Ints) -> Lane:

@@ -1,20 +1,26 @@
 """Figures per function, whatever the call path."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 from collector.model.tree import CallTree, Ints, sum_by
 
 
-@dataclass(frozen=True, eq=False)
 class FunctionTotals:
-    """Columns indexed by function id. `total_us` counts recursion once."""
+    """Columns indexed by function id."""
 
-    calls: Ints
-    resumes: Ints
-    self_us: Ints
-    total_us: Ints
+    def __init__(self, tree: CallTree, function_count: int) -> None:
+        self._tree = tree
+        self.calls, self.resumes, self.self_us = (
+            sum_by(tree.function, column, function_count)
+            for column in (tree.calls, tree.resumes, tree.self_us)
+        )
+
+    @cached_property
+    def total_us(self) -> Ints:
+        """Counts recursion once, which takes far longer than the other columns do."""
+        tree = self._tree
+        return sum_by(tree.function, tree.total_us * tree.outermost, len(self.calls))
 
 
 def function_totals(tree: CallTree, function_count: int) -> FunctionTotals:
-    columns = (tree.calls, tree.resumes, tree.self_us, tree.total_us * tree.outermost)
-    return FunctionTotals(*(sum_by(tree.function, column, function_count) for column in columns))
+    return FunctionTotals(tree, function_count)

@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -42,8 +43,13 @@ def write_atomically(path: Path, pieces: Iterable[bytes]) -> int:
 
 
 def _write(path: Path, mode: str, pieces: Iterable[bytes]) -> int:
-    with path.open(mode) as file:
-        return sum(map(file.write, pieces))
+    # One piece is written while the next is made.
+    with path.open(mode) as file, ThreadPoolExecutor(1) as writer:
+        size, writing = 0, writer.submit(file.write, b"")
+        for piece in pieces:
+            size += writing.result()
+            writing = writer.submit(file.write, piece)
+        return size + writing.result()
 
 
 @contextmanager

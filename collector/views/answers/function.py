@@ -33,7 +33,9 @@ def neighbours(subject: Subject, question: Question) -> Answer:
     selection = subject.select(question.scope)
     return {
         "edges": vars(call_edges(selection.tree, question.function)),
-        "totals": vars(selection.totals),
+        "totals": {
+            name: getattr(selection.totals, name) for name in ("calls", "resumes", "self_us", "total_us")
+        },
         "whole_us": selection.tree.self_us.sum(),
     }
 

@@ -46,7 +46,8 @@ async function prepare(session: Session, bytes: Uint8Array<ArrayBuffer>): Promis
   try {
     const response = await nativeFetch(new URL("dotnet/layout", session.config.endpoint), {
       method: "POST",
-      body: bytes,
+      // A debugger or Playwright copies any other body into its own messages, slowly.
+      body: new Blob([bytes]),
     });
     if (!response.ok) throw new Error(`status ${response.status}`);
     analysis = await response.json();

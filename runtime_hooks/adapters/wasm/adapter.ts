@@ -30,6 +30,8 @@ export function wasmAdapter(session: Session): Adapter {
   }
 
   async function load(module: LoadedModule, bytes: Bytes, url: string | undefined, role: Role) {
+    // Starts the recorder and its ticker while the collector works.
+    void session.recorder;
     const probed = await runExchange(probe(endpoint, { bytes, url, hash: await hashOf(bytes) }));
     const copy = withoutStart(probed);
     return attach(probed, role, copy && (await nativeWasm.compile(copy, ...module.options)));

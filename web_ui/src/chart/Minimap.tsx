@@ -1,9 +1,9 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { ChartData, Range } from "../data/answers";
 import { useSize } from "../parts/size";
 import { isDark } from "../state/theme";
 import { followDrag } from "./drag";
-import { type BarStyle, paintMinimap } from "./paint";
+import { type BarStyle, paintMinimap, paintMinimapBars } from "./paint";
 
 interface MinimapProps {
   data: ChartData;
@@ -16,9 +16,14 @@ interface MinimapProps {
 export function Minimap({ data: { tracks, extent }, zoom, style, onZoom }: MinimapProps) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(canvas);
+  const bars = useMemo(
+    () => (size.width && size.height ? paintMinimapBars({ ...size, tracks, extent, style }) : undefined),
+    [tracks, size, style, isDark.value],
+  );
   useLayoutEffect(() => {
-    if (canvas.current && size.width) paintMinimap(canvas.current, { ...size, tracks, extent, zoom, style });
-  }, [tracks, size, zoom?.[0], zoom?.[1], style, isDark.value]);
+    const shown: Range | undefined = zoom && [(zoom[0] / extent) * size.width, (zoom[1] / extent) * size.width];
+    if (canvas.current && bars) paintMinimap(canvas.current, size, bars, shown);
+  }, [bars, zoom?.[0], zoom?.[1]]);
 
   const press = (event: PointerEvent) => {
     const scale = extent / size.width;

@@ -17,8 +17,9 @@ export function useCallStyle(): BarStyle {
       colour({ track, place }) {
         if (track.events) return eventColour(track.events[place]?.kind ?? "");
         const id = at(track.function, place);
-        colours[id] ??= barColour(functions.get(id));
-        return colours[id];
+        const group = functions.colourGroup(id);
+        colours[group] ??= barColour(functions.get(id));
+        return colours[group];
       },
       labels({ track, place }) {
         const event = track.events?.[place];

@@ -4,6 +4,7 @@ import { at, type Counter, type Range, type Track } from "../data/answers";
 import { formatBytes, formatMoment } from "../format";
 import type { Size } from "../parts/size";
 import { type Band, type Bar, COUNTER_HEIGHT, placeOf, RULER_HEIGHT, rangeOf, rowOf } from "./layout";
+import { DIMMED, Slivers } from "./slivers";
 
 export interface BarStyle {
   colour(bar: Bar): string;
@@ -28,7 +29,6 @@ type Ink = (name: string) => string;
 const TICK_SPACING = 90;
 const LABEL_PADDING = 5;
 const LABEL_HEIGHT = 13;
-const DIMMED = 0.22;
 
 function prepare(canvas: HTMLCanvasElement, { width, height }: Size): [Context, Ink] {
   const [across, down] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
@@ -110,6 +110,7 @@ function paintBars(
   const narrowest = track.events ? 2 : 1;
   context.font = `11px ${ink("mono")}`;
   const letterWidth = context.measureText("m").width;
+  const slivers = new Slivers();
   const lastRow = Math.min(track.rows - 1, Math.floor((height - top) / rowHeight));
   for (let row = Math.max(0, Math.floor(-top / rowHeight)); row <= lastRow; row++) {
     const y = top + row * rowHeight;
@@ -121,12 +122,13 @@ function paintBars(
       if (length < 1 && left < paintedTo) continue;
       paintedTo = Math.floor(left + Math.max(length, 1));
       const bar = { track, place };
-      context.globalAlpha = style.isDimmed(bar) ? DIMMED : 1;
-      context.fillStyle = style.colour(bar);
       if (length < 4) {
-        context.fillRect(Math.floor(left), y, Math.max(Math.round(length), narrowest), rowHeight - 1);
+        const shown = Math.max(Math.round(length), narrowest);
+        slivers.add(style.colour(bar), style.isDimmed(bar), Math.floor(left), y, shown);
         continue;
       }
+      context.globalAlpha = style.isDimmed(bar) ? DIMMED : 1;
+      context.fillStyle = style.colour(bar);
       context.beginPath();
       context.roundRect(left, y, length - 1, rowHeight - 1, 2);
       context.fill();
@@ -140,7 +142,7 @@ function paintBars(
       context.fillText(label, left + LABEL_PADDING, y + rowHeight / 2, length - 2 * LABEL_PADDING);
     }
   }
-  context.globalAlpha = 1;
+  slivers.paint(context, rowHeight - 1);
 }
 
 function paintCounter(
@@ -188,15 +190,17 @@ function paintWindow(context: Context, ink: Ink, { width, height }: Size, left: 
 export interface MinimapScene extends Size {
   tracks: Track[];
   extent: number;
-  zoom?: Range;
   style: BarStyle;
 }
 
 export const MINIMAP_ROWS = 24;
 
-export function paintMinimap(canvas: HTMLCanvasElement, scene: MinimapScene): void {
-  const [context, ink] = prepare(canvas, scene);
-  const { width, height, extent, style, zoom } = scene;
+/** The bars, which stay as they are while the window over them moves. */
+export function paintMinimapBars(scene: MinimapScene): HTMLCanvasElement {
+  const canvas = document.createElement("canvas");
+  const [context] = prepare(canvas, scene);
+  const { width, height, extent, style } = scene;
+  const slivers = new Slivers();
   const tracks = scene.tracks.filter((track) => !track.events);
   const rows = tracks.reduce((sum, track) => sum + Math.min(track.rows, MINIMAP_ROWS), 0);
   const rowHeight = Math.min(6, (height - 6) / rows);
@@ -210,12 +214,18 @@ export function paintMinimap(canvas: HTMLCanvasElement, scene: MinimapScene): vo
       const spot = `${track.row[place]} ${left} ${length}`;
       if (spot === painted) continue;
       painted = spot;
-      context.globalAlpha = style.isDimmed({ track, place }) ? DIMMED : 1;
-      context.fillStyle = style.colour({ track, place });
-      context.fillRect(left, top + at(track.row, place) * rowHeight, length, rowHeight);
+      const bar = { track, place };
+      slivers.add(style.colour(bar), style.isDimmed(bar), left, top + at(track.row, place) * rowHeight, length);
     }
     top += Math.min(track.rows, MINIMAP_ROWS) * rowHeight;
   }
-  context.globalAlpha = 1;
-  if (zoom) paintWindow(context, ink, scene, zoom[0] * scale, zoom[1] * scale);
+  slivers.paint(context, rowHeight);
+  return canvas;
+}
+
+/** `shown` is the zoomed part, in pixels. */
+export function paintMinimap(canvas: HTMLCanvasElement, size: Size, bars: HTMLCanvasElement, shown?: Range) {
+  const [context, ink] = prepare(canvas, size);
+  context.drawImage(bars, 0, 0, size.width, size.height);
+  if (shown) paintWindow(context, ink, size, ...shown);
 }

@@ -82,6 +82,12 @@ export class FunctionTable {
     return info;
   }
 
+  /** The same for all functions of one colour. Far cheaper than `get`. */
+  colourGroup(id: number): number {
+    const { runtime, namespace, library } = this.columns;
+    return 2 * (at(namespace.ids, id) * runtime.texts.length + at(runtime.ids, id)) + at(library, id);
+  }
+
   has(id: number): boolean {
     return this.columns.name[id] !== undefined;
   }
