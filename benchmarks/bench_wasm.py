@@ -27,7 +27,7 @@ from benchmarks.harness import (
 READY = "'querySeconds' in window"
 QUERY = "querySeconds()"
 ROUNDS = 21
-LOADS = 3
+LOADS = 5
 
 
 def run() -> Iterator[Figure]:

@@ -130,7 +130,7 @@ def peak_resident_bytes(processes: list[psutil.Process], work: Callable[[], obje
 def medians(rounds: int, contenders: Mapping[str, Callable[[], float]], warm_up: int = 4) -> dict[str, float]:
     """Each contender's median reading. They take turns, so that noise falls on all alike.
 
-    Not the lowest: where a machine's speed comes and goes, the shortest contender most often gets a fast spell.
+    Not the lowest: where speed comes and goes, the shortest contender most often gets a fast spell.
     """
     readings = [{name: measure() for name, measure in contenders.items()} for _ in range(warm_up + rounds)]
     return {name: statistics.median(reading[name] for reading in readings[warm_up:]) for name in contenders}

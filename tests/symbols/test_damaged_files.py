@@ -108,15 +108,11 @@ def test_no_truncation_passes_in_silence(module, data):
 @pytest.mark.parametrize("first_seed", range(0, 1200, 300))
 def test_damaged_input_gives_names_or_an_error_that_names_the_file(first_seed, tmp_path):
     complaints = 0
-    for seed in range(first_seed, first_seed + 300):
-        for message in fuzz.exercise(*fuzz.damaged(seed), tmp_path):
-            assert "damaged" in message or "app.wasm" in message, seed
+    found_by_fuzzing = [
+        (path.name.partition("-")[0], path.read_bytes()) for path in fuzz.REGRESSIONS.glob("*.bin")
+    ]
+    for kind, data in [*found_by_fuzzing, *map(fuzz.damaged, range(first_seed, first_seed + 300))]:
+        for message in fuzz.exercise(kind, data, tmp_path):
+            assert "damaged" in message or "app.wasm" in message
             complaints += 1
     assert complaints > 50
-
-
-def test_inputs_that_once_crashed_or_hung(tmp_path):
-    inputs = sorted(fuzz.REGRESSIONS.glob("*.bin"))
-    assert inputs
-    for path in inputs:
-        fuzz.exercise(path.name.partition("-")[0], path.read_bytes(), tmp_path)

@@ -1,4 +1,5 @@
 export { enterInterpreter, leaveInterpreter, setOpaque } from "./interpreter";
+export { enterKey, leaveKey, resumeKey } from "./keyed";
 export { bind, lookup, unbind, unbindAll } from "./keys";
 export {
   boundary,
@@ -13,4 +14,3 @@ export {
   setPaused,
   unwindTo,
 } from "./stack";
-export { enterKey, leaveKey, resumeKey } from "./keyed";

@@ -21,7 +21,10 @@ export function Minimap({ data: { tracks, extent }, zoom, style, onZoom }: Minim
     [tracks, size, style, isDark.value],
   );
   useLayoutEffect(() => {
-    const shown: Range | undefined = zoom && [(zoom[0] / extent) * size.width, (zoom[1] / extent) * size.width];
+    const shown: Range | undefined = zoom && [
+      (zoom[0] / extent) * size.width,
+      (zoom[1] / extent) * size.width,
+    ];
     if (canvas.current && bars) paintMinimap(canvas.current, size, bars, shown);
   }, [bars, zoom?.[0], zoom?.[1]]);
 

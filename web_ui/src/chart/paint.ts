@@ -215,7 +215,13 @@ export function paintMinimapBars(scene: MinimapScene): HTMLCanvasElement {
       if (spot === painted) continue;
       painted = spot;
       const bar = { track, place };
-      slivers.add(style.colour(bar), style.isDimmed(bar), left, top + at(track.row, place) * rowHeight, length);
+      slivers.add(
+        style.colour(bar),
+        style.isDimmed(bar),
+        left,
+        top + at(track.row, place) * rowHeight,
+        length,
+      );
     }
     top += Math.min(track.rows, MINIMAP_ROWS) * rowHeight;
   }

@@ -125,5 +125,7 @@ export function orderOf(
 
 /** What makes a path hot: its time, or in a comparison how much that changed. */
 export function weightOf({ total_us, base }: Tree): (node: number) => number {
-  return (node) => Math.abs(at(total_us, node) - at(base?.total_us, node));
+  // Not through `at`: this runs for every match of a search.
+  if (!base) return (node) => total_us[node] as number;
+  return (node) => Math.abs(at(total_us, node) - at(base.total_us, node));
 }

@@ -37,7 +37,7 @@ export function useNavigation(tree: Tree, identity: string): Navigation {
   const outline = useMemo(() => new Outline(tree), [tree]);
   const matches = useMemo(() => search.matches && outline.match(search.matches), [outline, search]);
   const weight = useMemo(() => weightOf(tree), [tree]);
-  const ranked = useMemo(() => ({ nodes: undefined as number[] | undefined }), [matches]);
+  const ranked = useMemo(() => ({ nodes: undefined as Int32Array | undefined }), [matches]);
   const [selected = NONE] = state.node === undefined ? [] : outline.nodesOf([state.node]);
 
   // Chosen once, so that a tree that is still being recorded does not rearrange itself.

@@ -10,7 +10,7 @@ export type Order = (first: number, second: number) => number;
 export interface Matches {
   /** MATCH where the function matches, else ON_THE_WAY for what lies above or below a match. */
   marks: Uint8Array;
-  nodes: number[];
+  nodes: Int32Array;
 }
 
 export const MATCH = 2;
@@ -128,22 +128,24 @@ export class Outline {
   match(functions: Uint8Array): Matches {
     const { parent, function: functionOf, view } = this.tree;
     const marks = new Uint8Array(parent.length);
-    const nodes: number[] = [];
+    const found = new Int32Array(parent.length);
+    const everywhere = view === "top-down";
+    let count = 0;
     for (let node = 0; node < parent.length; node++) {
       const above = parent[node] as number;
-      if (functions[functionOf[node] as number] && (above === NONE || view === "top-down")) {
+      if (functions[functionOf[node] as number] && (everywhere || above === NONE)) {
         marks[node] = MATCH;
-        nodes.push(node);
+        found[count++] = node;
       } else if (above !== NONE && marks[above]) {
         marks[node] = ON_THE_WAY;
       }
     }
-    for (const match of nodes) {
-      for (let node = this.parent(match); node !== NONE && !marks[node]; node = this.parent(node)) {
-        marks[node] = ON_THE_WAY;
-      }
+    // Children come after their parents, so one pass backwards reaches every ancestor.
+    for (let node = parent.length - 1; node >= 0; node--) {
+      const above = parent[node] as number;
+      if (marks[node] && above !== NONE && !marks[above]) marks[above] = ON_THE_WAY;
     }
-    return { marks, nodes };
+    return { marks, nodes: found.subarray(0, count) };
   }
 
   rows(open: ReadonlySet<number>, order: Order, matches?: Matches): Rows {
@@ -174,16 +176,23 @@ export class Outline {
 
 /** The `count` heaviest nodes, heaviest first, without sorting them all. */
 export function heaviest(
-  nodes: readonly number[],
+  nodes: ArrayLike<number>,
   count: number,
   weight: (node: number) => number,
 ): number[] {
   const best: number[] = [];
-  for (const node of nodes) {
+  let lightest = Number.NEGATIVE_INFINITY;
+  for (let place = 0; place < nodes.length; place++) {
+    const node = nodes[place] as number;
     const own = weight(node);
-    if (best.length === count && own <= weight(best[count - 1] as number)) continue;
-    best.splice(best.findLastIndex((other) => weight(other) >= own) + 1, 0, node);
-    best.length = Math.min(best.length, count);
+    if (own <= lightest) continue;
+    insertByWeight(best, node, weight);
+    if (best.length > count) best.pop();
+    if (best.length === count) lightest = weight(best[count - 1] as number);
   }
   return best;
+}
+
+function insertByWeight(sorted: number[], node: number, weight: (node: number) => number): void {
+  sorted.splice(sorted.findLastIndex((other) => weight(other) >= weight(node)) + 1, 0, node);
 }
