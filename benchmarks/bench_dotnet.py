@@ -29,8 +29,8 @@ from examples.blazor.site import VERSIONS, assemble, stock_framework
 
 TEST_APP = ROOT / "tests/dotnet/app"
 READY = "globalThis.demo?.ready"
-ROUNDS = 12
-STARTS = 5
+ROUNDS = 21
+STARTS = 7
 FIB = 27
 CLICK_SECONDS = 20
 

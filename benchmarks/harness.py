@@ -128,12 +128,16 @@ def peak_resident_bytes(processes: list[psutil.Process], work: Callable[[], obje
 
 
 def medians(rounds: int, contenders: Mapping[str, Callable[[], float]], warm_up: int = 4) -> dict[str, float]:
-    """Each contender's median reading. They take turns, so that noise falls on all alike.
+    """The first contender's median reading, and for each that times its median ratio to the first.
 
-    Not the lowest: where speed comes and goes, the shortest contender most often gets a fast spell.
+    They take turns, and a ratio is taken within one turn, because a shared machine's speed comes and goes.
     """
-    readings = [{name: measure() for name, measure in contenders.items()} for _ in range(warm_up + rounds)]
-    return {name: statistics.median(reading[name] for reading in readings[warm_up:]) for name in contenders}
+    turns = [[measure() for measure in contenders.values()] for _ in range(warm_up + rounds)][warm_up:]
+    base = statistics.median(turn[0] for turn in turns)
+    return {
+        name: base * statistics.median(turn[place] / turn[0] for turn in turns)
+        for place, name in enumerate(contenders)
+    }
 
 
 def fib_calls(n: int) -> int:

@@ -17,6 +17,7 @@ from collector.errors import CollectorError
 
 # Shells report death by a signal as this plus its number.
 _SIGNAL_EXIT_BASE = 128
+_BATCH_BYTES = 16 << 20
 
 
 def write_atomically(path: Path, pieces: Iterable[bytes]) -> int:
@@ -43,13 +44,26 @@ def write_atomically(path: Path, pieces: Iterable[bytes]) -> int:
 
 
 def _write(path: Path, mode: str, pieces: Iterable[bytes]) -> int:
-    # One piece is written while the next is made.
+    # One batch is written while the next is made.
     with path.open(mode) as file, ThreadPoolExecutor(1) as writer:
         size, writing = 0, writer.submit(file.write, b"")
-        for piece in pieces:
+        for batch in _batches(pieces):
             size += writing.result()
-            writing = writer.submit(file.write, piece)
+            writing = writer.submit(file.write, batch)
         return size + writing.result()
+
+
+def _batches(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Large, because the writing thread waits milliseconds for the GIL before each."""
+    waiting: list[bytes] = []
+    size = 0
+    for piece in pieces:
+        waiting.append(piece)
+        size += len(piece)
+        if size >= _BATCH_BYTES:
+            yield b"".join(waiting)
+            waiting, size = [], 0
+    yield b"".join(waiting)
 
 
 @contextmanager
