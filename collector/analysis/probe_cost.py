@@ -5,9 +5,9 @@ import numpy as np
 from collector.model.profile import DOTNET, PYTHON, Profile
 
 # Nanoseconds per call with the shared clock, rounded from docs/performance.md. Machines differ.
-_PROBE_NS = {PYTHON: 100, DOTNET: 60}
-_WASM_PROBE_NS = 15
-_TWO_CLOCK_READS_NS = 170
+_PROBE_NS = {PYTHON: 120, DOTNET: 60}
+_WASM_PROBE_NS = 20
+_TWO_CLOCK_READS_NS = 300
 
 
 def probe_cost_us(profile: Profile) -> int:
