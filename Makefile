@@ -7,12 +7,13 @@ INSTALLED := .venv/.installed node_modules/.installed
 demo: setup
 	$(BIN)/python -m examples.demo
 
+# More workers than a small machine has cores, because browser tests spend half their time waiting.
 test: setup lint
 	npm test
-	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/integrations
+	$(BIN)/pytest -n 3 --dist loadfile --ignore tests/integrations
 
 test-integrations: setup
-	$(BIN)/pytest -n 2 --dist loadfile --timeout 1200 tests/integrations
+	$(BIN)/pytest -n 3 --dist loadfile --timeout 1200 tests/integrations
 
 # `make bench ONLY="pyodide ingest"` runs some of them.
 bench: setup

@@ -9,6 +9,7 @@ export function createGlobalApi(session: Session) {
     stop: (): void => session.setPaused(true),
     mark: (name: unknown, detail?: unknown): void =>
       session.timeline.add("mark", String(name), nowUs(), 0, detail),
+    finish: (): Promise<void> => session.finish(),
     attach: (pyodide: unknown): void => attachLoaded(session, pyodide),
 
     /** For the program that drives the browser: resolves once this page can be asked for its counts. */

@@ -149,6 +149,12 @@ export class Session {
     this.link.part(() => this.end());
   }
 
+  /** End this thread's recording, once the page's other threads have had time to report. */
+  async finish(): Promise<void> {
+    await delay(2 * IDLE_FLUSH_MS);
+    if (!this.stopped) await this.link?.partAndWait(() => this.end());
+  }
+
   connect(): Link {
     if (this.link) return this.link;
     const link = new Link(this.config.endpoint, (message) => this.receive(message));

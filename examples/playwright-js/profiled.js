@@ -8,8 +8,10 @@ export const test = base.extend({
     const shim = await fetch(new URL("/shim.js", COLLECTOR));
     await context.addInitScript(await shim.text());
     await use(context);
-    // A page hands in its last counts as it is left.
-    for (const page of context.pages()) await page.goto("about:blank");
+    // Closing the context would cut off the last counts.
+    const finish = () => Reflect.get(globalThis, "wasmscope")?.finish();
+    const frames = context.pages().flatMap((page) => page.frames());
+    await Promise.allSettled(frames.map((frame) => frame.evaluate(finish)));
   },
 });
 

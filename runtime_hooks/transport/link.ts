@@ -1,7 +1,7 @@
 // The recorded thread's end of the transport.
 import workerScript from "worker:./worker.ts";
 import { encode } from "@msgpack/msgpack";
-import { isPage, NativeRequest, startOwnWorker } from "../platform";
+import { isPage, NativeRequest, nativeFetch, startOwnWorker } from "../platform";
 import type { Hello, Message, Numbered } from "../protocol";
 import { BACKLOG_BYTES } from "./backlog";
 import { Connection, type FromConnection, type ToConnection } from "./connection";
@@ -58,15 +58,25 @@ export class Link {
 
   /** The worker dies with this thread, so what `sendLast` sends also goes by HTTP, as does what still waits. */
   part(sendLast: () => void): void {
+    const [url, body] = this.partingRequest(sendLast);
+    if (!isPage) postAndWait(url, body);
+    else if (body.length <= MAX_BEACON_BYTES) navigator.sendBeacon(url, body);
+  }
+
+  /** As `part`, for a thread that can wait until the collector has it all. */
+  async partAndWait(sendLast: () => void): Promise<void> {
+    const [url, body] = this.partingRequest(sendLast);
+    await nativeFetch(url, { method: "POST", body }).catch(() => {});
+  }
+
+  private partingRequest(sendLast: () => void): [url: string, body: Uint8Array<ArrayBuffer>] {
     const messages = (this.held ?? []).filter((message) => "seq" in message);
     const after = this.seq - messages.length;
     this.parting = messages;
     sendLast();
     this.parting = undefined;
-    const url = `${this.endpoint}parting`;
     const body = encode({ hello: this.hello, after, messages }, { ignoreUndefined: true }).slice();
-    if (!isPage) postAndWait(url, body);
-    else if (body.length <= MAX_BEACON_BYTES) navigator.sendBeacon(url, body);
+    return [`${this.endpoint}parting`, body];
   }
 
   close(): void {

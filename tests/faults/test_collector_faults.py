@@ -75,7 +75,7 @@ def test_a_full_disk_is_reported_and_saving_resumes(chromium, app):
     """A limit on file size fails writes as a full disk does, and needs no privileges."""
     with serve(app, "--min-duration", "0") as served:
         leave(open_app(chromium, served.app))
-        ended_profiles()
+        eventually(lambda: any("Saved" in line for line in served.log))
         (earlier,) = Path(os.environ["WASMSCOPE_STORE"]).glob("*.wprof")
         content = earlier.read_bytes()
         resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, (1000, resource.RLIM_INFINITY))

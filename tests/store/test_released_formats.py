@@ -22,6 +22,7 @@ def test_a_sample_opens_whole(tmp_path, version):
     assert (profile.info.label, profile.info.complete) == ("sample", True)
     assert Report(path).figure("fib") == 177
     assert Report(path, "--section", "clean").paths("mailing.") == {
+        ("<module>",): 1,
         ("count_unique",): 1,
         ("count_unique", "normalize"): 500,
     }

@@ -65,7 +65,8 @@ def site(folder, headers=None, *, mounts=None, socket_app=None):
 
 def open_app(browser, url, ready="window.done"):
     """A loaded page, with its console's lines as `.log` and its uncaught errors as `.errors`."""
-    page = browser.new_page()
+    # Closing a page made by `browser.new_page` closes its network too, with the last beacon still in it.
+    page = browser.new_context().new_page()
     page.log, page.errors = [], []
     page.on("console", lambda message: page.log.append(message.text))
     page.on("pageerror", lambda error: page.errors.append(error.message))
