@@ -32,7 +32,6 @@ def visit(chromium, url, expression="crossOriginIsolated"):
     page = open_app(chromium, url)
     value = page.evaluate(expression)
     page.goto("about:blank")
-    page.close()
     assert page.errors == []
     (profile,) = ended_profiles()
     assert calls_of(profile, "fib") == fib_calls(12)

@@ -30,7 +30,6 @@ def wait_for_calls(count):
 
 def leave(page):
     page.goto("about:blank")
-    page.close()
     assert page.errors == []
 
 

@@ -51,6 +51,7 @@ def test_calls_just_before_a_navigation_are_kept(chromium, served, leaving):
 def test_a_closed_tab(chromium, served):
     page = open_app(chromium, served.app)
     page.evaluate("fib(15)")
+    eventually(lambda: any(calls_of(one, "fib") > fib_calls(5) for one in stored_profiles()))
     page.close(run_before_unload=True)
     (profile,) = ended_profiles()
     assert calls_of(profile, "fib") == fib_calls(5) + fib_calls(15)
@@ -63,7 +64,6 @@ def test_a_worker_terminated_in_mid_call_leaves_its_stack(chromium, served):
     page.evaluate("job.terminate()")
     page.wait_for_timeout(1500)
     page.goto("about:blank")
-    page.close()
     (profile,) = ended_profiles()
     assert running_names(profile) == {"fib"}
     assert "'worker job.js' was cut off" in warnings_of(profile)["cut-off"]

@@ -26,7 +26,6 @@ onfetch = (event) => event.respondWith(
 def leave(page):
     page.wait_for_timeout(500)
     page.goto("about:blank")
-    page.close()
 
 
 @pytest.mark.parametrize("where", ["header", "meta"])

@@ -109,7 +109,6 @@ def test_serve_reaches_every_kind_of_thread(chromium, app):
         page = visit(chromium, served.app)
         page.wait_for_timeout(1000)
         page.goto("about:blank")
-        page.close()
         (profile,) = ended_profiles()
     assert calls_by_thread(profile, "fib") == CALLS | SHARED
     assert warnings_of(profile) == {}
@@ -122,7 +121,6 @@ def test_the_script_tag_reaches_all_but_shared_workers(chromium, app):
         page = visit(chromium, url)
         page.wait_for_timeout(1000)
         page.goto("about:blank")
-        page.close()
         (profile,) = ended_profiles()
     assert calls_by_thread(profile, "fib") == CALLS
     assert list(warnings_of(profile)) == ["worker-unprofiled"]
@@ -186,6 +184,5 @@ def test_each_tab_gets_a_profile_of_its_own(chromium, tmp_path):
         pages = [open_app(chromium, f"{served.app}#{n}") for n in (10, 11, 12)]
         for page in pages:
             page.goto("about:blank")
-            page.close()
         profiles = ended_profiles(3)
     assert [calls_by_thread(one, "fib") for one in profiles] == [{"main": fib_calls(n)} for n in (10, 11, 12)]

@@ -64,9 +64,11 @@ def site(folder, headers=None, *, mounts=None, socket_app=None):
 
 
 def open_app(browser, url, ready="window.done"):
-    """A loaded page, with its console's lines as `.log` and its uncaught errors as `.errors`."""
-    # Closing a page made by `browser.new_page` closes its network too, with the last beacon still in it.
-    page = browser.new_context().new_page()
+    """A loaded page, with its console's lines as `.log` and its uncaught errors as `.errors`.
+
+    Leave it by going to about:blank. Closing it can kill its process before it has handed in its counts.
+    """
+    page = browser.new_page()
     page.log, page.errors = [], []
     page.on("console", lambda message: page.log.append(message.text))
     page.on("pageerror", lambda error: page.errors.append(error.message))
