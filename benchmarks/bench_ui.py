@@ -25,7 +25,17 @@ STEP_MS = 150
 TAB_MB = 400
 
 ROWS = "[role=treegrid] [aria-level]"
+RANKED = ".ranking li"
 DRAWN_CHART = ".chart[aria-busy=false]"
+
+# Playwright's own waiting looks only twice a second after the first moments.
+_WAIT_UNTIL_DRAWN = """async (selector) => {
+  while (!document.querySelector(selector)) {
+    if (performance.now() > 20000) throw new Error(`${selector} never came`);
+    await new Promise(requestAnimationFrame);
+  }
+  await new Promise((resume) => setTimeout(resume));
+}"""
 
 # Acts, waits until the view has changed and nothing is pending, then waits for the frame that shows it.
 _TIME_STEP = """async (action) => {
@@ -60,7 +70,7 @@ def run() -> Iterator[Figure]:
         deep = write_large_profile(Path(folder, "deep.wprof"), np.arange(DEPTH) - 1, 1)
         browser = launch_chromium(playwright)
         with _viewing(browser, large) as (page, url):
-            yield _first_view("overview", page, url, "text=Hottest functions")
+            yield _first_view("overview", page, url, RANKED)
         with _viewing(browser, large) as (page, url):
             yield _first_view("timeline", page, f"{url}#profile=large&tab=timeline", DRAWN_CHART)
         with _viewing(browser, large) as (page, url):
@@ -118,7 +128,7 @@ def _viewing(browser: Browser, profile: Path) -> Iterator[tuple[Page, str]]:
 def _first_view(name: str, page: Page, url: str, selector: str) -> Figure:
     began = time.perf_counter()
     page.goto(url, wait_until="commit")
-    page.wait_for_selector(selector)
+    page.evaluate(_WAIT_UNTIL_DRAWN, selector)
     return Figure(f"First view: {name}", (time.perf_counter() - began) * 1000, "ms", at_most=FIRST_VIEW_MS)
 
 

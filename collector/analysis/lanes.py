@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from collector.model.timeline import Spans
-from collector.model.tree import CallTree, Ints
+from collector.model.tree import CallTree, Ints, Mask
 
 # A bar's key is its row above the 44 bits of its end, which hold 200 days of microseconds.
 _TIME_BITS = 44
@@ -57,10 +57,13 @@ class Lane:
         row = np.arange(rows.start, min(rows.stop, self.row_count))[:, None]
         marks = np.linspace(start, end, 2 * pixels + 1).clip(0, _LATEST)
         left, middle, right = marks[:-1:2], marks[1::2], marks[2::2]
-        covering, covers = self._first_overlapping(row, middle, middle)
-        nearby, is_near = self._first_overlapping(row, left, right)
+        # One search for both kinds of mark, since neighbours share most of their way through the keys.
+        following = self._first_ending_from(row, marks[:-1])
+        nearby, covering = following[:, 0::2], following[:, 1::2]
+        covers = self._overlaps(covering, row, middle, middle)
+        is_near = self._overlaps(nearby, row, left, right)
         places: Ints = np.where(covers, covering, nearby)[covers | is_near]
-        return np.unique(places)
+        return places[np.diff(places, prepend=-1) > 0]
 
     def longest(self, count: int) -> Ints:
         """The places of the `count` longest bars, in no order."""
@@ -84,14 +87,18 @@ class Lane:
         keep = (self.keys & _LATEST) < time
         return Lane(self.keys[keep], self.lengths[keep], self.nodes[keep])
 
-    def _first_overlapping(
-        self, row: Ints, start: NDArray[np.float64], end: NDArray[np.float64]
-    ) -> tuple[Ints, NDArray[np.bool_]]:
-        wanted = (row << _TIME_BITS) + np.ceil(start).astype(np.int64)
-        places = np.searchsorted(self.keys, wanted).clip(max=len(self) - 1)
+    def _first_ending_from(self, rows: Ints, times: NDArray[np.float64]) -> Ints:
+        """By row and time. Where a row has no such bar, the place is that of another row's."""
+        wanted = (rows << _TIME_BITS) + np.ceil(times).astype(np.int64)
+        return np.searchsorted(self.keys, wanted).clip(max=len(self) - 1)
+
+    def _overlaps(
+        self, places: Ints, row: Ints, start: NDArray[np.float64], end: NDArray[np.float64]
+    ) -> Mask:
         keys = self.keys[places]
-        in_row = (keys >= wanted) & (keys >> _TIME_BITS == row)
-        return places, in_row & ((keys & _LATEST) - self.lengths[places] <= end)
+        ends = keys & _LATEST
+        found: Mask = (keys >> _TIME_BITS == row) & (ends >= start) & (ends - self.lengths[places] <= end)
+        return found
 
 
 def timeline_lane(chunks: Iterable[Spans], earlier: Lane | None = None, since: int = 0) -> Lane:

@@ -69,16 +69,16 @@ class CallTree:
     def subtree_sum(self, values: Ints) -> Ints:
         """For each node, the sum of `values` over it and its descendants."""
         sums = values.copy()
-        for nodes, ancestors in self._jumps():
-            sums += sum_by(ancestors, sums[nodes], len(self))
+        for ancestors in self._jumps():
+            sums += np.bincount(ancestors, sums, len(self))[: len(self)].astype(np.int64)
         return sums
 
     def path_sum(self, values: Ints) -> Ints:
         """For each node, the sum of `values` over it and its ancestors."""
-        sums = values.copy()
-        for nodes, ancestors in self._jumps():
-            sums[nodes] += sums[ancestors]
-        return sums
+        sums = np.append(values, np.zeros(1, values.dtype))
+        for ancestors in self._jumps():
+            sums[:-1] += sums[ancestors]
+        return sums[:-1]
 
     def sibling_offsets(self, widths: Ints, rank: Ints | None = None) -> Ints:
         """Where each node starts if siblings lie side by side, by `rank`, from their parent's start."""
@@ -100,12 +100,10 @@ class CallTree:
     def with_counts(self, calls: Ints, resumes: Ints, self_us: Ints) -> CallTree:
         return replace(self, calls=calls, resumes=resumes, self_us=self_us)
 
-    def _jumps(self) -> Iterator[tuple[Ints, Ints]]:
-        """Pairs of nodes and their 1st, 2nd, 4th, 8th... ancestors."""
-        ancestor = self.parent.copy()
-        nodes = np.flatnonzero(ancestor != NO_PARENT)
-        while len(nodes):
-            ancestors = ancestor[nodes]
-            yield nodes, ancestors
-            ancestor[nodes] = ancestor[ancestors]
-            nodes = nodes[ancestor[nodes] != NO_PARENT]
+    def _jumps(self) -> Iterator[Ints]:
+        """Each node's 1st, 2nd, 4th, 8th... ancestor, or the place after the last node if it has none."""
+        beyond = len(self)
+        ancestors = np.append(np.where(self.parent == NO_PARENT, beyond, self.parent), beyond)
+        while ancestors.min() < beyond:
+            yield ancestors[:-1]
+            ancestors = ancestors[ancestors]

@@ -110,7 +110,7 @@ function paintBars(
   const narrowest = track.events ? 2 : 1;
   context.font = `11px ${ink("mono")}`;
   const letterWidth = context.measureText("m").width;
-  const slivers = new Slivers();
+  const slivers = new Slivers(width);
   const lastRow = Math.min(track.rows - 1, Math.floor((height - top) / rowHeight));
   for (let row = Math.max(0, Math.floor(-top / rowHeight)); row <= lastRow; row++) {
     const y = top + row * rowHeight;
@@ -200,20 +200,16 @@ export function paintMinimapBars(scene: MinimapScene): HTMLCanvasElement {
   const canvas = document.createElement("canvas");
   const [context] = prepare(canvas, scene);
   const { width, height, extent, style } = scene;
-  const slivers = new Slivers();
+  const slivers = new Slivers(width);
   const tracks = scene.tracks.filter((track) => !track.events);
   const rows = tracks.reduce((sum, track) => sum + Math.min(track.rows, MINIMAP_ROWS), 0);
   const rowHeight = Math.min(6, (height - 6) / rows);
   const scale = width / extent;
   let top = 3;
   for (const track of tracks) {
-    let painted = "";
     for (let place = 0; (track.row[place] ?? MINIMAP_ROWS) < MINIMAP_ROWS; place++) {
       const left = Math.floor(at(track.start, place) * scale);
       const length = Math.max(1, Math.floor(at(track.end, place) * scale) - left);
-      const spot = `${track.row[place]} ${left} ${length}`;
-      if (spot === painted) continue;
-      painted = spot;
       const bar = { track, place };
       slivers.add(
         style.colour(bar),

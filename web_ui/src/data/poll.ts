@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { isWaiting } from "./ask";
 import { asFailure, type Failure } from "./collector";
 
@@ -20,7 +20,8 @@ export function usePolling<Value>(
   const [round, setRound] = useState(0);
   const lastSeen = useRef("");
 
-  useEffect(() => {
+  // Not after the first paint, which takes a fresh tab as long as the answer does.
+  useLayoutEffect(() => {
     let timer = 0;
     let stopped = false;
     const later = (ms: number) => {

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a virtualised treegrid cannot be a table
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, through aria-activedescendant
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { Icon } from "../parts/Icon";
 import { useFirstFocus } from "../parts/main_view";
 import { useSize } from "../parts/size";
@@ -10,9 +10,9 @@ import { adjust, route } from "../state/route";
 import { columnsOf, NAME, orderOf, type Sorting, sortingOf } from "./columns";
 import type { Navigation } from "./navigation";
 import { NONE } from "./outline";
+import { HEADER_HEIGHT, useReveal, useScroll } from "./scrolling";
 import { ROW_HEIGHT, rowId, TreeRow } from "./TreeRow";
 
-const HEADER_HEIGHT = 30;
 const EXTRA_ROWS = 8;
 const INDENT = 14;
 // The width that a name needs. The minor columns and the indentation give way to it.
@@ -24,15 +24,20 @@ export function TreeGrid({ navigation }: { navigation: Navigation }) {
   const { functions } = useProfile();
   const grid = useRef<HTMLDivElement>(null);
   const size = useSize(grid);
-  const [scrollTop, setScrollTop] = useState(0);
 
   const allColumns = useMemo(() => columnsOf(tree), [tree]);
   const sorting = sortingOf(route.value.sort, tree, allColumns);
-  const rows = useMemo(
-    () => outline.rows(open, orderOf(sorting, tree, allColumns, functions), matches),
-    [outline, open, matches, sorting.name, sorting.reversed, functions],
+  const listing = useMemo(
+    () => outline.listing(orderOf(sorting, tree, allColumns, functions), matches),
+    [outline, matches, sorting.name, sorting.reversed, functions],
   );
+  const rows = useMemo(() => outline.rows(open, listing), [listing, open]);
   const selectedRow = useMemo(() => rows.nodes.indexOf(selected), [rows, selected]);
+
+  const scroll = useScroll(grid, size.height, rows.nodes.length);
+  const landingRow = () => Math.max(0, rows.nodes.indexOf(outline.nodesOf([landing.key])[0] ?? NONE));
+  useReveal(scroll, landingRow, [landing]);
+  useReveal(scroll, () => selectedRow, [route.value.node, selectedRow >= 0]);
 
   const roomy = size.width - allColumns.reduce((sum, { width }) => sum + width, 0) >= NAME_WIDTH + 4 * INDENT;
   const columns = roomy
@@ -41,7 +46,7 @@ export function TreeGrid({ navigation }: { navigation: Navigation }) {
         .filter(({ minor }) => !minor)
         .map((column) => ({ ...column, width: Math.min(column.width, 92) }));
   const page = Math.max(1, Math.floor((size.height - HEADER_HEIGHT) / ROW_HEIGHT));
-  const top = Math.min(Math.floor(scrollTop / ROW_HEIGHT), Math.max(0, rows.nodes.length - page));
+  const top = Math.min(Math.floor(scroll.top / ROW_HEIGHT), Math.max(0, rows.nodes.length - page));
   const first = Math.max(0, top - EXTRA_ROWS);
   const shown = rows.nodes.slice(first, top + page + EXTRA_ROWS).map((_, index) => first + index);
   // The selected row stays in the page, so that a screen reader does not lose it.
@@ -53,20 +58,6 @@ export function TreeGrid({ navigation }: { navigation: Navigation }) {
     Math.max(nameRoom - NAME_WIDTH, 70),
   );
 
-  const reveal = (row: number) => {
-    const element = grid.current;
-    if (!element || row < 0) return;
-    const room = element.clientHeight - HEADER_HEIGHT;
-    const y = row * ROW_HEIGHT;
-    const nearest = Math.min(y, Math.max(element.scrollTop, y + ROW_HEIGHT - room));
-    element.scrollTop = Math.abs(nearest - element.scrollTop) > 2 * ROW_HEIGHT ? y - room * 0.6 : nearest;
-    setScrollTop(element.scrollTop);
-  };
-  useLayoutEffect(
-    () => reveal(Math.max(0, rows.nodes.indexOf(outline.nodesOf([landing.key])[0] ?? NONE))),
-    [landing],
-  );
-  useLayoutEffect(() => reveal(selectedRow), [route.value.node, selectedRow >= 0]);
   useFirstFocus(grid);
 
   const moveTo = (row: number) =>
@@ -100,7 +91,7 @@ export function TreeGrid({ navigation }: { navigation: Navigation }) {
       tabIndex={0}
       data-main-view
       style={{ "--columns": `minmax(0, 1fr) ${columns.map(({ width }) => `${width}px`).join(" ")}` }}
-      onScroll={(event) => setScrollTop(event.currentTarget.scrollTop)}
+      onScroll={scroll.follow}
       onKeyDown={(event) => event.target === grid.current && runKey(keys, event)}
     >
       <div class="tree-header" role="row" aria-rowindex={1} style={{ height: `${HEADER_HEIGHT}px` }}>
@@ -110,16 +101,17 @@ export function TreeGrid({ navigation }: { navigation: Navigation }) {
         ))}
       </div>
       <div class="tree-rows" role="rowgroup" style={{ height: `${rows.nodes.length * ROW_HEIGHT}px` }}>
-        {shown.map((row) => (
-          <TreeRow
-            key={row}
-            row={row}
-            rows={rows}
-            columns={columns}
-            navigation={navigation}
-            {...indentation}
-          />
-        ))}
+        {size.height > 0 &&
+          shown.map((row) => (
+            <TreeRow
+              key={row}
+              row={row}
+              rows={rows}
+              columns={columns}
+              navigation={navigation}
+              {...indentation}
+            />
+          ))}
       </div>
     </div>
   );

@@ -115,12 +115,22 @@ export function orderOf(
   const column = columns.find(({ name }) => name === sorting.name);
   if (!column) {
     const rank = functions.alphabeticalRanks();
-    return (first, second) =>
-      sign * (at(rank, at(tree.function, first)) - at(rank, at(tree.function, second)));
+    return ascending(tree, (node) => sign * at(rank, at(tree.function, node)));
   }
-  const size = (node: number) => Math.abs(column.value(node));
-  return (first, second) =>
-    sign * (size(second) - size(first)) || at(tree.calls, second) - at(tree.calls, first);
+  return ascending(tree, (node) => -sign * Math.abs(column.value(node)));
+}
+
+/** Among equals, the most called comes first. */
+function ascending({ calls }: Tree, keyOf: (node: number) => number): Order {
+  return (nodes) => {
+    const keys = Array.from(nodes, keyOf);
+    const places = [...keys.keys()].sort(
+      (first, second) =>
+        (keys[first] as number) - (keys[second] as number) ||
+        at(calls, at(nodes, second)) - at(calls, at(nodes, first)),
+    );
+    return Int32Array.from(places.map((place) => nodes[place] as number));
+  };
 }
 
 /** What makes a path hot: its time, or in a comparison how much that changed. */

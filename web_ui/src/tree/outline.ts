@@ -4,7 +4,9 @@ import { at, type Tree } from "../data/answers";
 
 export const NONE = -1;
 
-export type Order = (first: number, second: number) => number;
+export type Order = (nodes: Int32Array) => Int32Array;
+
+type Listing = (node: number) => Int32Array;
 
 /** By node. */
 export interface Matches {
@@ -148,15 +150,21 @@ export class Outline {
     return { marks, nodes: found.subarray(0, count) };
   }
 
-  rows(open: ReadonlySet<number>, order: Order, matches?: Matches): Rows {
-    const rows: Rows = { nodes: [], levels: [], positions: [], siblings: [] };
-    const listed = (node: number) => {
-      const children = Array.from(this.children(node));
-      return {
-        nodes: (matches ? children.filter((child) => matches.marks[child]) : children).sort(order),
-        done: 0,
-      };
+  /** Gives a node's children as they are shown. Each list is sorted once, however often rows open and close. */
+  listing(order: Order, matches?: Matches): Listing {
+    const known = new Map<number, Int32Array>();
+    return (node) => {
+      const children = this.children(node);
+      const listed =
+        known.get(node) ?? order(matches ? children.filter((child) => matches.marks[child]) : children);
+      known.set(node, listed);
+      return listed;
     };
+  }
+
+  rows(open: ReadonlySet<number>, listing: Listing): Rows {
+    const rows: Rows = { nodes: [], levels: [], positions: [], siblings: [] };
+    const listed = (node: number) => ({ nodes: listing(node), done: 0 });
     const stack = [listed(NONE)];
     for (let level = stack.at(-1); level; level = stack.at(-1)) {
       const node = level.nodes[level.done++];
