@@ -90,7 +90,8 @@ class Lane:
     def _first_ending_from(self, rows: Ints, times: NDArray[np.float64]) -> Ints:
         """By row and time. Where a row has no such bar, the place is that of another row's."""
         wanted = (rows << _TIME_BITS) + np.ceil(times).astype(np.int64)
-        return np.searchsorted(self.keys, wanted).clip(max=len(self) - 1)
+        places: Ints = np.searchsorted(self.keys, wanted).clip(max=len(self) - 1)
+        return places
 
     def _overlaps(
         self, places: Ints, row: Ints, start: NDArray[np.float64], end: NDArray[np.float64]

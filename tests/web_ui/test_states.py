@@ -24,6 +24,12 @@ PYTHON_APP = """<!doctype html><link rel="icon" href="data:,"><script type="modu
   python("def one(): pass\\ndef two(): pass\\ndef stuck():\\n    while True: pass");
   window.done = true;
 </script>"""
+SECOND_ROW_OPACITIES_ARE = """(expected) => {
+  const canvas = document.querySelector(".chart canvas");
+  const alphaAt = (share) => canvas?.getContext("2d").getImageData(canvas.width * share, 78, 1, 1).data[3];
+  const describe = (alpha) => (alpha === 255 ? "solid" : alpha > 0 ? "faint" : "blank");
+  return [0.27, 0.77].map(alphaAt).map(describe).join(" ") === expected;
+}"""
 DROP = """(bytes) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped.wprof"));
@@ -174,3 +180,14 @@ def test_view_opens_a_single_file_at_once_and_a_very_deep_tree_works(page, tmp_p
             assert page.locator(ROWS).count() < 100
         finally:
             viewing.terminate()
+
+
+def test_calls_thinner_than_a_pixel_are_drawn_and_a_search_dims_the_others(page, store):
+    calls = [Call("app.early" if at < 3000 else "app.late", at, at + 1) for at in range(6000)]
+    write_profile(store / "thin.wprof", {"main": [Call("app.run", 0, 6000, calls)]})
+    with serve() as served:
+        show(page, served, "profile=thin&tab=timeline")
+        settle(page)
+        page.wait_for_function(SECOND_ROW_OPACITIES_ARE, arg="solid solid")
+        page.get_by_label("Search functions").fill("late")
+        page.wait_for_function(SECOND_ROW_OPACITIES_ARE, arg="faint solid")
