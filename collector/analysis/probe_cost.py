@@ -4,7 +4,7 @@ import numpy as np
 
 from collector.model.profile import DOTNET, PYTHON, Profile
 
-# Nanoseconds per call with the shared clock, rounded from docs/performance.md. Machines differ.
+# Nanoseconds per call with the shared clock, as `make bench` gives them on a fast host. Machines differ.
 _PROBE_NS = {PYTHON: 120, DOTNET: 60}
 _WASM_PROBE_NS = 20
 _TWO_CLOCK_READS_NS = 300
