@@ -21,8 +21,10 @@ bench: setup
 
 setup: build browser
 
+# Bytecode is made here as an install would, since some machines tell Python not to keep any.
 build: $(INSTALLED)
 	npm run --silent build
+	$(BIN)/python -m compileall -q collector
 
 browser: $(INSTALLED)
 	$(BIN)/python scripts/install_chromium.py

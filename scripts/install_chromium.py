@@ -22,12 +22,15 @@ def has_chromium() -> bool:
 
 def install_from_apt() -> None:
     environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
-    for arguments in (["update"], ["install", "--yes", "--no-install-recommends", "chromium"]):
+    install = ["install", "--yes", "--no-install-recommends"]
+    # Apart, because some systems lack the shell, which only makes the tests faster.
+    for arguments in (["update"], [*install, "chromium"], [*install, "chromium-headless-shell"]):
         subprocess.run(["apt-get", "-qq", *arguments], env=environment, check=False)
 
 
 if __name__ == "__main__":
-    if not has_chromium() and shutil.which("apt-get") and os.geteuid() == 0:
+    has_both = has_chromium() and shutil.which("chromium-headless-shell")
+    if not has_both and shutil.which("apt-get") and os.geteuid() == 0:
         install_from_apt()
     if not has_chromium():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)

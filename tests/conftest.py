@@ -1,7 +1,14 @@
+import os
+import shutil
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import sync_playwright
 
-from collector.browser.chromium import launch_chromium
+from collector.browser.chromium import BROWSER_VARIABLE, launch_chromium
+
+if shutil.which("chromium-headless-shell"):
+    os.environ.setdefault(BROWSER_VARIABLE, str(Path(__file__).parent / "support/headless_shell.sh"))
 
 
 @pytest.fixture(scope="module")
@@ -9,6 +16,12 @@ def chromium():
     """Per module, because a running Playwright keeps other code from starting its own event loop."""
     with sync_playwright() as playwright:
         yield launch_chromium(playwright)
+
+
+@pytest.fixture
+def users_browser(monkeypatch):
+    """The full Chromium that `collector` finds by itself."""
+    monkeypatch.delenv(BROWSER_VARIABLE, raising=False)
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """Finds and starts Chromium."""
 
+import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from playwright.sync_api import Browser, Error, Playwright
 from collector.errors import CollectorError, UsageError
 
 _NAMES_ON_PATH = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+BROWSER_VARIABLE = "WASMSCOPE_BROWSER"
 # Gives the shared clock to pages that are not cross-origin isolated.
 SHARED_MEMORY_FLAG = "--enable-blink-features=SharedArrayBuffer"
 
@@ -18,6 +20,10 @@ def find_chromium(playwright: Playwright, browser_path: Path | None = None) -> P
         if not browser_path.is_file():
             raise UsageError(f"--browser-path {browser_path} is not a file. Give the browser's executable.")
         return browser_path
+    if named := os.environ.get(BROWSER_VARIABLE):
+        if not (found := shutil.which(named)):
+            raise UsageError(f"${BROWSER_VARIABLE} is {named}, which is no program. Correct it or unset it.")
+        return Path(found)
     for candidate in (playwright.chromium.executable_path, *map(shutil.which, _NAMES_ON_PATH)):
         if candidate and Path(candidate).is_file():
             return Path(candidate)

@@ -73,6 +73,13 @@ def test_a_timeout_keeps_the_counts_and_the_stack_of_a_stuck_page(tmp_path, outp
     assert len(open_profile(output).threads[0].stack) > 10
 
 
+def test_a_wrong_browser_in_the_environment_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("WASMSCOPE_BROWSER", "no-such-browser")
+    run = collector("record", fib_app(tmp_path / "app"), expect=2)
+    assert "$WASMSCOPE_BROWSER is no-such-browser" in run.stderr
+
+
+@pytest.mark.usefixtures("users_browser")
 def test_ctrl_c_keeps_what_was_recorded(tmp_path):
     command = [*COLLECTOR, "record", fib_app(tmp_path / "app", "fib(12)"), "--until", "false"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:

@@ -32,6 +32,7 @@ def repository(tmp_path_factory):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.usefixtures("users_browser")
 def test_record_and_serve_work_when_installed(repository, tmp_path, source):
     scripts = tmp_path / "venv/bin"
     run(sys.executable, "-m", "venv", scripts.parent)

@@ -11,7 +11,8 @@ from tests.support.fib_app import LOAD_FIB, fib_app, fib_calls, site, wait_for
 BODY = '<button id="now">Now</button><button id="later">Later</button><input name="q"><input type="password">'
 SCRIPT = """
 fib(5);
-const job = new Worker("job.js");
+const job = new Worker("job.js", { type: "module" });
+await new Promise((resolve) => (job.onmessage = resolve));
 now.onclick = () => fib(10);
 later.onclick = async () => {
   await new Promise((resolve) => setTimeout(resolve));
@@ -21,7 +22,10 @@ later.onclick = async () => {
 };
 document.querySelector("[name=q]").onkeydown = ({ key }) => key === "Enter" && fib(13);
 """
-JOB = {"job.js": f"onmessage = async ({{ data }}) => postMessage(({LOAD_FIB})(data));"}
+# Loaded ahead, because a busy machine takes longer to compile than an interaction waits for more work.
+JOB = {
+    "job.js": f"const fib = {LOAD_FIB}; onmessage = ({{ data }}) => postMessage(fib(data)); postMessage(0);"
+}
 
 
 @pytest.fixture
@@ -114,18 +118,25 @@ def test_marks_reach_a_real_chromium_trace(chromium, page, url):
     assert not [event for event in open_profile(recording.path).events if event.kind == "measure"]
 
 
-def test_marks_are_bounded_and_leave_the_apps_entries_alone(page, url):
+@pytest.mark.parametrize(("app_is_first", "most"), [(True, 5000), (False, 2 * 5000)])
+def test_marks_are_bounded_and_leave_the_apps_entries_alone(page, url, app_is_first, most):
     count = "performance.getEntriesByType('measure').length"
+    apps_entries = "performance.measure('mine'), performance.measure('fib')"
+    if app_is_first:
+        page.add_init_script(apps_entries)
     with record(page, marks=True, min_duration="0") as recording:
         load(page, url)
-        page.evaluate("performance.measure('mine'), performance.measure('fib')")
+        if not app_is_first:
+            # Ours under that name can then not be cleared without the app's.
+            wait_for(page, "performance.getEntriesByName('fib').length")
+            page.evaluate(apps_entries)
         sizes = []
         while len(sizes) < 2 or sizes[-1] >= sizes[-2]:
             assert len(sizes) < 200, "the entries were never cleared"
             page.evaluate("fib(15)")
             page.wait_for_timeout(200)
             sizes.append(page.evaluate(count))
-        assert max(sizes) <= 5000 + 2
+        assert max(sizes) <= most + 2
         kept = "performance.getEntriesByType('measure').filter((e) => !e.detail).map((e) => e.name).sort()"
         assert page.evaluate(kept) == ["fib", "mine"]
     assert any("--marks" in warning for warning in recording.results().warnings)

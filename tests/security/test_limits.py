@@ -1,6 +1,7 @@
 """A message past a limit, or malformed, is refused clearly and ends only its own connection."""
 
 import http.client
+import struct
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -41,8 +42,8 @@ def test_bad_messages_leave_another_recording_alone():
                     assert reason in bad.reply("refused")["reason"]
             with client(served) as bad, pytest.raises(ConnectionClosed, match="too big"):
                 bad.greet(recording="huge")
-                with suppress(ConnectionClosed):
-                    bad.socket.send(bytes(MAX_MESSAGE_BYTES + 1))
+                # Only the header: closing on unread bytes resets the connection, which loses the reason.
+                bad.socket.socket.sendall(struct.pack("!BBQ4x", 0x82, 0xFF, MAX_MESSAGE_BYTES + 1))
                 bad.reply("refused")
             good.send(
                 time_slice([], [(0, 5, 0, 12)], first_node=1, start=100, end=200),
