@@ -10,10 +10,10 @@ demo: setup
 # More workers than a small machine has cores, because browser tests spend half their time waiting.
 test: setup lint
 	npm test
-	$(BIN)/pytest -n 3 --dist loadfile --ignore tests/integrations
+	$(BIN)/pytest -n 3 --dist loadfile -m "not integration"
 
 test-integrations: setup
-	$(BIN)/pytest -n 3 --dist loadfile --timeout 1200 tests/integrations
+	$(BIN)/pytest -n 3 --dist loadfile --timeout 1200 -m integration
 
 # `make bench ONLY="pyodide ingest"` runs some of them.
 bench: setup

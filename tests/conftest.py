@@ -11,6 +11,13 @@ if shutil.which("chromium-headless-shell"):
     os.environ.setdefault(BROWSER_VARIABLE, str(Path(__file__).parent / "support/headless_shell.sh"))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent / "integrations"):
+            item.add_marker("integration")
+
+
 @pytest.fixture(scope="module")
 def chromium():
     """Per module, because a running Playwright keeps other code from starting its own event loop."""

@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from collector.automation import load
 from tests.support.command import ROOT
 from tests.support.fib_app import fib_app, fib_calls, site
@@ -28,10 +30,12 @@ def run_pytest(*arguments, **variables):
     return subprocess.run(command, capture_output=True, text=True, env=inherited | variables).stdout
 
 
+@pytest.mark.integration
 def test_the_example_is_within_its_budget():
     assert "1 passed" in run_pytest(EXAMPLE)
 
 
+@pytest.mark.integration
 def test_the_quadratic_breaks_the_budget_and_is_shown():
     calls = sum(1 + min(seen, 400) for seen in range(500))
     output = run_pytest(EXAMPLE, "--tb=short", QUADRATIC="1")
@@ -40,6 +44,7 @@ def test_the_quadratic_breaks_the_budget_and_is_shown():
     assert "collector view" in output
 
 
+@pytest.mark.integration
 def test_each_test_gets_its_own_profile_under_xdist(tmp_path):
     app = fib_app(tmp_path / "app", files={"test_fib.py": SUITE, "pytest.ini": "[pytest]"})
     shutil.copy(EXAMPLE / "conftest.py", app)

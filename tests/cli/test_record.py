@@ -91,6 +91,7 @@ def test_ctrl_c_keeps_what_was_recorded(tmp_path):
     assert (process.returncode, "Interrupted" in message, "Traceback" in message) == (1, True, False)
 
 
+@pytest.mark.integration
 def test_ten_scripted_runs_give_identical_counts(tmp_path, output):
     steps = write_app(tmp_path, {"steps.py": STEPS}) / "steps.py"
     report = record(fib_app(tmp_path / "app", **BUTTON), output, "--script", steps, "--repeat", "10")

@@ -8,8 +8,13 @@ from tests.dotnet.scenario import CLICKS, assert_clean, assert_exact, counts, ru
 from tests.support.command import collector
 from tests.support.dotnet import VERSIONS, assemble_example, assemble_test_app
 
+EACH_VERSION = [
+    *(pytest.param(older, marks=pytest.mark.integration) for older in VERSIONS[:-1]),
+    VERSIONS[-1],
+]
 
-@pytest.fixture(scope="module", params=VERSIONS)
+
+@pytest.fixture(scope="module", params=EACH_VERSION)
 def filtered(request, chromium, tmp_path_factory):
     app = assemble_test_app(tmp_path_factory.mktemp("filtered"), request.param)
     return run_test_app(chromium, app, "--include", "Demo", "--events", "gc,exceptions,interop")
@@ -62,7 +67,7 @@ def test_collections_are_events(filtered):
     assert collections["nursery collection"] >= 1
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", EACH_VERSION)
 def test_an_unfiltered_start_up_is_balanced(chromium, tmp_path, version):
     run = run_test_app(chromium, assemble_test_app(tmp_path / "app", version))
     assert_exact(run)
@@ -109,6 +114,7 @@ def test_callspecs_and_patterns_combine(chromium, tmp_path):
     assert "Demo.Tiny" in warning
 
 
+@pytest.mark.integration
 def test_the_example_leads_to_its_guilty_method(chromium, tmp_path):
     with session(chromium, assemble_example(tmp_path / "app"), "--include", "MyApp") as run:
         run.page.click("#sort")
@@ -121,6 +127,7 @@ def test_the_example_leads_to_its_guilty_method(chromium, tmp_path):
     assert "MyApp.Data.Shop.FindCustomer" in collector("report", run.report.path).stdout
 
 
+@pytest.mark.integration
 def test_native_frames_nest_between_methods(chromium, tmp_path):
     app = assemble_test_app(tmp_path / "app", VERSIONS[-1])
     options = ("--native", "--include", "Demo", "--include", "wasm:*")

@@ -52,6 +52,7 @@ def test_sql_js(chromium, tmp_path):
 
 
 @pytest.mark.parametrize("package", ["pyodide", "pyodide-0.27"])
+@pytest.mark.integration
 def test_native_frames_nest_between_python_frames(tmp_path, package):
     (tmp_path / "work.py").write_text(PYTHON)
     app = write_app(tmp_path, RUN_PYTHON, pyodide=NODE_MODULES / package)
@@ -68,6 +69,7 @@ def test_native_frames_nest_between_python_frames(tmp_path, package):
         assert stack[names.index("work.main") + 1].runtime == "wasm"
 
 
+@pytest.mark.integration
 def test_native_with_no_filter_has_room_for_the_apps_call_paths(tmp_path):
     (tmp_path / "work.py").write_text(PYTHON)
     recording = Recording(write_app(tmp_path, RUN_PYTHON, pyodide=NODE_MODULES / "pyodide"), "--native")

@@ -158,6 +158,7 @@ def test_pyodide_is_exact_in_a_worker(tmp_path):
     assert report.profile["clock"] == "shared"
 
 
+@pytest.mark.integration
 def test_two_pythons_and_a_module_share_one_page(tmp_path):
     script = """
         const { loadPyodide } = await import("./pyodide/pyodide.mjs");

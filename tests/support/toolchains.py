@@ -14,6 +14,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 CACHE = Path(os.environ.get("WASMSCOPE_TEST_CACHE") or Path(__file__).parents[2] / ".cache").resolve()
+# For C. Emscripten would otherwise spend minutes building libc++ and the debug variants of its libraries.
+NO_EXTRA_LIBRARIES = ("-sDEFAULT_TO_CXX=0", "-sASSERTIONS=0")
 PYODIDE_WHEEL_PLATFORM = "pyemscripten_2026_0_wasm32"
 
 

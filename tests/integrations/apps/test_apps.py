@@ -9,7 +9,7 @@ from tests.integrations.apps.jupyterlite import jupyterlite_site
 from tests.support.command import NODE_MODULES
 from tests.support.fib_app import fib_calls
 from tests.support.recording import calls_by_thread, ended_profiles, serve, warnings_of
-from tests.support.toolchains import emscripten, npm, run
+from tests.support.toolchains import NO_EXTRA_LIBRARIES, emscripten, npm, run
 
 FIB = "def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)"
 
@@ -57,6 +57,7 @@ def test_pyscript_on_the_main_thread_and_in_a_worker(chromium, tmp_path):
 
 def test_a_pthreads_program(chromium, tmp_path):
     flags = ("-O0", "-g2", "-pthread", "-sPROXY_TO_PTHREAD", "-sPTHREAD_POOL_SIZE=4", "-sEXPORT_ES6")
+    flags += NO_EXTRA_LIBRARIES
     run(
         "emcc", Path(__file__).with_name("threads.c"), *flags, "-o", tmp_path / "threads.js", env=emscripten()
     )

@@ -1,7 +1,7 @@
 // Exceptions, longjmp, sleeping and threads, as Emscripten's own JavaScript does them.
-#include <csetjmp>
+#include <setjmp.h>
 #include <emscripten.h>
-#include <thread>
+#include <pthread.h>
 
 #define KEPT extern "C" __attribute__((noinline))
 
@@ -28,7 +28,10 @@ KEPT void jumping(int n) {
 
 KEPT void waiting(int n) {
 #ifdef __EMSCRIPTEN_PTHREADS__
-  std::thread(add, n).join();
+  pthread_t thread;
+  auto work = [](void *argument) -> void * { add(*static_cast<int *>(argument)); return nullptr; };
+  pthread_create(&thread, nullptr, work, &n);
+  pthread_join(thread, nullptr);
 #else
   emscripten_sleep(1);
   add(n);

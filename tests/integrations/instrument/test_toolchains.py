@@ -47,7 +47,10 @@ func main() {
 )
 def test_emscripten(tmp_path, flags):
     options = ("-O1", "--profiling-funcs", "-sEXPORT_ES6", "-o", tmp_path / "program.js", *flags.split())
-    run("em++", HERE / "program.cpp", *options, env=emscripten())
+    # Wasm's exceptions need no libc++, which Emscripten would take a minute to build for each set of flags.
+    runtime = ("-nostdlibxx", "-lc++abi", "-lunwind") if "wasm-exceptions" in flags else ()
+    run("em++", "-c", "-O1", *flags.split(), HERE / "program.cpp", cwd=tmp_path, env=emscripten())
+    run("em++", tmp_path / "program.o", *options, *runtime, env=emscripten())
     script = """
       import start from "./program.js";
       globalThis.results = await new Promise((resolve) => { globalThis.finished = resolve; start(); });"""

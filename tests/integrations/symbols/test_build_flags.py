@@ -31,6 +31,7 @@ export function run(n: i32): i32 { return new Array<i32>(n)[needle(n)]; }
 
 def emcc(folder, flags):
     (folder / "app.c").write_text(C)
+    flags = [*flags, *toolchains.NO_EXTRA_LIBRARIES]
     run("emcc", "-O3", *flags, "app.c", "-o", "app.js", cwd=folder, env=toolchains.emscripten())
 
 

@@ -15,7 +15,12 @@ RUNS = {
 }
 
 
-@pytest.fixture(scope="module", params=RUNS)
+@pytest.fixture(
+    scope="module",
+    params=[
+        name if name.startswith("314") else pytest.param(name, marks=pytest.mark.integration) for name in RUNS
+    ],
+)
 def run(request, tmp_path_factory):
     package, *options = RUNS[request.param]
     output = tmp_path_factory.mktemp("exact") / "run.wprof"
