@@ -160,6 +160,7 @@ def test_the_one_file_export_works_from_disk(page, recordings, tmp_path):
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.integration
 def test_axe_finds_nothing_serious(page, viewer, theme):
     def violations():
         settle(page)

@@ -18,7 +18,8 @@ RUNS = {
 @pytest.fixture(
     scope="module",
     params=[
-        name if name.startswith("314") else pytest.param(name, marks=pytest.mark.integration) for name in RUNS
+        name if name in ("314", "314-real-clock") else pytest.param(name, marks=pytest.mark.integration)
+        for name in RUNS
     ],
 )
 def run(request, tmp_path_factory):
