@@ -16,6 +16,8 @@ def case_path(tmp_path_factory):
     return find
 
 
-@pytest.fixture(params=CASES)
+@pytest.fixture(
+    params=[pytest.param(name, marks=[pytest.mark.integration] * (name == "recorded")) for name in CASES]
+)
 def case(request, case_path):
     return case_path(request.param)

@@ -8,6 +8,9 @@ from tests.support.fib_app import fib_calls
 from tests.support.recording import Report
 from tests.web_ui.screen import ROWS, cell, row_of, settle, show, shown_ms
 
+# Making a real recording of each runtime is slow.
+pytestmark = pytest.mark.integration
+
 GUILTY = {"python": "shop.customers.find_customer", "dotnet": "MyApp.Data.Shop.FindCustomer", "wasm": "fib"}
 CLICKS = {"python": "click button#report", "dotnet": "click button#sort"}
 each_runtime = pytest.mark.parametrize("runtime", GUILTY)
@@ -160,7 +163,6 @@ def test_the_one_file_export_works_from_disk(page, recordings, tmp_path):
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
-@pytest.mark.integration
 def test_axe_finds_nothing_serious(page, viewer, theme):
     def violations():
         settle(page)
