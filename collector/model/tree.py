@@ -70,7 +70,7 @@ class CallTree:
         """For each node, the sum of `values` over it and its descendants."""
         sums = values.copy()
         for ancestors in self._jumps():
-            sums += np.bincount(ancestors, sums, len(self))[: len(self)].astype(np.int64)
+            sums += sum_by(ancestors, sums, len(self) + 1)[:-1]
         return sums
 
     def path_sum(self, values: Ints) -> Ints:

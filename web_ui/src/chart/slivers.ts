@@ -1,7 +1,7 @@
 /** Narrow bars, gathered in a line of pixels per row: a screenful is too many to fill one by one. */
 export const DIMMED = 0.22;
 
-const swatch = blankCanvas(1, 1);
+let swatch: CanvasRenderingContext2D | undefined;
 const pixelByColour = { bright: new Map<string, number>(), dimmed: new Map<string, number>() };
 
 export class Slivers {
@@ -44,6 +44,7 @@ function pixelOf(colour: string, isDimmed: boolean): number {
   const known = isDimmed ? pixelByColour.dimmed : pixelByColour.bright;
   let pixel = known.get(colour);
   if (pixel === undefined) {
+    swatch ??= blankCanvas(1, 1);
     swatch.fillStyle = colour;
     swatch.fillRect(0, 0, 1, 1);
     const { data } = swatch.getImageData(0, 0, 1, 1);
