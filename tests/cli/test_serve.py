@@ -7,7 +7,7 @@ import urllib.request
 import pytest
 
 from tests.support.command import collector
-from tests.support.fib_app import fib_app, fib_calls, open_app, site
+from tests.support.fib_app import fib_app, fib_calls, open_app, site, wait_for_log
 from tests.support.recording import calls_of, ended_profiles, serve
 
 HOT_RELOAD = """
@@ -79,6 +79,8 @@ def test_with_the_collector_down_the_app_runs_and_one_line_is_logged(chromium, t
     with site(fib_app(tmp_path / "app", head=head, files={"saved_shim.js": shim})) as url:
         page = open_app(chromium, url)
         assert page.evaluate("fib(12)") == 144
+        wait_for_log(page, "wasmscope")
+        # Time for a second line, which must not come.
         page.wait_for_timeout(1000)
     (line,) = (line for line in page.log if "wasmscope" in line)
     assert "runs unprofiled. Start `collector serve`" in line

@@ -15,6 +15,7 @@ from tests.support.recording import (
     eventually,
     serve,
     stored_profiles,
+    wait_until_stored,
     warnings_of,
 )
 
@@ -25,7 +26,7 @@ def app(tmp_path):
 
 
 def wait_for_calls(count):
-    eventually(lambda: any(calls_of(profile, "fib") == count for profile in stored_profiles()))
+    wait_until_stored(lambda profile: calls_of(profile, "fib") == count)
 
 
 def leave(page):
@@ -39,6 +40,7 @@ def test_a_restarted_collector_resumes_and_counts_nothing_twice(chromium, app, h
         page = open_app(chromium, first.app)
         wait_for_calls(fib_calls(10))
         page.evaluate("fib(20)")
+        # Aims at a slice in flight. Any other moment must give the same counts.
         page.wait_for_timeout(130)
         first.stop(how)
     assert page.evaluate("fib(21)") == 10946

@@ -12,7 +12,7 @@ from tests.support.recording import (
     ended_profiles,
     eventually,
     serve,
-    stored_profiles,
+    wait_until_stored,
     warnings_of,
 )
 
@@ -27,7 +27,7 @@ def served(tmp_path):
 
 
 def wait_until_stuck():
-    eventually(lambda: any(thread.stack for profile in stored_profiles() for thread in profile.threads))
+    wait_until_stored(lambda profile: any(thread.stack for thread in profile.threads))
 
 
 def running_names(profile):
@@ -51,7 +51,7 @@ def test_calls_just_before_a_navigation_are_kept(chromium, served, leaving):
 def test_a_closed_tab(chromium, served):
     page = open_app(chromium, served.app)
     page.evaluate("fib(15)")
-    eventually(lambda: any(calls_of(one, "fib") > fib_calls(5) for one in stored_profiles()))
+    wait_until_stored(lambda profile: calls_of(profile, "fib") > fib_calls(5))
     page.close(run_before_unload=True)
     (profile,) = ended_profiles()
     assert calls_of(profile, "fib") == fib_calls(5) + fib_calls(15)
@@ -61,8 +61,9 @@ def test_a_worker_terminated_in_mid_call_leaves_its_stack(chromium, served):
     page = open_app(chromium, served.app)
     page.evaluate(f"(window.job = new Worker('job.js')).postMessage({FOR_EVER})")
     wait_until_stuck()
+    running = len(page.workers)
     page.evaluate("job.terminate()")
-    page.wait_for_timeout(1500)
+    eventually(lambda: page.evaluate("true") and len(page.workers) < running)
     page.goto("about:blank")
     (profile,) = ended_profiles()
     assert running_names(profile) == {"fib"}

@@ -9,7 +9,7 @@ from selenium import webdriver
 
 from tests.runtime_hooks import test_workers as threads
 from tests.support.dotnet import assemble_test_app
-from tests.support.fib_app import fib_app, fib_calls
+from tests.support.fib_app import fib_app, fib_calls, wait_for_fib_calls
 from tests.support.recording import (
     PYODIDE,
     Report,
@@ -18,6 +18,7 @@ from tests.support.recording import (
     ended_profiles,
     eventually,
     serve,
+    wait_until_stored,
 )
 from tests.support.tallied import PROGRAM, assert_exact, tally_in
 from tests.support.toolchains import conda, debian
@@ -53,11 +54,15 @@ def browser(request):
         yield driver
 
 
-def visit(browser, url, expression):
+def visit(browser, url, expression, fib_calls_by_thread=None):
     """The expression's first true value, and the profile."""
     browser.get(url)
     value = eventually(lambda: browser.execute_script(f"return {expression}"), 100)
-    browser.execute_async_script("setTimeout(arguments[0], 1500)")
+    # A thread's messages arrive in order, so all that the page has sent is stored before this mark.
+    browser.execute_script("wasmscope.mark('leaving')")
+    wait_until_stored(lambda profile: any(event.name == "leaving" for event in profile.events))
+    if fib_calls_by_thread:
+        wait_for_fib_calls(fib_calls_by_thread)
     browser.get("about:blank")
     (profile,) = ended_profiles()
     return value, profile
@@ -71,7 +76,7 @@ def test_pyodide_counts_are_exact(browser):
 
 def test_a_wasm_module_in_workers_and_frames(browser, tmp_path):
     with serve(fib_app(tmp_path / "app", threads.SCRIPT, files=threads.FILES)) as served:
-        answers, profile = visit(browser, served.app, "window.answers")
+        answers, profile = visit(browser, served.app, "window.answers", threads.CALLS | threads.SHARED)
     assert answers == threads.ANSWERS
     assert calls_by_thread(profile, "fib") == threads.CALLS | threads.SHARED
 

@@ -7,6 +7,7 @@ import pytest
 from collector.automation import record
 from collector.store.reader import open_profile
 from tests.support.fib_app import LOAD_FIB, fib_app, fib_calls, site, wait_for
+from tests.support.recording import eventually
 
 BODY = '<button id="now">Now</button><button id="later">Later</button><input name="q"><input type="password">'
 SCRIPT = """
@@ -14,10 +15,10 @@ fib(5);
 const job = new Worker("job.js", { type: "module" });
 await new Promise((resolve) => (job.onmessage = resolve));
 now.onclick = () => fib(10);
-later.onclick = async () => {
+later.onclick = async ({ timeStamp }) => {
   await new Promise((resolve) => setTimeout(resolve));
   fib(11);
-  job.onmessage = () => (window.answered = true);
+  job.onmessage = () => (window.answeredAfter = performance.now() - timeStamp);
   job.postMessage(12);
 };
 document.querySelector("[name=q]").onkeydown = ({ key }) => key === "Enter" && fib(13);
@@ -47,12 +48,17 @@ def load(page, url):
 
 
 def test_each_interaction_is_a_section_with_exactly_its_work(page, url):
-    with record(page) as recording:
-        load(page, url)
-        page.click("#now")
-        page.click("#later")
-        wait_for(page, "window.answered")
-        page.press("[name=q]", "Enter")
+    def record_without_a_stall():
+        with record(page) as recording:
+            load(page, url)
+            page.click("#now")
+            page.click("#later")
+            wait_for(page, "window.answeredAfter")
+            page.press("[name=q]", "Enter")
+        # A busy machine can stall the app for as long as the rest that ends an interaction.
+        return page.evaluate("answeredAfter") < 100 and recording
+
+    recording = eventually(record_without_a_stall)
     expected = {
         "click button#now": fib_calls(10),
         "click button#later": fib_calls(11) + fib_calls(12),

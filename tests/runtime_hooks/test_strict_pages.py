@@ -2,8 +2,26 @@
 
 import pytest
 
-from tests.support.fib_app import LOAD_FIB, fib_app, fib_calls, open_app, page_html, site, wait_for
-from tests.support.recording import calls_by_thread, ended_profiles, record, serve, warnings_of, write_app
+from tests.support.fib_app import (
+    LOAD_FIB,
+    fib_app,
+    fib_calls,
+    open_app,
+    page_html,
+    site,
+    wait_for,
+    wait_for_fib_calls,
+    wait_for_log,
+)
+from tests.support.recording import (
+    calls_by_thread,
+    ended_profiles,
+    record,
+    serve,
+    wait_until_stored,
+    warnings_of,
+    write_app,
+)
 
 POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src data:"
 META = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
@@ -23,8 +41,8 @@ onfetch = (event) => event.respondWith(
 """
 
 
-def leave(page):
-    page.wait_for_timeout(500)
+def leave(page, calls=CALLS):
+    wait_for_fib_calls(calls)
     page.goto("about:blank")
 
 
@@ -55,6 +73,7 @@ def test_with_the_script_tag_a_blocked_socket_names_its_directive(chromium, tmp_
         policy = f"default-src 'self'; script-src 'self' 'wasm-unsafe-eval' {origin}; img-src data:"
         with site(app, {"Content-Security-Policy": policy}) as url:
             page = open_app(chromium, url)
+            wait_for_log(page, "runs unprofiled")
     advice = "\n".join(line for line in page.log if line.startswith("wasmscope:"))
     assert f"connect-src {origin.replace('http', 'ws')} {origin}" in advice
     assert page.errors == []
@@ -70,8 +89,8 @@ def test_with_the_script_tag_blocked_workers_run_unprofiled(chromium, tmp_path):
         )
         with site(app, {"Content-Security-Policy": policy}) as url:
             page = open_app(chromium, url)
-            page.wait_for_timeout(1500)
-            leave(page)
+            wait_until_stored(lambda profile: "worker-unprofiled" in warnings_of(profile))
+            leave(page, {"main": fib_calls(10)})
             (profile,) = ended_profiles()
     assert calls_by_thread(profile, "fib") == {"main": fib_calls(10)}
     assert "worker-src blob:" in warnings_of(profile)["worker-unprofiled"]

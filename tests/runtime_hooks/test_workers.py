@@ -3,7 +3,16 @@
 import pytest
 
 from collector.store.reader import open_profile
-from tests.support.fib_app import LOAD_FIB, fib_app, fib_calls, fib_module, open_app, page_html, site
+from tests.support.fib_app import (
+    LOAD_FIB,
+    fib_app,
+    fib_calls,
+    fib_module,
+    open_app,
+    page_html,
+    site,
+    wait_for_fib_calls,
+)
 from tests.support.recording import (
     PYODIDE,
     calls_by_thread,
@@ -107,7 +116,7 @@ def test_the_answers_are_those_of_the_unprofiled_app(chromium, app):
 def test_serve_reaches_every_kind_of_thread(chromium, app):
     with serve(app) as served:
         page = visit(chromium, served.app)
-        page.wait_for_timeout(1000)
+        wait_for_fib_calls(CALLS | SHARED)
         page.goto("about:blank")
         (profile,) = ended_profiles()
     assert calls_by_thread(profile, "fib") == CALLS | SHARED
@@ -119,7 +128,7 @@ def test_the_script_tag_reaches_all_but_shared_workers(chromium, app):
     with serve() as served, site(app) as url:
         write_app(app, dict.fromkeys(["index.html", "jobs/frame.html"], page_html(served.script_tag)))
         page = visit(chromium, url)
-        page.wait_for_timeout(1000)
+        wait_for_fib_calls(CALLS)
         page.goto("about:blank")
         (profile,) = ended_profiles()
     assert calls_by_thread(profile, "fib") == CALLS

@@ -9,7 +9,7 @@ from collector.app_host.folder import folder_app
 from collector.server.asgi import header
 from collector.server.listener import LOOPBACK, bind, serving, url_of
 from tests.support.command import ROOT
-from tests.support.recording import write_app
+from tests.support.recording import calls_by_thread, eventually, wait_until_stored, write_app
 
 LOAD_FIB = '(await WebAssembly.instantiateStreaming(fetch("fib.wasm"))).instance.exports.fib'
 
@@ -75,6 +75,16 @@ def open_app(browser, url, ready="window.done"):
     page.goto(url)
     wait_for(page, ready)
     return page
+
+
+def wait_for_fib_calls(by_thread):
+    """Workers report in their own time, and end with their page."""
+    wait_until_stored(lambda profile: calls_by_thread(profile, "fib") == by_thread)
+
+
+def wait_for_log(page, text):
+    # Playwright hands over console lines only during a call of its own.
+    eventually(lambda: page.evaluate("true") and any(text in line for line in page.log))
 
 
 def wait_for(page, expression):

@@ -137,6 +137,11 @@ def stored_profiles():
     return sorted(map(open_profile, paths), key=lambda profile: profile.info.started_at)
 
 
+def wait_until_stored(check):
+    """Until `check` holds of a stored profile, which may still be recording."""
+    eventually(lambda: any(map(check, stored_profiles())))
+
+
 def ended_profiles(count=1):
     def ended():
         profiles = [profile for profile in stored_profiles() if profile.info.end_reason]

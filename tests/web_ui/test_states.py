@@ -12,12 +12,20 @@ from benchmarks.large_profile import write_large_profile
 from collector.model.profile import Function, Notice
 from collector.model.timeline import Event
 from tests.support.command import COLLECTOR, collector
-from tests.support.fib_app import fib_app, fib_calls, open_app
+from tests.support.fib_app import fib_app, fib_calls, open_app, wait_for
 from tests.support.recording import PYODIDE, serve, stored_profiles, write_app
 from tests.support.synthetic import Call, write_profile
 from tests.web_ui.screen import ROWS, cell, row_of, settle, show
 
 MARKUP = '</script><!--<img src=x onerror="window.injected=1">'
+# Lists what the page's workers tell it, and so the collector's commands as they take effect.
+NOTE_COMMANDS = """
+  window.heard = [];
+  window.Worker = new Proxy(Worker, { construct(...parts) {
+    const worker = Reflect.construct(...parts);
+    worker.addEventListener("message", ({ data }) => heard.push(data));
+    return worker;
+  } });"""
 PYTHON_APP = """<!doctype html><link rel="icon" href="data:,"><script type="module">
   import { loadPyodide } from "./pyodide/pyodide.mjs";
   window.python = (await loadPyodide()).runPython;
@@ -64,9 +72,20 @@ def test_home_from_empty_to_dropped_renamed_and_deleted(page, tmp_path):
     assert stored_profiles() == []
 
 
-def test_a_live_tree_grows_and_keeps_its_selection_and_scroll(chromium, page, tmp_path):
+@pytest.fixture
+def app_context(chromium):
+    with chromium.new_context() as context:
+        context.add_init_script(NOTE_COMMANDS)
+        yield context
+
+
+def wait_for_command(app, kind):
+    wait_for(app, f"heard.splice(0).some((message) => message.type === '{kind}')")
+
+
+def test_a_live_tree_grows_and_keeps_its_selection_and_scroll(app_context, page, tmp_path):
     with serve(fib_app(tmp_path / "app", "fib(30)")) as served:
-        app = open_app(chromium, served.app)
+        app = open_app(app_context, served.app)
         page.set_viewport_size({"width": 1024, "height": 500})
         show(page, served, "profiles")
         expect(page.locator(".badge.live")).to_be_visible()
@@ -85,20 +104,20 @@ def test_a_live_tree_grows_and_keeps_its_selection_and_scroll(chromium, page, tm
 
         page.get_by_role("button", name="Stop").click()
         expect(page.get_by_role("button", name="Start")).to_be_visible()
-        app.wait_for_timeout(300)
+        wait_for_command(app, "pause")
         app.evaluate("fib(30)")
         page.get_by_role("button", name="Start").click()
         expect(page.get_by_role("button", name="Stop")).to_be_visible()
-        app.wait_for_timeout(300)
+        wait_for_command(app, "pause")
         app.evaluate("fib(5)")
         expect(page.locator(".panel-figures dd").first).to_have_text(f"{2 * fib_calls(30) + fib_calls(5):,}")
         app.close()
 
 
-def test_python_filters_change_live_and_a_stuck_app_shows_its_stack(chromium, page, tmp_path):
+def test_python_filters_change_live_and_a_stuck_app_shows_its_stack(app_context, page, tmp_path):
     app_folder = write_app(tmp_path / "app", {"index.html": PYTHON_APP})
     with serve(app_folder, "--pyodide", PYODIDE, "--include", "__main__.one") as served:
-        app = open_app(chromium, served.app)
+        app = open_app(app_context, served.app)
         app.evaluate("python('one(), two(); 0')")
         show(page, served, "profiles")
         page.locator(".profile-name a").click()
@@ -109,7 +128,7 @@ def test_python_filters_change_live_and_a_stuck_app_shows_its_stack(chromium, pa
         page.get_by_label("Pattern 1").fill("__main__")
         page.get_by_role("button", name="Apply").click()
         expect(page.get_by_role("dialog")).to_have_count(0)
-        app.wait_for_timeout(300)
+        wait_for_command(app, "filter")
         app.evaluate("python('one(), two(); 0')")
         expect(cell(row_of(page, "__main__.one"), "calls")).to_have_text("2")
         expect(cell(row_of(page, "__main__.two"), "calls")).to_have_text("1")

@@ -8,7 +8,14 @@ from tests.instrument.apps import Recording, run_unprofiled, write_app
 from tests.integrations.apps.jupyterlite import jupyterlite_site
 from tests.support.command import NODE_MODULES
 from tests.support.fib_app import fib_calls
-from tests.support.recording import calls_by_thread, ended_profiles, serve, warnings_of
+from tests.support.recording import (
+    calls_by_thread,
+    calls_of,
+    ended_profiles,
+    serve,
+    wait_until_stored,
+    warnings_of,
+)
 from tests.support.toolchains import NO_EXTRA_LIBRARIES, emscripten, npm, run
 
 FIB = "def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)"
@@ -18,11 +25,13 @@ def test_jupyterlite_starts_and_runs_a_cell(chromium):
     with serve(jupyterlite_site()) as served, chromium.new_context() as context:
         page = context.new_page()
         page.goto(f"{served.app}repl/index.html?kernel=python")
-        page.locator(".jp-CodeConsole-promptCell .cm-content").fill(f"{FIB}\nfib(20)", timeout=120_000)
+        # The prompt comes first, but the console drops its cells when the kernel attaches.
+        expect(page.locator(".jp-CodeConsole-banner")).to_contain_text("Python kernel", timeout=300_000)
+        page.locator(".jp-CodeConsole-promptCell .cm-content").fill(f"{FIB}\nfib(20)")
         page.keyboard.press("Shift+Enter")
         expect(page.locator(".jp-OutputArea-output")).to_contain_text("6765", timeout=120_000)
         assert page.evaluate("navigator.serviceWorker.getRegistrations().then((all) => all.length)") == 1
-        page.wait_for_timeout(1000)
+        wait_until_stored(lambda profile: calls_of(profile, "__main__.fib") >= fib_calls(20))
         page.goto("about:blank")
         profile = ended_profiles()[-1]
     (thread, calls), *others = calls_by_thread(profile, "__main__.fib").items()
