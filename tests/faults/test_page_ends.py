@@ -10,13 +10,16 @@ from tests.support.fib_app import LOAD_FIB, fib_app, fib_calls, open_app, wait_f
 from tests.support.recording import (
     calls_of,
     ended_profiles,
-    eventually,
     serve,
     wait_until_stored,
     warnings_of,
 )
 
-JOB = {"job.js": f"onmessage = async ({{ data }}) => postMessage(({LOAD_FIB})(data));"}
+# The lock is free again once the worker has ended.
+JOB = {
+    "job.js": "onmessage = ({ data }) => "
+    f"navigator.locks.request('alive', async () => postMessage(({LOAD_FIB})(data)));"
+}
 FOR_EVER = 70
 
 
@@ -61,9 +64,7 @@ def test_a_worker_terminated_in_mid_call_leaves_its_stack(chromium, served):
     page = open_app(chromium, served.app)
     page.evaluate(f"(window.job = new Worker('job.js')).postMessage({FOR_EVER})")
     wait_until_stuck()
-    running = len(page.workers)
-    page.evaluate("job.terminate()")
-    eventually(lambda: page.evaluate("true") and len(page.workers) < running)
+    page.evaluate("job.terminate(), navigator.locks.request('alive', () => {})")
     page.goto("about:blank")
     (profile,) = ended_profiles()
     assert running_names(profile) == {"fib"}
