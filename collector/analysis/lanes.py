@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from collector.model.timeline import Spans
 from collector.model.tree import CallTree, Ints, Mask
 
+Lengths = NDArray[np.int32] | Ints
+
 # A bar's key is its row above the 44 bits of its end, which hold 200 days of microseconds.
 _TIME_BITS = 44
 _LATEST = (1 << _TIME_BITS) - 1
@@ -32,7 +34,7 @@ class Lane:
     """Bars sorted by row and then by end. Those of one row do not overlap."""
 
     keys: Ints
-    lengths: Ints
+    lengths: Lengths
     nodes: NDArray[np.int32]
 
     def __len__(self) -> int:
@@ -111,10 +113,15 @@ def timeline_lane(chunks: Iterable[Spans], earlier: Lane | None = None, since: i
         if earlier:
             order = order[spans.end_us[order] >= since]
         keys = (spans.depth << _TIME_BITS) + spans.end_us.clip(0, _LATEST)
-        parts.append(
-            Lane(keys[order], (spans.end_us - spans.start_us)[order], spans.node[order].astype(np.int32))
-        )
+        lengths = _narrowed(spans.end_us - spans.start_us)
+        parts.append(Lane(keys[order], lengths[order], spans.node.astype(np.int32)[order]))
     return _joined(parts)
+
+
+def _narrowed(lengths: Ints) -> Lengths:
+    """Touching fresh memory is much of the time to index, and few calls last 35 minutes."""
+    narrow = lengths.astype(np.int32)
+    return narrow if np.array_equal(narrow, lengths) else lengths
 
 
 def _joined(parts: list[Lane]) -> Lane:
@@ -124,7 +131,8 @@ def _joined(parts: list[Lane]) -> Lane:
     for part in parts:
         sizes += np.diff(np.searchsorted(part.keys, row_starts))
     total, filled = int(sizes.sum()), np.cumsum(sizes) - sizes
-    lane = Lane(np.empty(total, np.int64), np.empty(total, np.int64), np.empty(total, np.int32))
+    length_type = np.result_type(np.int32, *{part.lengths.dtype for part in parts})
+    lane = Lane(np.empty(total, np.int64), np.empty(total, length_type), np.empty(total, np.int32))
     for part in parts:
         edges = np.searchsorted(part.keys, row_starts)
         places = np.repeat(filled - edges[:-1], np.diff(edges)) + np.arange(len(part))

@@ -48,7 +48,7 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
         raise ProfileFileError(f"{path} does not exist. `collector list` shows the stored profiles.")
     # Not mode=ro: a journal left by a killed collector has to be rolled back. SQLite falls back
     # to reading where it may not write.
-    uri = f"{path.resolve().as_uri()}?mode=rw"
+    uri = f"{path.absolute().as_uri()}?mode=rw"
     try:
         with closing(sqlite3.connect(uri, uri=True, timeout=LOCK_WAIT_SECONDS)) as connection:
             check_format(connection, path)

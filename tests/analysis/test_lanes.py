@@ -7,7 +7,7 @@ from collector.analysis.event_tracks import event_tracks
 from collector.analysis.lanes import flame_lane, lane_of, timeline_lane
 from collector.analysis.startup import split_startup
 from collector.analysis.time_range import tree_from_timeline
-from collector.model.timeline import Event
+from collector.model.timeline import Event, Spans
 from collector.store.reader import open_profile
 from tests.support.random_trees import by_path, call_trees
 from tests.support.synthetic import Call, write_profile
@@ -67,6 +67,13 @@ def test_a_range_counts_the_part_of_each_call_that_lies_in_it(tmp_path):
     profile = open_profile(write_profile(tmp_path / "p.wprof", {"main": calls}))
     tree = tree_from_timeline(profile.tree, [timeline_lane(profile.detail.spans(0))], (20, 80))
     assert by_path(tree) == {(0,): (1, 20), (0, 1): (2, 40), (0, 2): (0, 0)}
+
+
+def test_a_call_of_hours_keeps_its_length_beside_short_ones():
+    hours = 3 * 3600 * 10**6
+    chunks = [Spans(0, *np.array([[1], [1], [5], [9]])), Spans(0, *np.array([[0], [0], [2], [hours]]))]
+    bars = timeline_lane(chunks).bars(np.arange(2))
+    assert (bars.start.tolist(), bars.end.tolist()) == ([2, 5], [hours, 9])
 
 
 def test_events_that_overlap_get_rows_of_their_own():
