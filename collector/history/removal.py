@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from collector.errors import CollectorError
+from collector.history.listing_cache import forget_listing
 from collector.history.runs import Run
 
 
@@ -43,6 +44,8 @@ def runs_over_limits(runs: Sequence[Run], limits: Limits) -> list[Run]:
 
 
 def delete_profile(path: Path) -> None:
+    # It holds the profile's URL and label.
+    forget_listing(path.parent)
     try:
         path.unlink(missing_ok=True)
         # SQLite would apply a leftover journal to the next file of this name.

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 import time
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from collector.history.listing_cache import ListingCache
 from collector.history.outliers import Outlier, find_outliers
 from collector.history.summary import Summary, keep_summary, kept_summary
 from collector.model.profile import ProfileInfo
@@ -80,7 +82,27 @@ class Run:
 
 def read_run(path: Path) -> Run:
     """One profile, without outliers: those need the rest of the store."""
-    meta = read_meta(path)
+    return _run_from(path, read_meta(path))
+
+
+def _read_run_through(cache: ListingCache, path: Path) -> Run:
+    try:
+        status = path.stat()
+    except OSError:
+        return read_run(path)
+    run = None
+    if meta := cache.get(path, status):
+        # Only the file itself can show that a profile is damaged.
+        with suppress(schema.ProfileFileError):
+            run = _run_from(path, meta)
+    if not (meta and run):
+        meta = read_meta(path)
+        run = _run_from(path, meta)
+    cache.keep(path, status, meta)
+    return run
+
+
+def _run_from(path: Path, meta: dict[str, Any]) -> Run:
     try:
         info = info_from_meta(meta)
         _check_types(info)
@@ -101,11 +123,13 @@ def read_run(path: Path) -> Run:
 def read_history(store: Store) -> tuple[list[Run], list[schema.ProfileFileError]]:
     """The readable profiles, newest first, and what is wrong with the others."""
     runs, errors = [], []
+    cache = ListingCache(store.folder)
     for path in store.paths():
         try:
-            runs.append(read_run(path))
+            runs.append(_read_run_through(cache, path))
         except schema.ProfileFileError as error:
             errors.append(error)
+    cache.save()
     runs.sort(key=lambda run: run.started)
     earlier: defaultdict[tuple[str, str], list[Summary]] = defaultdict(list)
     for place, run in enumerate(runs):
