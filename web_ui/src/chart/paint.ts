@@ -80,7 +80,9 @@ export function paintChart(canvas: HTMLCanvasElement, scene: Scene): void {
     context.fillStyle = ink("line");
     context.fillRect(Math.round(xOf(tick)), 6, 1, RULER_HEIGHT - 6);
     context.fillStyle = ink("muted");
-    context.fillText(formatMoment(tick, step), xOf(tick) + 5, RULER_HEIGHT / 2 + 1);
+    const [label, left] = [formatMoment(tick, step), xOf(tick) + 5];
+    // A label that is cut off would read as another time.
+    if (left + context.measureText(label).width <= width) context.fillText(label, left, RULER_HEIGHT / 2 + 1);
   }
   context.fillStyle = ink("line");
   context.fillRect(0, RULER_HEIGHT - 1, width, 1);
