@@ -32,9 +32,8 @@ def test_links_lead_somewhere(page):
 
 @each_page
 def test_commands_have_the_flags_shown(page):
-    shown = re.findall(
-        r"(?:^\s*|[`$] ?|run: )collector ([a-z]+)\b([^`|#\n]*)", page.read_text(), re.MULTILINE
-    )
+    code = "\n".join(span.strip("`") for span in re.findall(r"(?s)```.*?```|`.*?`", page.read_text()))
+    shown = re.findall(r"(?m)(?:^\s*|\$ |run: )collector ([a-z]+)\b([^|#\n]*)", code)
     for name, arguments in shown:
         helped = CliRunner().invoke(main, [name, "--help"])
         assert helped.exit_code == 0, name
