@@ -18,6 +18,8 @@ from collector.errors import CollectorError
 # Shells report death by a signal as this plus its number.
 _SIGNAL_EXIT_BASE = 128
 _BATCH_BYTES = 16 << 20
+# The most that `writev` takes on Linux and macOS.
+_BATCH_PIECES = 1024
 
 
 def write_atomically(path: Path, pieces: Iterable[bytes]) -> int:
@@ -45,25 +47,35 @@ def write_atomically(path: Path, pieces: Iterable[bytes]) -> int:
 
 def _write(path: Path, mode: str, pieces: Iterable[bytes]) -> int:
     # One batch is written while the next is made.
-    with path.open(mode) as file, ThreadPoolExecutor(1) as writer:
-        size, writing = 0, writer.submit(file.write, b"")
+    with path.open(mode, buffering=0) as file, ThreadPoolExecutor(1) as writer:
+        size, writing = 0, writer.submit(_write_batch, file.fileno(), [])
         for batch in _batches(pieces):
             size += writing.result()
-            writing = writer.submit(file.write, batch)
+            writing = writer.submit(_write_batch, file.fileno(), batch)
         return size + writing.result()
 
 
-def _batches(pieces: Iterable[bytes]) -> Iterator[bytes]:
+def _write_batch(descriptor: int, batch: list[bytes]) -> int:
+    """Without joining the pieces where the system allows, which saves copying gigabytes."""
+    size = sum(map(len, batch))
+    written = os.writev(descriptor, batch) if size and hasattr(os, "writev") else 0
+    rest = memoryview(b"".join(batch))[written:] if written < size else b""
+    while rest:
+        rest = rest[os.write(descriptor, rest) :]
+    return size
+
+
+def _batches(pieces: Iterable[bytes]) -> Iterator[list[bytes]]:
     """Large, because the writing thread waits milliseconds for the GIL before each."""
     waiting: list[bytes] = []
     size = 0
     for piece in pieces:
         waiting.append(piece)
         size += len(piece)
-        if size >= _BATCH_BYTES:
-            yield b"".join(waiting)
+        if size >= _BATCH_BYTES or len(waiting) == _BATCH_PIECES:
+            yield waiting
             waiting, size = [], 0
-    yield b"".join(waiting)
+    yield waiting
 
 
 @contextmanager

@@ -106,6 +106,18 @@ def test_links_permissions_and_pipes_stay_what_they_are(folder):
         assert pipe.read() == b"through"
 
 
+@pytest.mark.parametrize("system", ["usual", "short writes", "no writev"])
+def test_thousands_of_pieces_are_written_whole_and_in_order(tmp_path, monkeypatch, system):
+    pieces, write = [b"%d," % number for number in range(5000)], os.write
+    if system == "short writes":
+        monkeypatch.setattr(os, "writev", lambda file, batch: write(file, b"".join(batch)[:7]))
+        monkeypatch.setattr(os, "write", lambda file, data: write(file, data[:100]))
+    elif system == "no writev":
+        monkeypatch.delattr(os, "writev")
+    size = write_atomically(tmp_path / "out", pieces)
+    assert ((tmp_path / "out").read_bytes(), size) == (b"".join(pieces), sum(map(len, pieces)))
+
+
 def test_it_never_overwrites_its_profile(tmp_path):
     profile = write_case("plain", tmp_path).rename(tmp_path / "profile")
     assert (
