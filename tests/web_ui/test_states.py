@@ -38,6 +38,13 @@ SECOND_ROW_OPACITIES_ARE = """(expected) => {
   const describe = (alpha) => (alpha === 255 ? "solid" : alpha > 0 ? "faint" : "blank");
   return [0.27, 0.77].map(alphaAt).map(describe).join(" ") === expected;
 }"""
+NOTE_CANVAS_TEXT = """
+  window.drawn = new Set();
+  const prototype = CanvasRenderingContext2D.prototype;
+  prototype.fillText = new Proxy(prototype.fillText, { apply(draw, context, parts) {
+    drawn.add(parts[0]);
+    return draw.apply(context, parts);
+  } });"""
 DROP = """(bytes) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped.wprof"));
@@ -210,3 +217,13 @@ def test_calls_thinner_than_a_pixel_are_drawn_and_a_search_dims_the_others(page,
         page.wait_for_function(SECOND_ROW_OPACITIES_ARE, arg="solid solid")
         page.get_by_label("Search functions").fill("late")
         page.wait_for_function(SECOND_ROW_OPACITIES_ARE, arg="faint solid")
+
+
+@pytest.mark.parametrize(("end_us", "has_room"), [(5020, False), (5400, True)])
+def test_a_ruler_label_is_drawn_whole_or_not_at_all(page, store, end_us, has_room):
+    write_profile(store / "short.wprof", {"main": [Call("app.run", 0, 6000)]})
+    page.add_init_script(NOTE_CANVAS_TEXT)
+    with serve() as served:
+        show(page, served, f"profile=short&tab=timeline&zoom=0_{end_us}")
+        wait_for(page, "drawn.has('4.5 ms')")
+        assert page.evaluate("drawn.has('5.0 ms')") == has_room
