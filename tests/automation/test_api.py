@@ -7,7 +7,7 @@ from playwright.sync_api import Error
 
 from collector.automation import BudgetExceeded, CollectorError, load, record, record_async
 from tests.support.fib_app import fib_app, fib_calls, site, wait_for
-from tests.support.recording import calls_of, eventually, stored_profiles
+from tests.support.recording import calls_of, wait_until_stored
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def test_an_exception_in_the_block_leaves_the_profile(page, url):
 def test_a_crashed_page_leaves_its_profile(page, url):
     with record(page) as recording:
         visit(page, url)
-        eventually(lambda: any(calls_of(profile, "fib") for profile in stored_profiles()))
+        wait_until_stored(lambda profile: calls_of(profile, "fib"))
         with pytest.raises(Error):
             page.goto("chrome://crash")
     results = recording.results()

@@ -8,7 +8,7 @@ import pytest
 from collector.store.reader import open_profile
 from tests.support.command import COLLECTOR, collector
 from tests.support.fib_app import fib_app, fib_calls, site
-from tests.support.recording import Report, calls_of, eventually, record, stored_profiles, write_app
+from tests.support.recording import Report, calls_of, record, stored_profiles, wait_until_stored, write_app
 
 BUTTON = {"script": "go.onclick = () => fib(12)", "body": '<button id="go">Go</button>'}
 STEPS = """
@@ -83,7 +83,7 @@ def test_a_wrong_browser_in_the_environment_is_named(tmp_path, monkeypatch):
 def test_ctrl_c_keeps_what_was_recorded(tmp_path):
     command = [*COLLECTOR, "record", fib_app(tmp_path / "app", "fib(12)"), "--until", "false"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        eventually(lambda: any(calls_of(profile, "fib") for profile in stored_profiles()))
+        wait_until_stored(lambda profile: calls_of(profile, "fib"))
         process.send_signal(signal.SIGINT)
         _, message = process.communicate()
     (profile,) = stored_profiles()
