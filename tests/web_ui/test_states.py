@@ -227,3 +227,15 @@ def test_a_ruler_label_is_drawn_whole_or_not_at_all(page, store, end_us, has_roo
         show(page, served, f"profile=short&tab=timeline&zoom=0_{end_us}")
         wait_for(page, "drawn.has('4.5 ms')")
         assert page.evaluate("drawn.has('5.0 ms')") == has_room
+
+
+@pytest.mark.parametrize(("downloads", "order"), [(10, ["Network", "main"]), (200, ["main", "Network"])])
+def test_parallel_downloads_do_not_push_the_calls_out_of_view(page, store, downloads, order):
+    events = [Event(0, "resource", f"{number}.dll", number, 1000) for number in range(downloads)]
+    write_profile(store / "app.wprof", {"main": [Call("app.run", 0, 6000)]}, events=events)
+    page.set_viewport_size({"width": 1024, "height": 500})
+    with serve() as served:
+        show(page, served, "profile=app&tab=timeline")
+        titles = page.locator(".chart").get_by_role("button")
+        expect(titles).to_have_text(order)
+        expect(titles.filter(has_text="main")).to_be_in_viewport()

@@ -34,7 +34,7 @@ export interface Bar {
 export const rowOf = ({ track, place }: Bar): number => at(track.row, place);
 export const rangeOf = ({ track, place }: Bar): Range => [at(track.start, place), at(track.end, place)];
 
-/** Events and counters come first: they are short, and the calls below them can be very deep. */
+/** Tracks keep the collector's order. Counters go above the calls, which can be very deep. */
 export function layOut({ tracks, counters }: ChartData, closedIds: readonly string[]): Band[] {
   const ofTrack = (track: Track) => {
     const rowHeight = track.events
@@ -49,10 +49,12 @@ export function layOut({ tracks, counters }: ChartData, closedIds: readonly stri
     rowHeight: COUNTER_HEIGHT,
     counter,
   });
+  const firstOfCalls = tracks.findIndex((track) => !track.events);
+  const above = firstOfCalls < 0 ? tracks : tracks.slice(0, firstOfCalls);
   const parts = [
-    ...tracks.filter((track) => track.events).map(ofTrack),
+    ...above.map(ofTrack),
     ...counters.map(ofCounter),
-    ...tracks.filter((track) => !track.events).map(ofTrack),
+    ...tracks.slice(above.length).map(ofTrack),
   ];
   let top = 0;
   return parts.map((part) => {
