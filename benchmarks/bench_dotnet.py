@@ -27,7 +27,7 @@ from benchmarks.harness import (
 )
 from examples.blazor.site import VERSIONS, assemble, stock_framework
 
-TEST_APP = ROOT / "tests/dotnet/app"
+TEST_APP = ROOT / "tests/runtimes/dotnet/app"
 READY = "globalThis.demo?.ready"
 ROUNDS = 21
 STARTS = 7

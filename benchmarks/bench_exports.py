@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.figures import Figure
-from collector.exports.registry import EXPORTERS
 from collector.model.profile import Function, ProfileInfo, Thread
 from collector.model.timeline import Event, Spans
+from collector.present.exports.registry import EXPORTERS
 from collector.store.writer import ProfileWriter
 
 # Each call is an enter and a leave, so this is 5 M events however they are counted.

@@ -23,7 +23,7 @@ from benchmarks.harness import (
     open_page,
     peak_resident_bytes,
 )
-from collector.ingest import wire
+from collector.capture.ingest import wire
 from collector.store.reader import open_profile
 
 SLICES = 800

@@ -18,9 +18,9 @@ from typing import Any
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from collector.app_host.folder import folder_app
-from collector.app_host.isolation import with_profiling_headers
 from collector.browser.chromium import launch_chromium
+from collector.server.app_host.folder import folder_app
+from collector.server.app_host.isolation import with_profiling_headers
 from collector.server.listener import LOOPBACK, bind, serving, url_of
 
 ROOT = Path(__file__).parents[1]

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from collector.app_host.target import Target
 from collector.browser.page_run import RunSettings
 from collector.browser.record import record
-from collector.options import RecordingOptions
-from collector.report.text import print_hottest_paths
+from collector.capture.options import RecordingOptions
+from collector.present.report.text import print_hottest_paths
+from collector.server.app_host.target import Target
 from collector.store.folder import Store
 from collector.store.reader import open_profile
 

@@ -5,9 +5,9 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
+from collector.base.units import format_duration
 from collector.model.profile import Function
 from collector.model.tree import CallTree, Ints
-from collector.units import format_duration
 
 _PATHS_SHOWN = 3
 _FRAMES_SHOWN = 10

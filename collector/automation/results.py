@@ -13,11 +13,11 @@ from collector.analysis.callers import call_edges
 from collector.analysis.sections import section_tree
 from collector.analysis.totals import function_totals
 from collector.automation.offenders import describe_paths
+from collector.capture.filters.patterns import compile_pattern
 from collector.errors import CollectorError, UsageError
-from collector.filters.patterns import compile_pattern
 from collector.model.profile import Profile
 from collector.model.tree import NO_PARENT, CallTree, Mask
-from collector.report.notices import all_notices
+from collector.present.notices import all_notices
 from collector.store.folder import Store
 from collector.store.reader import open_profile
 

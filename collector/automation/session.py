@@ -7,9 +7,9 @@ from pathlib import Path
 
 from collector.automation.results import Results, load
 from collector.automation.settings import Settings
+from collector.capture.options import project_options
 from collector.errors import CollectorError
 from collector.model.profile import Notice
-from collector.options import project_options
 from collector.server.embedded import ANSWER_WAIT_SECONDS, embedded_recording
 from collector.store.folder import Store
 

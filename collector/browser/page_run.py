@@ -14,11 +14,11 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, ConsoleMessage, Error, Page, Request, Response, sync_playwright
 
-from collector.app_host.python_script import OUTCOME
 from collector.browser.chromium import SHARED_MEMORY_FLAG, launch_chromium
 from collector.browser.sections import section, wait_until_ready
 from collector.browser.steps import Steps
 from collector.errors import CollectorError, UsageError
+from collector.server.app_host.python_script import OUTCOME
 from collector.server.embedded import EmbeddedRecording
 
 _POLL_MS = 50

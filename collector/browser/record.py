@@ -10,17 +10,17 @@ from pathlib import Path
 
 from playwright.sync_api import Error
 
-from collector.app_host.injection import Injection
-from collector.app_host.isolation import with_profiling_headers
-from collector.app_host.target import Target
 from collector.browser.page_run import PageListener, PageRun, RunSettings
+from collector.capture.ingest.hub import HubListener
+from collector.capture.options import RecordingOptions
 from collector.errors import CollectorError
-from collector.ingest.hub import HubListener
 from collector.model.profile import Notice
-from collector.options import RecordingOptions
-from collector.server.access import Access, guarded
-from collector.server.asgi import App
+from collector.server.app_host.injection import Injection
+from collector.server.app_host.isolation import with_profiling_headers
+from collector.server.app_host.target import Target
 from collector.server.embedded import EmbeddedRecording, embedded_recording
+from collector.server.http.access import Access, guarded
+from collector.server.http.asgi import App
 from collector.server.listener import LOOPBACK, bind, serving, url_of
 from collector.store.folder import Store
 

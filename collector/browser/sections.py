@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 from playwright.sync_api import BrowserContext, Error, Page
 
-from collector.ingest.live_recording import LiveRecording
+from collector.capture.ingest.live_recording import LiveRecording
 from collector.server.embedded import ANSWER_WAIT_SECONDS
 
 # A page that compiled its module synchronously can have counted calls before its socket is open.

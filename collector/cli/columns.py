@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from rich.cells import cell_len
 
-from collector.cli.terminal import printable
+from collector.present.terminal import printable
 
 
 def aligned_lines(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> list[str]:

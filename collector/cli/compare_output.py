@@ -11,12 +11,12 @@ import numpy as np
 
 from collector.analysis.compare import largest_changes
 from collector.analysis.compare_gate import Verdict
-from collector.analysis.compare_report import FIGURE_COLUMNS, Report
 from collector.analysis.totals import FunctionTotals
 from collector.cli.columns import aligned_lines
-from collector.cli.terminal import printable
 from collector.model.profile import ProfileInfo
 from collector.model.tree import NO_PARENT, CallTree
+from collector.present.report.comparison import FIGURE_COLUMNS, Report
+from collector.present.terminal import printable
 
 # A comment on GitHub holds 65,536 characters, and one C++ name can take thousands.
 _MARKDOWN_NAME_LENGTH = 200

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 
 import click
 
-from collector.cli.terminal import print_warning
 from collector.errors import UsageError
-from collector.history.runs import Run, read_history
+from collector.present.terminal import print_warning
 from collector.store.folder import Store
+from collector.store.history.runs import Run, read_history
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}

@@ -6,8 +6,8 @@ import pkgutil
 import click
 
 from collector.cli import commands
-from collector.cli.terminal import print_error
 from collector.errors import CollectorError, UsageError
+from collector.present.terminal import print_error
 
 EXIT_FAILED = 1
 EXIT_USAGE = 2

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 from click.core import ParameterSource
 
-from collector.options import DEFAULT_EVENTS, EVENT_GROUPS, FILTER_KINDS, project_options
+from collector.capture.options import DEFAULT_EVENTS, EVENT_GROUPS, FILTER_KINDS, project_options
 
 
 def _flags() -> list[click.Option]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 from rich.text import Text
 
-from collector.cli.terminal import out
+from collector.present.terminal import out
 
 DEFAULT_PORT = 8765
 PORT = click.IntRange(0, 65535)

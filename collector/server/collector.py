@@ -8,17 +8,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from urllib.parse import parse_qs
 
-from collector.assets import asset_path
-from collector.ingest.hub import Hub, HubListener
+from collector.base.assets import asset_path
+from collector.capture.ingest.hub import Hub, HubListener
+from collector.capture.options import RecordingOptions
 from collector.model.profile import ProfileInfo
-from collector.options import RecordingOptions
-from collector.server.access import Access, same_secret
-from collector.server.asgi import App, Receive, Scope, Send, from_flask, header, respond
+from collector.server.http.access import Access, same_secret
+from collector.server.http.asgi import App, Receive, Scope, Send, from_flask, header, respond
 from collector.server.listener import serving, url_of
-from collector.server.page_routes import create_page_app
-from collector.server.page_socket import PageSocket
-from collector.server.runtime_services import RuntimeServices
-from collector.server.shim import shim_script
+from collector.server.page.app import create_page_app
+from collector.server.page.runtime_services import RuntimeServices
+from collector.server.page.shim import shim_script
+from collector.server.page.socket import PageSocket
 from collector.store.folder import Store
 
 _APP_API_FILES = {"/wasmscope.js": "text/javascript", "/wasmscope.py": "text/x-python"}

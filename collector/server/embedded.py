@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from collector.ingest.hub import HubListener
-from collector.ingest.live_recording import LiveRecording
+from collector.base.atomic import check_writable
+from collector.capture.ingest.hub import HubListener
+from collector.capture.ingest.live_recording import LiveRecording
+from collector.capture.options import RecordingOptions
 from collector.model.profile import Notice
-from collector.options import RecordingOptions
-from collector.server.access import Access
 from collector.server.collector import Collector
+from collector.server.http.access import Access
 from collector.server.listener import LOOPBACK, bind
-from collector.store.atomic import check_writable
 from collector.store.folder import STORE_REMEDY, Store, profile_id_for
 
 # How long a busy page gets to report.

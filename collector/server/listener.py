@@ -11,9 +11,9 @@ from contextlib import contextmanager
 
 import uvicorn
 
+from collector.capture.ingest.wire import MAX_MESSAGE_BYTES
 from collector.errors import CollectorError
-from collector.ingest.wire import MAX_MESSAGE_BYTES
-from collector.server.asgi import App
+from collector.server.http.asgi import App
 
 LOOPBACK = "127.0.0.1"
 

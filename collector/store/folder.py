@@ -8,9 +8,9 @@ import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
+from collector.base.atomic import check_writable
 from collector.errors import CollectorError
 from collector.model.profile import ProfileInfo
-from collector.store.atomic import check_writable
 from collector.store.reader import read_info
 from collector.store.schema import SUFFIX, ProfileFileError
 

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from collector.dotnet.aot_names import AotName, aot_images, decode
 from collector.errors import CollectorError
 from collector.model.profile import DOTNET, WASM, Function, Module, Notice
+from collector.runtimes.dotnet.aot_names import AotName, aot_images, decode
 from collector.symbols import toolchain
 from collector.symbols.outline import Outline
 from collector.symbols.readable_names import readable_name

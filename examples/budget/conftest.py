@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from collector.app_host.folder import folder_app
 from collector.browser.chromium import find_chromium
+from collector.server.app_host.folder import folder_app
 from collector.server.listener import LOOPBACK, bind, serving, url_of
 
 HERE = Path(__file__).parent

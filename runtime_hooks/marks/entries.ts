@@ -1,5 +1,5 @@
 // Writes annotated User Timing entries, and keeps their number bounded without touching the app's.
-// The annotations are those of collector/exports/user_timing.py.
+// The annotations are those of collector/present/exports/user_timing.py.
 import type { FunctionDefinition, TimelineEvent } from "../protocol";
 
 export const MAX_ENTRIES = 5000;

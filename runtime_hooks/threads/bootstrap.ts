@@ -7,7 +7,7 @@ import type { Config, WorkerStart } from "../protocol";
 
 declare const WASMSCOPE_SHIM: (config: Config) => void;
 
-// See collector/app_host/worker_scripts.py.
+// See collector/server/app_host/worker_scripts.py.
 const PARAMETER = /[?&]__wasmscope__=\w+,([^&]*)$/;
 
 export interface Bootstrap {

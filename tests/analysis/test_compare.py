@@ -9,7 +9,7 @@ from collector.analysis.compare_gate import judge
 from collector.model.profile import Function
 from collector.model.timeline import Event
 from collector.store.reader import open_profile
-from tests.exports.cases import AWKWARD_NAMES
+from tests.present.exports.cases import AWKWARD_NAMES
 from tests.support.command import collector
 from tests.support.synthetic import Call, write_profile
 

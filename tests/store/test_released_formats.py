@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from collector.exports.registry import EXPORTERS
+from collector.present.exports.registry import EXPORTERS
 from collector.store.reader import open_profile
 from collector.store.schema import FORMAT_VERSION
 from tests.support.command import collector

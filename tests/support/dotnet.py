@@ -6,7 +6,7 @@ from examples.blazor.site import VERSIONS, assemble, assemble_example, stock_fra
 
 __all__ = ["VERSIONS", "assemble_example", "assemble_test_app", "runtime_module"]
 
-TEST_APP = Path(__file__).parents[1] / "dotnet" / "app"
+TEST_APP = Path(__file__).parents[1] / "runtimes/dotnet/app"
 
 
 def assemble_test_app(folder, version, configuration="release"):

@@ -5,8 +5,8 @@ from functools import cache
 
 import wasmtime
 
-from collector.app_host.folder import folder_app
-from collector.server.asgi import header
+from collector.server.app_host.folder import folder_app
+from collector.server.http.asgi import header
 from collector.server.listener import LOOPBACK, bind, serving, url_of
 from tests.support.command import ROOT
 from tests.support.recording import calls_by_thread, eventually, wait_until_stored, write_app
@@ -16,7 +16,7 @@ LOAD_FIB = '(await WebAssembly.instantiateStreaming(fetch("fib.wasm"))).instance
 
 @cache
 def fib_module():
-    return bytes(wasmtime.wat2wasm((ROOT / "tests/instrument/fixtures/fib.wat").read_text()))
+    return bytes(wasmtime.wat2wasm((ROOT / "tests/capture/instrument/fixtures/fib.wat").read_text()))
 
 
 @cache

@@ -21,8 +21,8 @@ from functools import cache
 from pathlib import Path
 
 from collector.errors import CollectorError
-from collector.symbolize.formats import format_of
-from collector.symbolize.frames import FrameNamer
+from collector.symbols.apply.formats import format_of
+from collector.symbols.apply.frames import FrameNamer
 from collector.symbols.files import SymbolLibrary
 from collector.symbols.outline import outline_from_facts
 from collector.symbols.readable_names import readable_name

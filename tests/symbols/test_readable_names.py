@@ -1,6 +1,6 @@
 import pytest
 
-from collector.filters.patterns import compile_pattern
+from collector.capture.filters.patterns import compile_pattern
 from collector.symbols.readable_names import readable_name
 from tests.symbols.samples import FIXTURES, UNSTRIPPED, names_of, table_of
 

@@ -15,15 +15,15 @@ from pathlib import Path
 
 import wasmtime
 
-from collector.instrument.rewriter import rewrite
-from collector.instrument.scan import Exceptions, Scanner
+from collector.capture.instrument.rewriter import rewrite
+from collector.capture.instrument.scan import Exceptions, Scanner
 from collector.wasm.parser import core_modules, is_component, parse_module
 from collector.wasm.reader import MalformedModuleError
-from tests.instrument.programs import Program
+from tests.capture.instrument.programs import Program
 from tests.wasm.test_parser import EVERY_SECTION
 
 REGRESSIONS = Path(__file__).with_name("regressions")
-FIXTURES = Path(__file__).parents[1] / "instrument/fixtures"
+FIXTURES = Path(__file__).parents[1] / "capture/instrument/fixtures"
 HANG_CPU_SECONDS = 5
 AWKWARD = [b"\0", b"\x7f", b"\x80", b"\xff", b"\x0b", b"\xff\xff\xff\xff\x0f", b"\x80" * 12, b"\x63\x7f"]
 

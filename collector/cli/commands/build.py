@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from collector.cli.terminal import err, print_warning, printable
 from collector.errors import CollectorError
+from collector.present.terminal import err, print_warning, printable
 from collector.symbols.extension_build import build_wheels, extensions_in
 
 _REMEDY = (

@@ -10,15 +10,15 @@ import click
 
 from collector.analysis.compare import Metric, compare_profiles
 from collector.analysis.compare_gate import judge
-from collector.analysis.compare_report import VIEWS, Report
+from collector.base.units import parse_duration
 from collector.cli.compare_output import json_document, markdown_lines, text_lines
 from collector.cli.percent import parse_percent
 from collector.cli.store_option import store_option
-from collector.cli.terminal import print_warning
 from collector.errors import CollectorError, UsageError
+from collector.present.report.comparison import VIEWS, Report
+from collector.present.terminal import print_warning
 from collector.store.folder import Store
 from collector.store.reader import open_profile
-from collector.units import parse_duration
 
 
 @click.command("compare")

@@ -6,17 +6,17 @@ from pathlib import Path
 import click
 from rich.text import Text
 
-from collector.app_host.target import Target
 from collector.browser.page_run import RunSettings
+from collector.capture.options import project_options
+from collector.cli.doctor.finding import Finding
+from collector.cli.doctor.headers import check_headers
+from collector.cli.doctor.machine import check_machine
+from collector.cli.doctor.trial import check_by_recording
 from collector.cli.serving import DEFAULT_PORT, PORT
 from collector.cli.store_option import store_option
-from collector.cli.terminal import out, printable
-from collector.doctor.finding import Finding
-from collector.doctor.headers import check_headers
-from collector.doctor.machine import check_machine
-from collector.doctor.trial import check_by_recording
 from collector.errors import CollectorError
-from collector.options import project_options
+from collector.present.terminal import out, printable
+from collector.server.app_host.target import Target
 from collector.server.listener import LOOPBACK
 from collector.store.folder import Store
 

@@ -9,18 +9,18 @@ from typing import Any
 
 import click
 
+from collector.base.atomic import write_atomically
+from collector.base.units import format_bytes, parse_duration
 from collector.cli.percent import parse_percent
 from collector.cli.store_option import store_option
-from collector.cli.terminal import err, print_warning, printable
 from collector.errors import CollectorError, UsageError
-from collector.exports.exporter import Exporter, ExportOptions
-from collector.exports.registry import EXPORTERS, export_stream
 from collector.model.profile import Profile
-from collector.store.atomic import write_atomically
+from collector.present.exports.exporter import Exporter, ExportOptions
+from collector.present.exports.registry import EXPORTERS, export_stream
+from collector.present.terminal import err, print_warning, printable
 from collector.store.folder import Store
 from collector.store.reader import open_profile
 from collector.store.schema import SUFFIX
-from collector.units import format_bytes, parse_duration
 
 _FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {e.name:<15}{e.description}" for e in EXPORTERS.values())
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import click
 
+from collector.base.units import format_bytes, format_duration
 from collector.cli.columns import aligned_lines
 from collector.cli.history_options import matching_runs, parse_age, run_filters
 from collector.cli.store_option import store_option
-from collector.cli.terminal import err, printable
-from collector.history.runs import COMPLETE, STATES, Run
+from collector.present.terminal import err, printable
 from collector.store.folder import Store
-from collector.units import format_bytes, format_duration
+from collector.store.history.runs import COMPLETE, STATES, Run
 
 _FIGURE_ORDERS: dict[str, Callable[[Run], Any]] = {
     "started": lambda run: run.started,

@@ -4,13 +4,13 @@ import re
 
 import click
 
+from collector.base.units import format_bytes
 from collector.cli.history_options import matching_runs, parse_age, run_filters
 from collector.cli.store_option import store_option
-from collector.cli.terminal import err, print_warning, printable
 from collector.errors import UsageError
-from collector.history.removal import Limits, delete_profile, runs_over_limits
+from collector.present.terminal import err, print_warning, printable
 from collector.store.folder import Store
-from collector.units import format_bytes
+from collector.store.history.removal import Limits, delete_profile, runs_over_limits
 
 _BYTES = {"b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30}
 

@@ -5,20 +5,20 @@ from pathlib import Path
 import click
 from rich.status import Status
 
-from collector.app_host.target import Target
+from collector.base.atomic import write_atomically
 from collector.browser.page_run import RunSettings
 from collector.browser.record import RunListener, record
 from collector.browser.steps import load_steps
+from collector.capture.options import RecordingOptions
 from collector.cli.recording_options import RecordingCommand
 from collector.cli.serving import stop_on_termination
 from collector.cli.store_option import store_option
 from collector.cli.target_options import target_options
-from collector.cli.terminal import err, print_labelled, print_warning
 from collector.model.profile import ProfileInfo
-from collector.options import RecordingOptions
-from collector.report.spread import median_run, print_spread
-from collector.report.text import print_hottest_paths
-from collector.store.atomic import write_atomically
+from collector.present.report.spread import median_run, print_spread
+from collector.present.report.text import print_hottest_paths
+from collector.present.terminal import err, print_labelled, print_warning
+from collector.server.app_host.target import Target
 from collector.store.folder import Store
 from collector.store.reader import open_profile
 

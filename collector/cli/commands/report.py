@@ -7,8 +7,8 @@ from collector.analysis.bottom_up import bottom_up
 from collector.analysis.sections import section_tree
 from collector.analysis.transforms import without_idle_nodes
 from collector.cli.store_option import store_option
-from collector.report.json import report_data
-from collector.report.text import Layout, print_report
+from collector.present.report.json import report_data
+from collector.present.report.text import Layout, print_report
 from collector.store.folder import Store
 from collector.store.reader import open_profile
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from collector.cli.store_option import store_option
-from collector.cli.terminal import printable
 from collector.errors import CollectorError
-from collector.history.removal import delete_profile
+from collector.present.terminal import printable
 from collector.store.folder import Store
+from collector.store.history.removal import delete_profile
 from collector.store.reader import read_info
 from collector.store.schema import SUFFIX, ProfileFileError
 

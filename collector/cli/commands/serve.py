@@ -7,10 +7,9 @@ from urllib.parse import quote, urlsplit
 
 import click
 
-from collector.api import Catalog
-from collector.app_host.injection import Injection
-from collector.app_host.isolation import with_profiling_headers
-from collector.app_host.target import Target
+from collector.base.units import format_duration
+from collector.capture.ingest.hub import HubListener
+from collector.capture.options import RecordingOptions
 from collector.cli.recording_options import RecordingCommand
 from collector.cli.serving import (
     DEFAULT_PORT,
@@ -22,17 +21,18 @@ from collector.cli.serving import (
 )
 from collector.cli.store_option import store_option
 from collector.cli.target_options import target_options
-from collector.cli.terminal import err, print_warning, printable
 from collector.errors import CollectorError
-from collector.ingest.hub import HubListener
 from collector.model.profile import ProfileInfo
-from collector.options import RecordingOptions
-from collector.server.access import Access, guarded
+from collector.present.terminal import err, print_warning, printable
+from collector.server.app_host.injection import Injection
+from collector.server.app_host.isolation import with_profiling_headers
+from collector.server.app_host.target import Target
 from collector.server.collector import Collector
+from collector.server.http.access import Access, guarded
 from collector.server.listener import LOOPBACK, bind, serving, url_of
-from collector.server.ui_app import create_ui_app
+from collector.server.ui import Catalog
+from collector.server.ui.app import create_ui_app
 from collector.store.folder import Store
-from collector.units import format_duration
 
 
 @click.command("serve", cls=RecordingCommand)

@@ -9,14 +9,14 @@ import click
 
 from collector.cli.store_option import store_option
 from collector.cli.symbols_option import symbols_option
-from collector.cli.terminal import err, print_warning, printable
 from collector.errors import CollectorError, UsageError
+from collector.present.terminal import err, print_warning, printable
 from collector.store.folder import Store
 from collector.store.reader import open_profile
 from collector.store.schema import SUFFIX
-from collector.symbolize.formats import format_of
-from collector.symbolize.frames import FrameNamer
-from collector.symbolize.saved_profile import symbolize_profile
+from collector.symbols.apply.formats import format_of
+from collector.symbols.apply.frames import FrameNamer
+from collector.symbols.apply.saved_profile import symbolize_profile
 from collector.symbols.coverage import name_coverage
 from collector.symbols.decoding import GZIP_MAGIC, decompressed
 from collector.symbols.files import SymbolLibrary, read_file

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from collector.cli.symbols_option import symbols_option
-from collector.cli.terminal import err, print_warning, printable
 from collector.errors import UsageError
+from collector.present.terminal import err, print_warning, printable
 from collector.symbols.files import SymbolLibrary
 from collector.symbols.local_modules import LocalModule, checked_warnings, open_modules
 from collector.symbols.source import Origin

@@ -2,13 +2,13 @@ import webbrowser
 
 import click
 
-from collector.api import Catalog
 from collector.cli.serving import PORT, open_option, print_address, stop_on_termination, wait_for_interrupt
 from collector.cli.store_option import store_option
-from collector.cli.terminal import err
-from collector.server.access import Access
+from collector.present.terminal import err
+from collector.server.http.access import Access
 from collector.server.listener import LOOPBACK, bind, serving, url_of
-from collector.server.ui_app import create_ui_app
+from collector.server.ui import Catalog
+from collector.server.ui.app import create_ui_app
 from collector.store.folder import Store
 from collector.store.reader import read_info
 

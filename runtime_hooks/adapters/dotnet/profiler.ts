@@ -5,7 +5,7 @@ import type { Session } from "../../session";
 import type { MethodSelection } from "./method_selection";
 import type { MonoRuntime } from "./mono_runtime";
 
-/** ProfilerLayout in collector/dotnet/locator.py. */
+/** ProfilerLayout in collector/runtimes/dotnet/locator.py. */
 export interface ProfilerLayout {
   head: number;
   filter: number;

@@ -1,4 +1,4 @@
-// What the collector adds to a module: see collector/instrument/probes.py and rewriter.py.
+// What the collector adds to a module: see collector/capture/instrument/probes.py and rewriter.py.
 import { nativeWasm } from "../../platform";
 import type { Probes } from "../../recorder/recorder";
 import { CUSTOM_SECTION, lastSection } from "./sections";

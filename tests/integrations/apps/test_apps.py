@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.instrument.apps import Recording, run_unprofiled, write_app
+from tests.capture.instrument.apps import Recording, run_unprofiled, write_app
 from tests.integrations.apps.jupyterlite import jupyterlite_site
 from tests.support.command import NODE_MODULES
 from tests.support.fib_app import fib_calls

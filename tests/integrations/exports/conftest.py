@@ -1,1 +1,1 @@
-from tests.exports.fixtures import case, case_path  # noqa: F401
+from tests.present.exports.fixtures import case, case_path  # noqa: F401

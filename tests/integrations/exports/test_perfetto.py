@@ -9,7 +9,7 @@ from perfetto.common.query_result_iterator import QueryResultIterator
 from perfetto.trace_processor.platform import PlatformDelegate
 from perfetto.trace_processor.protos import ProtoFactory
 
-from tests.exports.cases import export, reported, tally
+from tests.present.exports.cases import export, reported, tally
 from tests.support.toolchains import pypi_download
 
 PROTOS = ProtoFactory(PlatformDelegate())

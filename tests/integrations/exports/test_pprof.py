@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.exports.cases import AWKWARD_NAMES, export, reported, tally
+from tests.present.exports.cases import AWKWARD_NAMES, export, reported, tally
 from tests.support.toolchains import CACHE, conda, run
 
 ROW = re.compile(r"^ *(\d+)(?:us)? +\S+% +\S+% +(\d+)(?:us)? +\S+%  ", re.MULTILINE)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import wasmtime
 
-from tests.instrument.apps import Recording, run_unprofiled, write_app
+from tests.capture.instrument.apps import Recording, run_unprofiled, write_app
 from tests.support.command import NODE_MODULES
 from tests.support.toolchains import npm, pyodide_wheels, run
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.instrument.apps import Recording, write_app
+from tests.capture.instrument.apps import Recording, write_app
 from tests.support.command import NODE_MODULES
 from tests.support.toolchains import CACHE, conda, emscripten, run
 

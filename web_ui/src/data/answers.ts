@@ -1,4 +1,4 @@
-/** The questions that collector/views/answers takes, and the shapes of its answers. Times are in µs. */
+/** The questions that collector/present/views/answers takes, and the shapes of its answers. Times are in µs. */
 
 export type Column = Int8Array | Int16Array | Int32Array | Float64Array;
 export type Range = readonly [number, number];

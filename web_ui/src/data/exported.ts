@@ -1,4 +1,4 @@
-/** The answers that collector/exports/html.py worked out and put into this page. */
+/** The answers that collector/present/exports/html.py worked out and put into this page. */
 
 import type { Question } from "./answers";
 import { Failure } from "./collector";

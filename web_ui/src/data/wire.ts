@@ -1,4 +1,4 @@
-/** Reads what collector/views/wire.py writes. */
+/** Reads what collector/present/views/wire.py writes. */
 
 const COLUMN_TYPES = { i1: Int8Array, i2: Int16Array, i4: Int32Array, f8: Float64Array };
 const LENGTH_BYTES = 4;

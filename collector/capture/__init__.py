@@ -1,0 +1,1 @@
+"""Gets a profile out of a page: what to record, the probes, and the messages that come back."""

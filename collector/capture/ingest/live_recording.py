@@ -1,0 +1,258 @@
+"""A recording with its connected threads. Every method may be called from any thread."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from collector.capture.ingest import notices
+from collector.capture.ingest.recording import MAX_PENDING_BYTES, Recording
+from collector.capture.ingest.thread_stream import ThreadStream
+from collector.capture.ingest.wire import Fields, Hello, WireError
+from collector.capture.options import FilterTerm, compile_filters
+from collector.errors import CollectorError
+from collector.model.profile import Notice
+from collector.model.timeline import SECTION, Event
+from collector.store.history.summary import keep_summary
+
+Send = Callable[[dict[str, Any]], None]
+
+FINISHED = "finished"
+# The page's parting beacon can arrive after its socket has closed.
+_PARTING_GRACE_SECONDS = 1.0
+# A worker may block for good, as a thread pool does. Its watchdog reports for it.
+_WORKER_WAIT_SECONDS = 2.0
+
+
+@dataclass(eq=False)
+class Peer:
+    stream: ThreadStream
+    send: Send
+    synced: int = 0
+    synced_at_us: int = 0
+    saved: int = 0
+
+
+class LiveRecording:
+    def __init__(self, recording: Recording, *, awaited: bool = False) -> None:
+        self.recording = recording
+        # Someone will call `finish`, so it does not end when its pages go.
+        self.awaited = awaited
+        self.closed = False
+        self.save_error: CollectorError | None = None
+        self._changed = threading.Condition()
+        self._peers: list[Peer] = []
+        self._partings: dict[str, Fields] = {}
+        self._deserted_at = time.monotonic()
+        self._sync_token = 0
+        self._last_boundary_us = 0
+        self._filter_command: dict[str, Any] | None = None
+
+    @property
+    def is_connected(self) -> bool:
+        return bool(self._peers)
+
+    @property
+    def has_silent_page(self) -> bool:
+        """A page has not answered the latest `sync`."""
+        with self._changed:
+            running = filter(self._is_running, self._peers)
+            return any(peer.stream.state.is_page and peer.synced < self._sync_token for peer in running)
+
+    def connect(self, hello: Hello, send: Send) -> Peer | None:
+        """None if the recording has just been closed."""
+        with self._changed:
+            if self.closed:
+                return None
+            peer = Peer(self.recording.join(hello), send)
+            self._peers = [*(other for other in self._peers if other.stream is not peer.stream), peer]
+            send({"type": "welcome", "received": peer.stream.state.seq})
+            if not peer.stream.state.seq and self._was_steered():
+                send({"type": "pause", "paused": self.recording.paused})
+            if self._filter_command:
+                send(self._filter_command)
+            return peer
+
+    def receive(self, peer: Peer, message: Fields) -> None:
+        with self._changed:
+            if self.closed:
+                return
+            was_paused = self.recording.paused
+            self.recording.apply(peer.stream, message)
+            if self.recording.paused != was_paused:
+                self._broadcast({"type": "pause", "paused": not was_paused}, but=peer)
+            if message.text("type") == "end":
+                self._deserted_at = time.monotonic()
+            if message.text("type") == "synced":
+                peer.synced = message.integer("token")
+                peer.synced_at_us = message.integer("time") + peer.stream.state.offset_us
+            if self.recording.writer.pending_bytes > MAX_PENDING_BYTES // 4 and not self.save_error:
+                self.save()
+            self._changed.notify_all()
+
+    def disconnect(self, peer: Peer, fault: str | None = None) -> None:
+        with self._changed:
+            self._peers = [other for other in self._peers if other is not peer]
+            self._deserted_at = time.monotonic()
+            if fault:
+                text = f"Thread {peer.stream.thread.name!r} was disconnected: {fault}."
+                self.recording.add_notice(Notice("refused", text))
+            self._apply_parting(peer.stream)
+            self._changed.notify_all()
+
+    def part(self, hello: Hello, parting: Fields) -> None:
+        """A worker waits for the answer, which keeps its socket alive until what came before is here."""
+        with self._changed:
+            if self.closed:
+                return
+            # A short-lived worker can end before its socket has opened.
+            stream = self.recording.stream_of(hello) or self.recording.join(hello)
+            self._partings[stream.state.key] = parting
+            self._deserted_at = time.monotonic()
+            self._changed.wait_for(
+                lambda: self.closed or stream.state.seq >= parting.integer("after"), _PARTING_GRACE_SECONDS
+            )
+            self._apply_parting(stream)
+            self._changed.notify_all()
+
+    def save(self) -> None:
+        """Commit, then tell each thread what it may forget. A failure is kept in `save_error`."""
+        with self._changed:
+            if self.closed or not self.recording.changed or not self.recording.runtimes:
+                return
+            try:
+                self.recording.commit()
+            except CollectorError as error:
+                self.save_error = error
+                return
+            self.save_error = None
+            for peer in self._peers:
+                if peer.saved != peer.stream.state.seq:
+                    peer.saved = peer.stream.state.seq
+                    peer.send({"type": "saved", "seq": peer.saved})
+
+    def sync(self, timeout: float, *, settle: bool = False) -> bool:
+        """Have every thread report what it has counted so far. False if one was too busy to answer.
+
+        `settle` also ends an interaction that is only waiting to see whether more work follows.
+        """
+        with self._changed:
+            token = self._sync_token = self._sync_token + 1
+            self._broadcast({"type": "sync", "token": token, "settle": settle})
+            return self._wait_for_peers(lambda peer: peer.synced >= token, timeout)
+
+    def boundary(self, timeout: float) -> int:
+        """A time on the profile's clock that lies after all calls so far, and before all later ones."""
+        with self._changed:
+            if not self.sync(timeout, settle=True):
+                self.recording.add_notice(notices.BUSY_AT_BOUNDARY)
+            times = [peer.synced_at_us for peer in self._peers if peer.synced == self._sync_token]
+            if not times and self.recording.streams:
+                times = [round((time.time() - self.recording.info.started_at) * 1e6)]
+            self._last_boundary_us = max([self._last_boundary_us, *times])
+            return self._last_boundary_us
+
+    def add_section(self, name: str, start_us: int, end_us: int) -> None:
+        with self._changed:
+            if not self.closed:
+                self.recording.add_event(Event(0, SECTION, name, start_us, end_us - start_us))
+
+    def set_paused(self, paused: bool) -> None:
+        with self._changed:
+            self.recording.paused = paused
+            self._broadcast({"type": "pause", "paused": paused})
+
+    def set_filters(self, filters: Sequence[FilterTerm]) -> None:
+        rules = compile_filters(filters)
+        with self._changed:
+            info = self.recording.info
+            self.recording.rules = rules
+            self.recording.info = replace(
+                info, options={**info.options, "filters": [list(term) for term in filters]}
+            )
+            self.recording.add_notice(
+                Notice(
+                    "filters-changed",
+                    "The filters were changed while recording, so counts cover different stretches.",
+                )
+            )
+            self._filter_command = {"type": "filter", "rules": [asdict(rule) for rule in rules]}
+            self._broadcast(self._filter_command)
+
+    def finish(self, reason: str = FINISHED, notice: Notice | None = None, *, timeout: float) -> None:
+        """Collect the last counts and close the file. Any other `reason` marks it incomplete."""
+        with self._changed:
+            if self.closed:
+                return
+            self._broadcast({"type": "finish"})
+            self._wait_for_peers(lambda _peer: False, timeout)
+            if reason == FINISHED:
+                for peer in filter(self._is_running, self._peers):
+                    peer.stream.state.outlived = not peer.stream.state.is_page
+                self._changed.wait_for(self._pages_have_parted, self._grace_left())
+            if notice:
+                self.recording.add_notice(notice)
+            self._close(reason, whole=reason == FINISHED)
+
+    def close_if_deserted(self) -> None:
+        with self._changed:
+            # A page in the back/forward cache has parted, but its sockets may stay open.
+            has_pages = any(stream.state.is_page for stream in self.recording.streams)
+            is_deserted = not self._peers or (has_pages and self._pages_have_parted())
+            if is_deserted and not (self.closed or self.awaited) and self._grace_left() == 0:
+                self._close("closed" if self._pages_have_parted() else "disconnected", whole=True)
+
+    def suspend(self, timeout: float) -> None:
+        """The collector is stopping. The page goes on, and can resume with the next collector."""
+        self.sync(timeout)
+        with self._changed:
+            if not self.closed:
+                self._close("collector stopped" if self._peers else "closed", whole=not self._peers)
+
+    def _close(self, reason: str, *, whole: bool) -> None:
+        self.closed = True
+        for stream in self.recording.streams:
+            stream.state.lost_parting = stream.state.key in self._partings
+        if self.recording.runtimes:
+            self.recording.commit(reason, whole=whole)
+            keep_summary(self.recording.writer.path)
+
+    def _was_steered(self) -> bool:
+        return self.recording.paused != bool(self.recording.info.options.get("paused"))
+
+    def _wait_for_peers(self, has_answered: Callable[[Peer], bool], timeout: float) -> bool:
+        def answered(peers: list[Peer]) -> bool:
+            return all(has_answered(peer) or not self._is_running(peer) for peer in peers)
+
+        asked = list(self._peers)
+        pages = [peer for peer in asked if peer.stream.state.is_page]
+        return self._changed.wait_for(lambda: answered(pages), timeout) and self._changed.wait_for(
+            lambda: answered(asked), min(timeout, _WORKER_WAIT_SECONDS)
+        )
+
+    def _is_running(self, peer: Peer) -> bool:
+        return peer in self._peers and not peer.stream.state.ended
+
+    def _pages_have_parted(self) -> bool:
+        return all(stream.state.ended for stream in self.recording.streams if stream.state.is_page)
+
+    def _grace_left(self) -> float:
+        return max(0, self._deserted_at + _PARTING_GRACE_SECONDS - time.monotonic())
+
+    def _broadcast(self, command: dict[str, Any], but: Peer | None = None) -> None:
+        for peer in self._peers:
+            if peer is not but:
+                peer.send(command)
+
+    def _apply_parting(self, stream: ThreadStream) -> None:
+        """Only if nothing before it is missing; otherwise the thread stays marked as cut off."""
+        parting = self._partings.get(stream.state.key)
+        with suppress(WireError):
+            if parting and not self.closed and parting.integer("after") <= stream.state.seq:
+                del self._partings[stream.state.key]
+                for message in parting.nested_list("messages"):
+                    self.recording.apply(stream, message)

@@ -1,0 +1,220 @@
+"""One profile while it is being written. Not thread-safe: the hub holds its lock."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+
+from collector.capture.filters.rules import Rule
+from collector.capture.filters.usage import FilterUsage
+from collector.capture.ingest import notices
+from collector.capture.ingest.functions import FOLDED, ProfileFunctions, ThreadFunctions, WasmNames
+from collector.capture.ingest.thread_stream import StreamState, ThreadStream, Totals
+from collector.capture.ingest.wire import MAX_SOURCE_LENGTH, Fields, Hello, Slice, WireError
+from collector.model.profile import Notice, ProfileInfo, Thread
+from collector.model.timeline import Event
+from collector.store.reader import open_profile, read_meta
+from collector.store.schema import ProfileFileError
+from collector.store.writer import ProfileWriter
+
+MAX_THREADS = 1000
+_MAX_NOTICES = 200
+_TOTALS_INTERVAL_SECONDS = 10
+_FILTER_CHECK_INTERVAL_SECONDS = 3
+# Held in memory between commits, beyond which the timeline is dropped.
+MAX_PENDING_BYTES = 64 << 20
+
+
+class Recording:
+    def __init__(self, path: Path, info: ProfileInfo, rules: Sequence[Rule], names: WasmNames | None) -> None:
+        self.info = info
+        self.rules = rules
+        self.writer = ProfileWriter(path)
+        self.streams: list[ThreadStream] = []
+        # Until a runtime shows up there is no file, so that pages without wasm leave nothing behind.
+        self.runtimes: list[str] = []
+        self.paused = bool(info.options.get("paused"))
+        self.changed = False
+        self.last_work_at = time.monotonic()
+        self._notices = list(info.warnings)
+        self._functions = ProfileFunctions(self.writer, names, keep_source=info.options.get("source", True))
+        self._totals = Totals()
+        self._filter_usage = FilterUsage()
+        self._filter_notices: list[Notice] = []
+        self._totals_due = time.monotonic() + _TOTALS_INTERVAL_SECONDS
+        self._filter_check_due: float | None = None
+
+    @property
+    def calls(self) -> int:
+        return int(self._totals.counts[:, 0].sum())
+
+    def resume(self) -> None:
+        """Go on with the file that an earlier connection, or an earlier collector, left."""
+        profile, saved = open_profile(self.writer.path), read_meta(self.writer.path).get("ingest")
+        if saved is None:
+            raise ProfileFileError(
+                f"{self.writer.path} is in the way of a recording. Move it and reload the page."
+            )
+        tree = profile.tree
+        self.info = replace(profile.info, complete=False, end_reason="")
+        self.runtimes, self.paused = saved["runtimes"], saved["paused"]
+        self._notices = [Notice(**notice) for notice in saved["notices"]]
+        self._filter_usage = FilterUsage(saved["matched"])
+        self._functions.restore(profile.functions)
+        self._totals = Totals(np.column_stack([tree.calls, tree.resumes, tree.self_us]))
+        for thread, state in zip(profile.threads, saved["streams"], strict=True):
+            stream = self._add_stream(thread, StreamState(**state))
+            stream.node_ids = np.flatnonzero(tree.thread == stream.number)
+
+    def join(self, hello: Hello) -> ThreadStream:
+        stream = self.stream_of(hello)
+        if hello.saved > (stream.state.seq if stream else 0):
+            raise WireError("the start of this recording is not in the collector's store. Reload the page")
+        self.changed = True
+        if stream:
+            return stream
+        if len(self.streams) >= MAX_THREADS:
+            raise WireError(f"a recording can hold {MAX_THREADS} threads")
+        if not self.streams:
+            self.info = replace(self.info, started_at=hello.page_origin_ms / 1000, browser=hello.browser)
+        if not self.info.url and hello.is_page:
+            self.info = replace(self.info, url=hello.url)
+        offset_us = round((hello.time_origin_ms - self.info.started_at * 1000) * 1000)
+        state = StreamState(hello.thread, hello.is_page, offset_us, shared_clock=hello.shared_clock)
+        return self._add_stream(Thread(self._unused_name(hello.name), hello.url), state)
+
+    def stream_of(self, hello: Hello) -> ThreadStream | None:
+        return next((stream for stream in self.streams if stream.state.key == hello.thread), None)
+
+    def apply(self, stream: ThreadStream, message: Fields) -> None:
+        """A numbered message is applied once. The others can be repeated without harm."""
+        seq = message.integer("seq", 1) if "seq" in message else None
+        if seq is not None and seq <= stream.state.seq:
+            return
+        if "after" in message and message.integer("after") != stream.state.seq:
+            return
+        self._apply(stream, message.text("type"), message)
+        stream.state.seq = seq or stream.state.seq
+        self.changed = True
+
+    def add_notice(self, notice: Notice) -> None:
+        if notice not in self._notices and len(self._notices) < _MAX_NOTICES:
+            self._notices.append(notice)
+            self.changed = True
+
+    def add_event(self, event: Event) -> None:
+        """One that no thread sent."""
+        self.writer.add_event(event)
+        self.info = replace(self.info, duration_us=max(self.info.duration_us, event.end_us))
+        self.changed = True
+
+    def commit(self, end_reason: str = "", *, whole: bool = True) -> None:
+        """With an `end_reason`, this is the last one, unless a thread reconnects."""
+        now = time.monotonic()
+        if end_reason or (self._filter_check_due is not None and now >= self._filter_check_due):
+            # In a runtime that could not be profiled, no pattern had anything to match.
+            is_blind = any(notice.code.endswith("-unsupported") for notice in self._notices)
+            self._filter_notices = [] if is_blind else self._filter_usage.notices(self.rules)
+            self._filter_check_due = None
+        if (end_reason or now >= self._totals_due) and not self.writer.failed:
+            self.writer.set_totals(self._totals.counts)
+            self._totals_due = now + _TOTALS_INTERVAL_SECONDS
+        self.info = self._current_info(end_reason, whole)
+        for stream in self.streams:
+            if end_reason:
+                stream.close_open_events(self.info.duration_us)
+            self.writer.set_thread(stream.number, stream.thread)
+        self.writer.set_info(self.info)
+        self.writer.set_meta("ingest", self._resume_state())
+        self.writer.commit()
+        self.changed = self._filter_check_due is not None
+
+    def _apply(self, stream: ThreadStream, kind: str, message: Fields) -> None:
+        if self.writer.pending_bytes > 2 * MAX_PENDING_BYTES:
+            raise WireError("too much was sent that could not be saved")
+        match kind:
+            case "slice":
+                stream.add_slice(
+                    Slice.read(message), keep_spans=self.writer.pending_bytes < MAX_PENDING_BYTES
+                )
+                self.last_work_at = time.monotonic()
+            case "function":
+                stream.functions.define(message)
+            case "module":
+                if (names := stream.functions.define_module(message)) is not None and self.rules:
+                    self._note_filter_use(names.matched_rules, names.seen_names())
+            case "event":
+                self.info = replace(
+                    self.info, duration_us=max(self.info.duration_us, stream.add_event(message).end_us)
+                )
+            case "source":
+                self.writer.set_source(message.text("key"), message.text("text", MAX_SOURCE_LENGTH))
+            case "runtime":
+                self._add_runtime(stream, message.text("name", 32), message.integer("clockStep"))
+            case "filter-use":
+                self._note_filter_use(message.texts("matched"), message.texts("seen"))
+            case "warning":
+                self.add_notice(Notice(message.text("code", 64), message.text("message")))
+            case "dropped":
+                stream.state.dropped_events = message.integer("count")
+            case "state":
+                self.paused = message.flag("paused")
+            case "end":
+                stream.end(message.integer("time"))
+            case "synced":
+                pass
+            case _:
+                raise WireError(f"there is no message type {kind[:40]!r}")
+
+    def _note_filter_use(self, matched: Iterable[str], seen: Sequence[str]) -> None:
+        self._filter_usage.add(self.rules, matched, seen)
+        self._filter_check_due = time.monotonic() + _FILTER_CHECK_INTERVAL_SECONDS
+
+    def _add_runtime(self, stream: ThreadStream, name: str, clock_step_us: int) -> None:
+        clock = "shared" if stream.state.shared_clock else "performance"
+        if self.runtimes and self.info.clock != clock:
+            clock = "performance"
+        self.info = replace(self.info, clock=clock, clock_step_us=max(self.info.clock_step_us, clock_step_us))
+        self.runtimes = list(dict.fromkeys([*self.runtimes, name]))[:16]
+        self.last_work_at = time.monotonic()
+
+    def _add_stream(self, thread: Thread, state: StreamState) -> ThreadStream:
+        functions = ThreadFunctions(self._functions)
+        self.streams.append(
+            ThreadStream(len(self.streams), thread, state, functions, self._totals, self.writer)
+        )
+        return self.streams[-1]
+
+    def _unused_name(self, name: str) -> str:
+        taken = {stream.thread.name for stream in self.streams}
+        candidates = (name, *(f"{name} ({number})" for number in range(2, len(taken) + 2)))
+        return next(candidate for candidate in candidates if candidate not in taken)
+
+    def _current_info(self, end_reason: str, whole: bool) -> ProfileInfo:
+        cut_off = list(notices.cut_off_notices(self.streams)) if end_reason else []
+        derived = notices.stream_notices(self.streams, folded=FOLDED in self._functions)
+        return replace(
+            self.info,
+            duration_us=max([self.info.duration_us, *(stream.thread.end_us for stream in self.streams)]),
+            complete=bool(end_reason) and whole and not cut_off,
+            end_reason=end_reason,
+            dropped_events=notices.dropped_events(self.streams),
+            repaired_events=notices.total_health(self.streams, "repaired"),
+            warnings=[*self._stored_notices(), *self._filter_notices, *derived, *cut_off],
+        )
+
+    def _stored_notices(self) -> list[Notice]:
+        return list(dict.fromkeys([*self._notices, *self._functions.notices]))
+
+    def _resume_state(self) -> dict[str, object]:
+        return {
+            "streams": [asdict(stream.state) for stream in self.streams],
+            "runtimes": self.runtimes,
+            "paused": self.paused,
+            "matched": sorted(self._filter_usage.matched),
+            "notices": [asdict(notice) for notice in self._stored_notices()],
+        }

@@ -1,0 +1,157 @@
+"""Applies one thread's slices and events to the profile."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from collector.capture.ingest.functions import ThreadFunctions
+from collector.capture.ingest.wire import DEPTH_BITS, Fields, Slice, WireError
+from collector.model.profile import Thread
+from collector.model.timeline import Event, Spans
+from collector.model.tree import NO_PARENT, Ints
+from collector.store.writer import ProfileWriter
+
+MAX_NODES = 8_000_000
+_MAX_OPEN_EVENTS = 10_000
+
+
+class Totals:
+    """Calls, resumes and own time so far, for every node of the profile."""
+
+    def __init__(self, counts: Ints | None = None) -> None:
+        self._rows = np.zeros((0, 3), np.int64) if counts is None else counts
+        self._count = len(self._rows)
+
+    @property
+    def counts(self) -> Ints:
+        return self._rows[: self._count]
+
+    def add_nodes(self, count: int) -> Ints:
+        if self._count + count > MAX_NODES:
+            raise WireError(f"a recording can hold {MAX_NODES} call paths. Narrow it with --include")
+        self._count += count
+        if self._count > len(self._rows):
+            self._rows = np.pad(self._rows, ((0, self._count * 3 // 2 - len(self._rows)), (0, 0)))
+        return np.arange(self._count - count, self._count)
+
+
+@dataclass
+class StreamState:
+    """Saved with each commit, so that a restarted collector can go on where this one stopped."""
+
+    key: str
+    is_page: bool
+    offset_us: int
+    shared_clock: bool
+    seq: int = 0
+    spans_seen: int = 0
+    dropped_spans: int = 0
+    dropped_events: int = 0
+    merged: bool = False
+    ended: bool = False
+    # A worker that was still busy or blocked when the recording was ended.
+    outlived: bool = False
+    # Its last messages arrived, but not all that came before them.
+    lost_parting: bool = False
+    health: dict[str, int] = field(default_factory=dict)
+
+
+class ThreadStream:
+    def __init__(
+        self,
+        number: int,
+        thread: Thread,
+        state: StreamState,
+        functions: ThreadFunctions,
+        totals: Totals,
+        writer: ProfileWriter,
+    ) -> None:
+        self.number = number
+        self.thread = thread
+        self.state = state
+        self.functions = functions
+        # The profile's id of each of the thread's nodes.
+        self.node_ids: Ints = np.zeros(0, np.int64)
+        self._totals = totals
+        self._writer = writer
+        self._open_events: dict[int, Event] = {}
+
+    @property
+    def was_cut_off(self) -> bool:
+        """A worker is simply gone with its page. That matters only if it was busy."""
+        state = self.state
+        return not (state.ended or state.outlived) and (
+            state.is_page or state.lost_parting or bool(self.thread.stack)
+        )
+
+    def add_slice(self, piece: Slice, *, keep_spans: bool) -> None:
+        self._add_nodes(piece)
+        end_us = self._profile_time(piece.end)
+        nodes = self.node_ids[piece.counters[:, 0]]
+        # The report of a stuck thread runs ahead of the thread's own next slice.
+        added = np.maximum(piece.counters[:, 1:] - self._totals.counts[nodes], 0)
+        if added.any():
+            self._totals.counts[nodes] += added
+            already_until = self.thread.end_us if self.thread.stack else 0
+            start_us = min(max(self._profile_time(piece.start), already_until), end_us)
+            self._writer.add_slice(self.number, start_us, end_us, nodes, added)
+        self._add_spans(piece, keep_spans)
+        starts = np.maximum(piece.stack[:, 1] + self.state.offset_us, 0)
+        stack = list(zip(self.node_ids[piece.stack[:, 0]].tolist(), starts.tolist(), strict=True))
+        self.thread = replace(self.thread, end_us=max(self.thread.end_us, end_us), stack=stack)
+        self.state.health = piece.health
+        self.state.merged |= piece.merged
+
+    def add_event(self, fields: Fields) -> Event:
+        duration = fields.integer("duration") if "duration" in fields else None
+        start_us = self._profile_time(fields.time("start"))
+        end_us = self._profile_time(fields.time("start") + (duration or 0))
+        kind, name, detail = fields.text("kind", 64), fields.text("name"), fields.json_object("detail")
+        event = Event(self.number, kind, name, start_us, end_us - start_us, detail)
+        if duration is None:
+            if len(self._open_events) < _MAX_OPEN_EVENTS:
+                self._open_events[fields.integer("id")] = event
+        else:
+            self._open_events.pop(fields.integer("id") if "id" in fields else -1, None)
+            self._writer.add_event(event)
+        return event
+
+    def end(self, time: int) -> None:
+        self.thread = replace(self.thread, end_us=max(self.thread.end_us, self._profile_time(time)), stack=())
+        self.state.ended = True
+
+    def close_open_events(self, end_us: int) -> None:
+        for event in self._open_events.values():
+            detail = {**event.detail, "unfinished": True}
+            self._writer.add_event(replace(event, duration_us=max(0, end_us - event.start_us), detail=detail))
+        self._open_events.clear()
+
+    def _profile_time(self, time: int) -> int:
+        return max(0, time + self.state.offset_us)
+
+    def _add_nodes(self, piece: Slice) -> None:
+        if piece.first_node > len(self.node_ids):
+            raise WireError("a slice skips some nodes")
+        new = piece.nodes[len(self.node_ids) - piece.first_node :]
+        if len(new):
+            functions = self.functions.to_profile_ids(new[:, 1])
+            self.node_ids = np.append(self.node_ids, self._totals.add_nodes(len(new)))
+            parents = np.where(new[:, 0] == NO_PARENT, NO_PARENT, self.node_ids[new[:, 0]])
+            self._writer.add_nodes(self.number, parents, functions)
+
+    def _add_spans(self, piece: Slice, keep: bool) -> None:
+        last = piece.first_span + piece.span_count
+        if last <= self.state.spans_seen:
+            return
+        rows = piece.spans[max(0, self.state.spans_seen - piece.first_span) :] if keep else piece.spans[:0]
+        self.state.dropped_spans += last - self.state.spans_seen - len(rows)
+        self.state.spans_seen = last
+        if len(rows):
+            packed = rows["duration_and_depth"]
+            end_us = rows["end"] + np.int64(piece.start + self.state.offset_us)
+            start_us = end_us - (packed >> DEPTH_BITS)
+            depth = packed & ((1 << DEPTH_BITS) - 1)
+            nodes = self.node_ids[rows["node"]]
+            self._writer.add_spans(Spans(self.number, nodes, depth, start_us.clip(0), end_us.clip(0)))

@@ -1,0 +1,176 @@
+"""Keeps the modules that pages have sent, by content, with their names and their probed forms."""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
+
+from collector.capture.filters.rules import Rule
+from collector.capture.instrument.interpreters import event_path
+from collector.capture.instrument.rewriter import Rewritten, rewrite
+from collector.capture.instrument.scan import Exceptions
+from collector.model.profile import JS, WASM, Function, Module, Notice
+from collector.symbols.files import SymbolLibrary
+from collector.symbols.naming import name_module
+from collector.symbols.side_files import url_file_name
+from collector.symbols.source import Origin
+from collector.symbols.sources.linkage import has_minified_names
+from collector.symbols.table import SymbolTable
+from collector.wasm.module import Kind, WasmModule
+from collector.wasm.parser import parse_module
+
+# Of the modules as they were sent. Parsed, named and probed, one takes about four times as much.
+CACHE_BYTES = 96 << 20
+_SMALLEST_WEIGHT = 16 << 10
+_MAX_NAME_LENGTH = 200
+
+
+class ProbedModule:
+    """What a recording needs to know about a module. It outlives the cache, and holds no probed code."""
+
+    def __init__(self, module_hash: str, url: str, module: WasmModule, table: SymbolTable) -> None:
+        self._hash = module_hash
+        self._url = url
+        self._imports = len(module.imported_functions)
+        # JavaScript knows an import by the name that it is linked by, unless that is minified or a number.
+        minified = has_minified_names(module)
+        self._import_names = {
+            index: item.name
+            for index, item in enumerate(module.imported_functions)
+            if item.name and not (minified or item.name.isdigit())
+        }
+        self._table = table
+        self.rewriter_notices: Sequence[Notice] = ()
+        # The text of each rule that matched a function.
+        self.matched_rules: set[str] = set()
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def function(self, index: int) -> Function:
+        function = self._table.function(index, self._hash)
+        if index in self._import_names:
+            function = replace(function, name=self._import_names[index], name_source=Origin.IMPORT.value)
+        return replace(function, runtime=JS) if index < self._imports else function
+
+    def source_text(self, function: Function) -> str | None:
+        return self._table.source_text(function.file) if function.file else None
+
+    def module(self) -> Module:
+        return self._table.module(self._hash, self._url)
+
+    def seen_names(self) -> list[str]:
+        return [self._name(index) for index in range(len(self))]
+
+    @property
+    def notices(self) -> list[Notice]:
+        """Naming a function can add to them."""
+        return [*self.rewriter_notices, *self._table.warnings]
+
+    def select(self, rules: Sequence[Rule]) -> frozenset[int]:
+        """The functions and imports that the rules include."""
+        if not rules:
+            return frozenset(range(len(self)))
+        needs_names = any("name" in rule.conditions for rule in rules)
+        selected = set()
+        for index in range(len(self)):
+            fields = {
+                "name": self._name(index) if needs_names else "",
+                "runtime": JS if index < self._imports else WASM,
+                "module": self._table.outline.name,
+                "module_hash": self._hash,
+                "index": str(index),
+            }
+            matching = [rule for rule in rules if rule.matches(fields)]
+            self.matched_rules.update(rule.text for rule in matching)
+            if matching[-1].include if matching else not rules[0].include:
+                selected.add(index)
+        return frozenset(selected)
+
+    def _name(self, index: int) -> str:
+        return self._import_names.get(index) or self._table.name(index)
+
+
+class CachedModule:
+    def __init__(self, module_hash: str, module: WasmModule) -> None:
+        self.hash = module_hash
+        self.module = module
+        self.probed: ProbedModule | None = None
+        self._lock = threading.Lock()
+        self._last: tuple[tuple[frozenset[int], Exceptions], Rewritten] | None = None
+
+    def probe(
+        self,
+        url: str,
+        side_files: Mapping[str, bytes],
+        engine: Exceptions,
+        rules: Sequence[Rule],
+        library: SymbolLibrary,
+    ) -> bytes:
+        # Names are looked up at every load, because symbol files change while the module does not.
+        with self._lock:
+            module = self.module
+            probed = ProbedModule(self.hash, url, module, name_module(module, side_files, library))
+            choice = probed.select(rules), engine
+            if not self._last or self._last[0] != choice:
+                unsafe, notices = event_path(module)
+                rewritten = rewrite(module, self.hash, choice[0] - unsafe, engine)
+                self._last = choice, replace(rewritten, notices=(*notices, *rewritten.notices))
+            probed.rewriter_notices = self._last[1].notices
+            self.probed = probed
+            return self._last[1].data
+
+
+class Instrumenter:
+    """Safe to use from several threads."""
+
+    def __init__(self, rules: Callable[[], Sequence[Rule]], symbols: Sequence[Path | str] = ()) -> None:
+        self._rules = rules
+        self._library = SymbolLibrary(symbols)
+        self._lock = threading.Lock()
+        self._cache: OrderedDict[str, CachedModule] = OrderedDict()
+
+    def add(self, data: bytes, url: str) -> CachedModule:
+        """Raises `MalformedModuleError`. The URL gives the module its name, and is never opened."""
+        module_hash = hashlib.sha256(data).hexdigest()
+        if known := self.cached(module_hash):
+            return known
+        file = unquote(url_file_name(url))[:_MAX_NAME_LENGTH]
+        module = parse_module(data, file or f"module-{module_hash[:8]}.wasm")
+        module.file = file or _extension_name(module) or module.file
+        with self._lock:
+            added = self._cache.setdefault(module_hash, CachedModule(module_hash, module))
+            weight = sum(map(_weight, self._cache.values()))
+            while weight > CACHE_BYTES and len(self._cache) > 2:
+                weight -= _weight(self._cache.popitem(last=False)[1])
+        return added
+
+    def cached(self, module_hash: str) -> CachedModule | None:
+        with self._lock:
+            if module_hash in self._cache:
+                self._cache.move_to_end(module_hash)
+            return self._cache.get(module_hash)
+
+    def probe(
+        self, cached: CachedModule, url: str, side_files: Mapping[str, bytes], engine: Exceptions
+    ) -> bytes:
+        return cached.probe(url, side_files, engine, self._rules(), self._library)
+
+    def find(self, module_hash: str) -> ProbedModule | None:
+        cached = self.cached(module_hash)
+        return cached.probed if cached else None
+
+
+def _weight(cached: CachedModule) -> int:
+    return max(len(cached.module.data), _SMALLEST_WEIGHT)
+
+
+def _extension_name(module: WasmModule) -> str | None:
+    """Pyodide loads extension modules from its own file system, so they come with no URL."""
+    names = [name for name in module.exported(Kind.FUNCTION) if name.startswith("PyInit_")]
+    return f"{names[0].removeprefix('PyInit_')[:_MAX_NAME_LENGTH]}.so" if len(names) == 1 else None

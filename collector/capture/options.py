@@ -1,0 +1,153 @@
+"""What to record. The same options come from flags, the Python API and `[tool.collector]`."""
+
+from __future__ import annotations
+
+import difflib
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from collector.base.units import parse_duration
+from collector.capture.filters.callspec import compile_callspec
+from collector.capture.filters.patterns import compile_pattern
+from collector.capture.filters.rules import Rule
+from collector.errors import UsageError
+
+EVENT_GROUPS = ("gc", "exceptions", "loader", "interop", "browser", "memory")
+# Python raises exceptions for ordinary control flow, so they are recorded only when asked for.
+DEFAULT_EVENTS = tuple(group for group in EVENT_GROUPS if group != "exceptions")
+FILTER_KINDS = ("include", "exclude", "callspec")
+_SWITCHES = ("native", "builtins", "marks", "source", "paused")
+_SETTINGS = (*FILTER_KINDS, "filters", "min-duration", "symbols", "mute-hot", "events", *_SWITCHES)
+
+# (one of FILTER_KINDS, its text)
+FilterTerm = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class RecordingOptions:
+    filters: tuple[FilterTerm, ...] = ()
+    min_duration_us: int = 200
+    native: bool = False
+    builtins: bool = False
+    symbols: tuple[Path, ...] = ()
+    mute_hot: str | None = None
+    events: tuple[str, ...] = DEFAULT_EVENTS
+    marks: bool = False
+    source: bool = True
+    paused: bool = False
+    # Worked out from `mute_hot` when a collector starts.
+    muting_rules: tuple[Rule, ...] = ()
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return [*compile_filters(self.filters), *self.muting_rules]
+
+    def updated(self, settings: Mapping[str, object], folder: Path = Path()) -> RecordingOptions:
+        """Apply settings named as the flags are. Any filter among them replaces all earlier filters."""
+        changes: dict[str, Any] = {}
+        for key, value in settings.items():
+            name = key.replace("_", "-")
+            if name in FILTER_KINDS:
+                changes["filters"] = (
+                    *changes.get("filters", ()),
+                    *((name, text) for text in _texts(key, value)),
+                )
+            elif name == "filters":
+                changes["filters"] = (*changes.get("filters", ()), *_filter_terms(value))
+            elif name == "min-duration":
+                changes["min_duration_us"] = parse_duration(str(value))
+            elif name == "symbols":
+                changes[name] = tuple(folder / Path(text).expanduser() for text in _texts(key, value))
+            elif name == "mute-hot":
+                file = folder / (text := _text(key, value))
+                changes["mute_hot"] = str(file) if file.is_file() else text
+            elif name == "events":
+                changes[name] = _event_groups(_texts(key, value))
+            elif name in _SWITCHES:
+                if not isinstance(value, bool):
+                    raise UsageError(f"{key} is {value!r}. It must be true or false, without quotes.")
+                changes[name] = value
+            else:
+                raise UsageError(f"There is no option {key!r}. {_suggestion(name, _SETTINGS)}")
+        compile_filters(changes.get("filters", ()))
+        return replace(self, **changes)
+
+    def summary(self) -> dict[str, Any]:
+        """As kept in a profile."""
+        return {
+            "filters": [list(term) for term in self.filters],
+            "min_duration_us": self.min_duration_us,
+            "mute_hot": self.mute_hot,
+            "events": list(self.events),
+            **{name: getattr(self, name) for name in _SWITCHES},
+        }
+
+
+def compile_filters(terms: Iterable[FilterTerm]) -> list[Rule]:
+    rules = []
+    for kind, text in terms:
+        rules += (
+            compile_callspec(text)
+            if kind == "callspec"
+            else [compile_pattern(text, include=kind == "include")]
+        )
+    return rules
+
+
+def project_options(start: Path | None = None) -> RecordingOptions:
+    """The defaults, with `[tool.collector]` of the nearest pyproject.toml at or above `start`."""
+    start = (start or Path()).resolve()
+    path = next(
+        (file for folder in (start, *start.parents) if (file := folder / "pyproject.toml").is_file()), None
+    )
+    if path is None:
+        return RecordingOptions()
+    try:
+        data = path.read_bytes()
+        encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        tools = tomllib.loads(data.decode(encoding)).get("tool", {})
+        settings = tools.get("collector", {}) if isinstance(tools, dict) else {}
+        if not isinstance(settings, dict):
+            raise UsageError("tool.collector must be a table: write it as [tool.collector].")
+        return RecordingOptions().updated(settings, path.parent)
+    except UsageError as error:
+        raise UsageError(f"In [tool.collector] of {path}: {error}") from error
+    except (OSError, ValueError) as error:
+        raise UsageError(f"Cannot read {path}: {error}. It must be valid TOML, saved as UTF-8.") from error
+
+
+def _text(key: str, value: object) -> str:
+    if not isinstance(value, str | Path):
+        raise UsageError(f"{key} holds {value!r}. It must be text, in quotes.")
+    return str(value)
+
+
+def _texts(key: str, value: object) -> list[str]:
+    return [_text(key, item) for item in (value if isinstance(value, list | tuple) else [value])]
+
+
+def _filter_terms(value: object) -> list[FilterTerm]:
+    terms = []
+    for item in value if isinstance(value, list | tuple) else [value]:
+        if not isinstance(item, Mapping) or len(item) != 1 or next(iter(item)) not in FILTER_KINDS:
+            raise UsageError(
+                f'filters holds {item!r}. Write each as {{ include = "app" }}, or exclude, or callspec.'
+            )
+        terms += [(kind, _text(kind, text)) for kind, text in item.items()]
+    return terms
+
+
+def _event_groups(texts: list[str]) -> tuple[str, ...]:
+    names = {name.strip() for text in texts for name in text.split(",")} - {"", "none"}
+    for name in names - {"all", *EVENT_GROUPS}:
+        raise UsageError(f"There are no {name!r} events. {_suggestion(name, (*EVENT_GROUPS, 'all', 'none'))}")
+    return tuple(group for group in EVENT_GROUPS if group in names or "all" in names)
+
+
+def _suggestion(name: str, known: tuple[str, ...]) -> str:
+    near = difflib.get_close_matches(name, known, 1)
+    return f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(known)}."

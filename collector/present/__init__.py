@@ -1,0 +1,1 @@
+"""Shows a profile: the UI's answers, the terminal report and the exports."""

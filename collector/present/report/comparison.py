@@ -1,0 +1,108 @@
+"""A comparison in words and tables, for the text and Markdown layouts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from collector.analysis.compare import Comparison, Metric, largest_changes
+from collector.analysis.compare_gate import Breach, Verdict
+from collector.base.units import format_duration
+from collector.model.profile import ProfileInfo
+
+VIEWS = ("function", "path")
+FIGURE_COLUMNS = range(4)
+
+_FRAMES_SHOWN = 5
+_BREACHES_SHOWN = 10
+_COMMIT_LENGTH = 7
+
+# Sets the app's own text apart from ours, in whatever way the format needs.
+Quote = Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class Table:
+    # The first row holds the headings.
+    rows: list[tuple[str, ...]]
+    left_out: int
+
+
+@dataclass(frozen=True)
+class Report:
+    base: ProfileInfo
+    new: ProfileInfo
+    comparison: Comparison
+    metric: Metric
+    section: str | None = None
+    verdict: Verdict | None = None
+
+    def headline(self, quote: Quote) -> str:
+        before, after = (int(column.sum()) for column in self.comparison.by_function(self.metric))
+        scope = "" if self.section is None else f" in {quote(self.section)}"
+        return f"{self.metric.capitalize()}{scope}: {self._movement(before, after)}"
+
+    def sides(self, quote: Quote) -> Iterator[str]:
+        for role, info in (("Base", self.base), ("New", self.new)):
+            facts = (info.id, info.label, (info.commit or "")[:_COMMIT_LENGTH])
+            yield f"{role}: {', '.join(quote(fact) for fact in facts if fact)}"
+
+    def tables(self, views: Sequence[str], top: int, quote: Quote) -> Iterator[Table]:
+        """The `top` largest changes in each view; 0 means all."""
+        comparison = self.comparison
+        subject = "Calls" if self.metric == "calls" else "Own time"
+        for view in views:
+            by_path = view == "path"
+            before, after = (comparison.by_path if by_path else comparison.by_function)(self.metric)
+            changed = largest_changes(before, after)
+            shown = changed[: top or None].tolist()
+            rows: list[tuple[str, ...]] = [
+                (subject, "%", "Base", "New", "Call path" if by_path else "Function")
+            ]
+            for place in shown:
+                name = self._path(place, quote) if by_path else quote(comparison.functions[place].name)
+                rows.append((*self._figures(int(before[place]), int(after[place])), name))
+            if shown:
+                yield Table(rows, len(changed) - len(shown))
+
+    def gate(self, quote: Quote) -> tuple[str, list[str]] | None:
+        """The outcome, and the reasons for a failure."""
+        if (verdict := self.verdict) is None:
+            return None
+        limit = f"{float(verdict.limit * 100):g}%"
+        if verdict.passed:
+            floor = self._amount(verdict.min_change) + (" calls" if self.metric == "calls" else "")
+            return (
+                f"Gate passed: nothing grew by more than {limit} (for a function, and by {floor} or more).",
+                [],
+            )
+        reasons = [verdict.objection] if verdict.objection else []
+        reasons += [self._breach(breach, quote) for breach in verdict.breaches[:_BREACHES_SHOWN]]
+        if len(verdict.breaches) > _BREACHES_SHOWN:
+            reasons.append(f"and {len(verdict.breaches) - _BREACHES_SHOWN:,} more")
+        return f"Gate failed (limit {limit}):", reasons
+
+    def _breach(self, breach: Breach, quote: Quote) -> str:
+        subjects = {"total": "The total", "added": "New functions, against those that went away"}
+        subject = subjects.get(breach.kind) or quote(breach.name or "")
+        return f"{subject}: {self._movement(breach.before, breach.after)}"
+
+    def _path(self, node: int, quote: Quote) -> str:
+        """Its innermost frames, with direct recursion written once."""
+        frames = [(name, len(list(run))) for name, run in groupby(self.comparison.path_names(node))]
+        shown = [quote(name) + (f" ×{count}" if count > 1 else "") for name, count in frames[-_FRAMES_SHOWN:]]
+        hidden = sum(count for _, count in frames[:-_FRAMES_SHOWN])
+        return " › ".join([f"({hidden:,} more)", *shown] if hidden else shown)
+
+    def _movement(self, before: int, after: int) -> str:
+        change, percent, base, new = self._figures(before, after)
+        return f"{base}, unchanged" if before == after else f"{base} → {new} ({change}, {percent})"
+
+    def _figures(self, before: int, after: int) -> tuple[str, str, str, str]:
+        change = ("+" if after >= before else "-") + self._amount(abs(after - before))
+        percent = "new" if not before else f"{(after - before) / before:+,.1%}"
+        return change, percent, self._amount(before), self._amount(after)
+
+    def _amount(self, value: int) -> str:
+        return f"{value:,}" if self.metric == "calls" else format_duration(value)

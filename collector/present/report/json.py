@@ -1,0 +1,68 @@
+"""`report --format json`: flat lists, so that a deep tree is no problem for any reader."""
+
+from typing import Any
+
+import numpy as np
+
+from collector.analysis.totals import function_totals
+from collector.model.profile import Profile
+from collector.model.tree import NO_PARENT, CallTree
+from collector.present.notices import all_notices
+from collector.symbols.coverage import name_coverage
+
+
+def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bool = True) -> dict[str, Any]:
+    """Functions are totalled over `tree`; the nodes are those of `view`."""
+    info = profile.info
+    totals = function_totals(tree, len(profile.functions))
+    listed = np.unique(tree.function)
+    columns = (view.parent, np.searchsorted(listed, view.function), view.thread, view.calls, view.resumes)
+    rows = zip(*(column.tolist() for column in (*columns, view.self_us, view.total_us)), strict=True)
+    return {
+        "profile": {
+            "id": info.id,
+            "url": info.url,
+            "label": info.label,
+            "duration_ms": info.duration_us / 1000,
+            "complete": info.complete,
+            "clock": info.clock,
+            "dropped_events": info.dropped_events,
+            "repaired_events": info.repaired_events,
+            "named_share": name_coverage(profile).named_share,
+            "muted": [function["name"] for function in info.options.get("muted", ())],
+            "warnings": [notice.message for notice in all_notices(profile)],
+        },
+        "functions": [
+            {
+                "id": number,
+                "name": (function := profile.functions[stored]).name,
+                "runtime": function.runtime,
+                "module": function.module,
+                "file": function.file,
+                "line": function.line,
+                "index": function.index,
+                "calls": int(totals.calls[stored]),
+                "resumes": int(totals.resumes[stored]),
+                "self_ms": int(totals.self_us[stored]) / 1000,
+                "total_ms": int(totals.total_us[stored]) / 1000,
+            }
+            for number, stored in enumerate(listed.tolist())
+        ],
+        "nodes": [
+            {
+                "id": node,
+                "parent": None if parent == NO_PARENT else parent,
+                "function": function_id,
+                "thread": profile.threads[thread].name if threads else None,
+                "calls": calls,
+                "resumes": resumes,
+                "self_ms": self_us / 1000,
+                "total_ms": total_us / 1000,
+            }
+            for node, (parent, function_id, thread, calls, resumes, self_us, total_us) in enumerate(rows)
+        ],
+        "sections": [
+            {"name": event.name, "start_ms": event.start_us / 1000, "duration_ms": event.duration_us / 1000}
+            for event in profile.sections
+        ],
+    }

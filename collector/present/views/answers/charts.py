@@ -1,0 +1,110 @@
+"""The flame graph and the timeline: tracks of bars, as many as the window can show."""
+
+import numpy as np
+
+from collector.analysis.event_tracks import EventTrack, MemoryCounter, event_tracks, memory_counters
+from collector.analysis.lanes import Bars, Lane, flame_lane
+from collector.present.views.question import Question, Window
+from collector.present.views.selection import Subject
+from collector.present.views.wire import Answer
+
+# With no window, for a page that cannot come back for more: the longest bars, and an outline of the rest.
+BARS_SENT_AT_ONCE = 150_000
+_OUTLINE_PIXELS = 4000
+_OUTLINE_ROWS = range(100)
+
+# A track with more rows, as of a hundred downloads at once, goes below the threads.
+_TALL_TRACK_ROWS = 24
+
+
+def flame(subject: Subject, question: Question) -> Answer:
+    selection = subject.select(question.scope)
+    tree, base = selection.tree, selection.base
+
+    def lay_out() -> Lane:
+        # Both profiles count, so that what was removed has a width too.
+        return flame_lane(tree, tree.total_us if base is None else tree.total_us + base.total_us)
+
+    lane = subject.snapshot.remember(subject.key("flame", question.scope), lay_out)
+    extent = int(tree.self_us.sum() + (0 if base is None else base.self_us.sum()))
+    bars = _visible(lane, "flame", question.window, extent)
+    track = {
+        **_track("flame", "calls", "", lane, bars),
+        "function": tree.function[bars.node],
+        "key": selection.keys[bars.node],
+        "calls": tree.calls[bars.node],
+        "self_us": tree.self_us[bars.node],
+        "total_us": tree.total_us[bars.node],
+    }
+    if base is not None:
+        track["base"] = {"calls": base.calls[bars.node], "total_us": base.total_us[bars.node]}
+    return {"extent": extent, "tracks": [track], "counters": [], "note": selection.note}
+
+
+def timeline(subject: Subject, question: Question) -> Answer:
+    snapshot, window = subject.snapshot, question.window
+    profile = snapshot.profile
+    of_events, counters = snapshot.remember(
+        "events", lambda: (event_tracks(profile.events), memory_counters(profile.events))
+    )
+    extent = max(profile.info.duration_us, *(thread.end_us for thread in profile.threads), 0)
+    tall = [track for track in of_events if track.lane.row_count > _TALL_TRACK_ROWS]
+    tracks = [_event_track(track, window, extent) for track in of_events if track not in tall]
+    left_out = 0
+    for number, thread in enumerate(profile.threads):
+        lane, name = snapshot.lane(number), f"thread-{number}"
+        bars = _visible(lane, name, window, extent)
+        left_out += len(lane) - len(bars)
+        if len(lane):
+            function = profile.tree.function[bars.node]
+            tracks.append({**_track(name, "calls", thread.name, lane, bars), "function": function})
+    tracks += [_event_track(track, window, extent) for track in tall]
+    several = len({counter.thread for counter in counters}) > 1
+    return {
+        "extent": extent,
+        "tracks": tracks,
+        "counters": [
+            _counter(counter, profile.threads[counter.thread].name if several else "", window)
+            for counter in counters
+        ],
+        "note": f"This file leaves out the {left_out:,} shortest calls." if left_out and not window else "",
+    }
+
+
+def _visible(lane: Lane, track: str, window: Window | None, extent: int) -> Bars:
+    if window is None:
+        outline = lane.sample(0, extent, _OUTLINE_PIXELS, _OUTLINE_ROWS)
+        return lane.bars(np.union1d(lane.longest(BARS_SENT_AT_ONCE), outline))
+    # The page does not know the extent before its first answer.
+    end = window.end if window.end > window.start else extent
+    return lane.bars(lane.sample(window.start, end, window.pixels, window.rows_of(track)))
+
+
+def _track(name: str, kind: str, label: str, lane: Lane, bars: Bars) -> dict[str, object]:
+    described = {"id": name, "kind": kind, "label": label, "rows": lane.row_count}
+    return {**described, "row": bars.row, "start": bars.start, "end": bars.end}
+
+
+def _event_track(track: EventTrack, window: Window | None, extent: int) -> dict[str, object]:
+    bars = _visible(track.lane, track.label, window, extent)
+    events = [track.events[place] for place in bars.node.tolist()]
+    return {
+        **_track(track.label, "events", track.label, track.lane, bars),
+        "events": [
+            {"kind": event.kind, "name": event.name, "detail": [[k, str(v)] for k, v in event.detail.items()]}
+            for event in events
+        ],
+    }
+
+
+def _counter(counter: MemoryCounter, thread: str, window: Window | None) -> Answer:
+    places = np.arange(len(counter.time_us))
+    if window and window.end > window.start and len(places) > window.pixels:
+        marks = np.linspace(window.start, window.end, window.pixels + 1)
+        places = np.unique(np.searchsorted(counter.time_us, marks, "right").clip(1) - 1)
+    return {
+        "label": " · ".join(part for part in ("Memory", thread, counter.name) if part and part != "memory"),
+        "peak": counter.bytes.max(),
+        "time_us": counter.time_us[places],
+        "bytes": counter.bytes[places],
+    }

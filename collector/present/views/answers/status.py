@@ -1,0 +1,67 @@
+"""What every view needs: the state of the profile, and the table of its functions."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from collector.model.timeline import TimeRange
+from collector.present.views.question import Question, Scope
+from collector.present.views.selection import Subject
+from collector.present.views.wire import Answer
+from collector.runtimes.namespaces import namespace_of
+
+_SECTIONS_LISTED = 200
+
+
+def status(subject: Subject, _question: Question) -> Answer:
+    profile = subject.snapshot.profile
+    threads = [
+        {
+            "name": thread.name,
+            "stack": [
+                {"function": profile.tree.function[node], "running_us": thread.end_us - start_us}
+                for node, start_us in thread.stack
+            ],
+        }
+        for thread in profile.threads
+    ]
+    sections: dict[str, list[TimeRange]] = {}
+    for section in profile.sections:
+        sections.setdefault(section.name, []).append((section.start_us, section.end_us))
+    names = tuple(function.name for function in profile.functions)
+    version = subject.snapshot.version + (subject.base.version if subject.base else "")
+    return {
+        "version": version,
+        # A comparison numbers its functions anew whenever either profile changes.
+        "functions_version": version if subject.base else f"{hash(names):x}",
+        "base": subject.base and asdict(subject.base.profile.info),
+        "info": asdict(profile.info),
+        "node_count": len(profile.tree),
+        "threads": threads,
+        "sections": [
+            {"name": name, "count": len(ranges), "ranges": ranges[:_SECTIONS_LISTED]}
+            for name, ranges in list(sections.items())[:_SECTIONS_LISTED]
+        ],
+    }
+
+
+def functions(subject: Subject, question: Question) -> Answer:
+    table = subject.select(Scope(section=question.scope.section)).functions
+    return {
+        "name": [function.name for function in table],
+        "namespace": _interned([namespace_of(function) for function in table]),
+        "runtime": _interned([function.runtime for function in table]),
+        "module": _interned([function.module for function in table]),
+        "file": _interned([function.file or "" for function in table]),
+        "name_source": _interned([function.name_source for function in table]),
+        "source": _interned([function.source or "" for function in table]),
+        "line": np.array([function.line or 0 for function in table]),
+        "index": np.array([-1 if function.index is None else function.index for function in table]),
+        "library": np.array([function.library for function in table]),
+    }
+
+
+def _interned(texts: list[str]) -> Answer:
+    places: dict[str, int] = {}
+    ids = np.array([places.setdefault(text, len(places)) for text in texts])
+    return {"texts": list(places), "ids": ids}

@@ -1,0 +1,1 @@
+"""Reads a .NET runtime's wasm module."""

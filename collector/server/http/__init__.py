@@ -1,0 +1,1 @@
+"""What all of the collector's servers share."""

@@ -1,0 +1,1 @@
+"""What the profiled page talks to. Nothing here reads a profile."""

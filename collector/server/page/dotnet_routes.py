@@ -1,0 +1,42 @@
+"""How a page learns where its .NET runtime keeps profilers: it sends the runtime's bytes."""
+
+import hashlib
+import threading
+from dataclasses import asdict
+from typing import Any
+
+from flask import Blueprint, Response, jsonify, request
+
+from collector.errors import CollectorError
+from collector.runtimes.dotnet.aot_names import is_aot_build
+from collector.runtimes.dotnet.locator import locate_profiler
+from collector.wasm.parser import MAX_MODULE_BYTES, parse_module
+
+_CACHED_RUNTIMES = 32
+
+
+def blueprint() -> Blueprint:
+    routes = Blueprint("dotnet", __name__)
+    analyses: dict[bytes, dict[str, Any]] = {}
+    lock = threading.Lock()
+
+    @routes.post("/dotnet/layout")
+    def layout() -> Response:
+        request.max_content_length = MAX_MODULE_BYTES
+        data = request.get_data(cache=False)
+        key = hashlib.sha256(data).digest()
+        with lock:
+            analyses[key] = analyses.pop(key) if key in analyses else _analyse(data)
+            if len(analyses) > _CACHED_RUNTIMES:
+                del analyses[next(iter(analyses))]
+            return jsonify(analyses[key])
+
+    return routes
+
+
+def _analyse(data: bytes) -> dict[str, Any]:
+    try:
+        module = parse_module(data, "the runtime")
+        return {"layout": asdict(locate_profiler(module)), "is_aot": is_aot_build(module)}
+    except CollectorError as error:
+        return {"unrecognised": str(error).removesuffix(".")}

@@ -1,0 +1,31 @@
+"""The shim, with its configuration."""
+
+import json
+from dataclasses import asdict
+from functools import cache
+
+from collector.base.assets import asset_path
+from collector.capture.options import RecordingOptions
+
+
+def shim_script(options: RecordingOptions, endpoint: str, **extra: object) -> str:
+    """`extra` adds to the `Config` of runtime_hooks/protocol.ts."""
+    config = {
+        "endpoint": endpoint,
+        "rules": [asdict(rule) for rule in options.rules],
+        "minDurationUs": options.min_duration_us,
+        "builtins": options.builtins,
+        "native": options.native,
+        "marks": options.marks,
+        "source": options.source,
+        "paused": options.paused,
+        "events": options.events,
+        **extra,
+    }
+    # A named function, so that the shim can pass its own text on to workers.
+    return f"(function WASMSCOPE_SHIM(WASMSCOPE_CONFIG){{{_bundle()}}})({json.dumps(config)});\n"
+
+
+@cache
+def _bundle() -> str:
+    return asset_path("shim.js").read_text(encoding="utf-8")

@@ -1,0 +1,63 @@
+import pytest
+import wasmtime
+
+from collector.capture.instrument import rewriter
+from collector.capture.instrument.interpreters import event_path
+from collector.capture.instrument.rewriter import rewrite
+from collector.capture.instrument.scan import Exceptions
+from collector.wasm import encoding
+from collector.wasm.parser import MODULE_HEADER, parse_module
+from tests.support.command import NODE_MODULES
+
+
+def assemble(text):
+    return bytes(wasmtime.wat2wasm(text))
+
+
+def rewritten(data, engine=Exceptions.EXNREF):
+    return rewrite(parse_module(data, "app.wasm"), "hash", range(100), engine)
+
+
+def unchanged(data, result):
+    before, after = parse_module(data), parse_module(result.data)
+    return [before.payload(a) == after.payload(b) for a, b in zip(before.bodies, after.bodies, strict=False)]
+
+
+@pytest.mark.parametrize("engine", [Exceptions.NONE, Exceptions.EXNREF])
+@pytest.mark.parametrize("text", ["(module)", "(module (func))", '(module (memory 1) (data "x"))'])
+def test_missing_sections_are_added_in_order(text, engine):
+    config = wasmtime.Config()
+    config.wasm_exceptions = True
+    wasmtime.Module.validate(wasmtime.Engine(config), rewritten(assemble(text), engine).data)
+
+
+def test_a_function_with_an_unknown_instruction_runs_untouched_with_a_warning():
+    data = assemble("(module (func nop nop nop) (func))").replace(b"\1\1\1\x0b", b"\1\xe3\1\x0b")
+    result = rewritten(data)
+    assert unchanged(data, result) == [True, False]
+    [notice] = result.notices
+    assert f"function 0: unknown instruction 0xe3 at byte {data.index(0xE3)}" in notice.message
+
+
+def test_a_function_at_the_size_limit_runs_untouched_with_a_warning(monkeypatch):
+    monkeypatch.setattr(rewriter, "MAX_BODY_BYTES", 100)
+    data = assemble(f"(module (func {'nop ' * 90}) (func))")
+    result = rewritten(data)
+    assert unchanged(data, result) == [True, False]
+    assert "size limit" in result.notices[0].message
+
+
+def test_sections_that_describe_code_offsets_are_dropped_and_the_rest_keep_their_place():
+    names = (".debug_line", "sourceMappingURL", "metadata.code.branch_hint", "mine")
+    data = MODULE_HEADER + encoding.custom_section("dylink.0", b"") + assemble("(module (func $f))")[8:]
+    data += b"".join(encoding.custom_section(name, b"\0") for name in names)
+    sections = parse_module(rewritten(data).data).sections
+    assert sections[0].name == "dylink.0"
+    assert [section.name for section in sections[1:] if section.name] == ["name", "mine", "wasmscope"]
+
+
+def test_an_interpreter_that_is_not_recognised_is_left_alone_with_a_warning():
+    module = parse_module((NODE_MODULES / "pyodide-0.25/pyodide.asm.wasm").read_bytes())
+    unsafe, [notice] = event_path(module)
+    assert len(unsafe) == module.function_count
+    assert "no sys.monitoring" in notice.message

@@ -1,1 +1,0 @@
-from tests.exports.fixtures import case, case_path  # noqa: F401
