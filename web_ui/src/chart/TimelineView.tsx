@@ -4,7 +4,7 @@ import { NEEDS_COLLECTOR } from "../data/exported";
 import { formatDuration, formatMoment } from "../format";
 import { reportProblem } from "../parts/Alerts";
 import { Explanation } from "../parts/Explanation";
-import { useProfile } from "../profile/context";
+import { useProfile } from "../state/open_profile";
 import { adjust, type Route, route } from "../state/route";
 import { canScope, changeScope } from "../state/scope";
 import { Chart } from "./Chart";

@@ -1,7 +1,7 @@
 import { useMemo } from "preact/hooks";
 import { barColour, eventColour } from "../colours";
 import { at } from "../data/answers";
-import { useProfile } from "../profile/context";
+import { useProfile } from "../state/open_profile";
 import { isDark } from "../state/theme";
 import type { BarStyle } from "./paint";
 

@@ -4,8 +4,8 @@ import { setFilters, setRecording } from "../data/collector";
 import { reportProblem } from "../parts/Alerts";
 import { FormDialog } from "../parts/Dialog";
 import { Icon, IconButton } from "../parts/Icon";
-import { useProfile } from "../profile/context";
 import { useShortcuts } from "../state/keys";
+import { useProfile } from "../state/open_profile";
 
 interface LiveProps {
   live: NonNullable<Status["live"]>;

@@ -1,6 +1,6 @@
 import { counted, formatDuration } from "../format";
 import { FunctionName } from "../parts/FunctionName";
-import { useProfile } from "../profile/context";
+import { useProfile } from "../state/open_profile";
 import { adjust } from "../state/route";
 
 const STUCK_US = 1_000_000;

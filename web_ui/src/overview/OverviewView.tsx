@@ -6,7 +6,7 @@ import { Prose, Unanswered } from "../parts/Explanation";
 import { FunctionName, Swatch } from "../parts/FunctionName";
 import { Icon } from "../parts/Icon";
 import { Ranking } from "../parts/Ranking";
-import { useAnswer, useProfile } from "../profile/context";
+import { useAnswer, useProfile } from "../state/open_profile";
 import { navigate, route } from "../state/route";
 import { changeScope, FRESH_TREE, scopeOf } from "../state/scope";
 import { Split } from "./Split";

@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { useAnswerOf } from "../data/ask";
 import type { FunctionInfo } from "../data/function_table";
 import { Prose } from "../parts/Explanation";
-import { useProfile } from "../profile/context";
+import { useProfile } from "../state/open_profile";
 
 const LINES_BEFORE = 60;
 const LINES_AFTER = 240;

@@ -3,8 +3,8 @@ import { facts, profilePath, send } from "../data/collector";
 import { reportProblem } from "../parts/Alerts";
 import { Icon } from "../parts/Icon";
 import { useShortcuts } from "../state/keys";
+import { useProfile } from "../state/open_profile";
 import { route } from "../state/route";
-import { useProfile } from "./context";
 
 /** Asks first, so that a refusal is explained here. The browser then streams the file to disk itself. */
 async function download(path: string): Promise<void> {

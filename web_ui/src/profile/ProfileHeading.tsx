@@ -3,8 +3,8 @@ import { isExport } from "../data/exported";
 import { formatDate, formatDuration, formatUrl } from "../format";
 import { LiveControls } from "../live/LiveControls";
 import { IconButton } from "../parts/Icon";
+import { useProfile } from "../state/open_profile";
 import { linkTo, navigate, route } from "../state/route";
-import { useProfile } from "./context";
 import { ExportMenu } from "./ExportMenu";
 
 export const titleOf = (info: Info, id: string): string => info.label || formatUrl(info.url) || id;

@@ -1,9 +1,9 @@
 import type { FunctionTable } from "../data/function_table";
 import { formatDuration, formatMoment } from "../format";
 import { IconButton } from "../parts/Icon";
+import { useProfile } from "../state/open_profile";
 import { route } from "../state/route";
 import { changeScope, clearScope, removeStep } from "../state/scope";
-import { useProfile } from "./context";
 
 type Chip = [kind: string, text: string, remove: () => void];
 

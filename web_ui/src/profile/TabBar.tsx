@@ -2,9 +2,9 @@ import { useRef } from "preact/hooks";
 import { Icon } from "../parts/Icon";
 import { focusMainView } from "../parts/main_view";
 import { pressShortcut, runKey, useShortcuts } from "../state/keys";
+import { useProfile } from "../state/open_profile";
 import { adjust, linkTo, navigate, route, TABS, type Tab } from "../state/route";
 import { canScope, changeScope } from "../state/scope";
-import { useProfile } from "./context";
 
 const TITLES = { overview: "Overview", tree: "Call tree", flame: "Flame graph", timeline: "Timeline" };
 

@@ -3,7 +3,7 @@ import { at } from "../data/answers";
 import { formatCount, formatShare } from "../format";
 import { FunctionName } from "../parts/FunctionName";
 import { Icon } from "../parts/Icon";
-import { useProfile } from "../profile/context";
+import { useProfile } from "../state/open_profile";
 import type { TreeColumn } from "./columns";
 import type { Navigation } from "./navigation";
 import { MATCH, type Rows } from "./outline";

@@ -6,7 +6,7 @@ import { Failure } from "../data/collector";
 import { isExport, NEEDS_COLLECTOR } from "../data/exported";
 import type { FunctionTable } from "../data/function_table";
 import { reportProblem } from "../parts/Alerts";
-import { useProfile } from "../profile/context";
+import { useProfile } from "../state/open_profile";
 import { adjust, route } from "../state/route";
 import { weightOf } from "./columns";
 import { heaviest, type Matches, NONE, Outline } from "./outline";
