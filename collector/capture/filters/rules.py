@@ -1,4 +1,4 @@
-"""Ready-made filter rules, evaluated the same way here and in the page."""
+"""Ready-made filter rules, evaluated the same way here and in the page (runtime_hooks/filter.ts)."""
 
 from __future__ import annotations
 
@@ -29,12 +29,15 @@ class Rule:
         return [(field, re.compile(source, re.DOTALL)) for field, source in self.conditions.items()]
 
 
-def selects(rules: Sequence[Rule], function: Mapping[str, str]) -> bool:
-    """The last matching rule wins. If the first rule includes, everything starts excluded."""
-    for rule in reversed(rules):
-        if rule.matches(function):
-            return rule.include
-    return not rules or not rules[0].include
+def selects(rules: Sequence[Rule], function: Mapping[str, str], matched: set[str] | None = None) -> bool:
+    """The last matching rule wins. If the first rule includes, everything starts excluded.
+
+    The text of every rule that matches is added to `matched`.
+    """
+    matching = [rule for rule in rules if rule.matches(function)]
+    if matched is not None:
+        matched.update(rule.text for rule in matching)
+    return matching[-1].include if matching else not (rules and rules[0].include)
 
 
 def literal(text: str) -> str:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from collector.capture.filters.rules import Rule
+from collector.capture.filters.rules import Rule, selects
 from collector.capture.instrument.interpreters import event_path
 from collector.capture.instrument.rewriter import Rewritten, rewrite
 from collector.capture.instrument.scan import Exceptions
@@ -86,9 +86,7 @@ class ProbedModule:
                 "module_hash": self._hash,
                 "index": str(index),
             }
-            matching = [rule for rule in rules if rule.matches(fields)]
-            self.matched_rules.update(rule.text for rule in matching)
-            if matching[-1].include if matching else not rules[0].include:
+            if selects(rules, fields, self.matched_rules):
                 selected.add(index)
         return frozenset(selected)
 
