@@ -1,16 +1,22 @@
 // `globalThis.wasmscope`: what app code may call.
-import { attachLoaded } from "./adapters/pyodide/adapter";
+import type { Adapter } from "./adapters/adapter";
 import { nowUs } from "./platform";
 import type { Session } from "./session";
 
-export function createGlobalApi(session: Session) {
+export function createGlobalApi(session: Session, adapters: Adapter[]) {
   return {
     start: (): void => session.setPaused(false),
     stop: (): void => session.setPaused(true),
     mark: (name: unknown, detail?: unknown): void =>
       session.timeline.add("mark", String(name), nowUs(), 0, detail),
     finish: (): Promise<void> => session.finish(),
-    attach: (pyodide: unknown): void => attachLoaded(session, pyodide),
+    attach(loaded: unknown): void {
+      if (adapters.some((adapter) => adapter.attachLoaded?.(loaded))) return;
+      session.warn(
+        "not-pyodide",
+        "attach() needs the object that loadPyodide() resolves to. Await it first.",
+      );
+    },
 
     /** For the program that drives the browser: resolves once this page can be asked for its counts. */
     [Symbol.for("wasmscope.ready")]: () => (session.runtimes.size ? session.ready() : undefined),

@@ -16,7 +16,7 @@ import {
 import { type Config, type Message, type RecordingIdentity, type Slice, WIRE_VERSION } from "./protocol";
 import { createRecorder, type Recorder } from "./recorder/recorder";
 import type { TickerStart } from "./recorder/ticker";
-import type { ThreadIdentity } from "./threads/identity";
+import type { ThreadIdentity } from "./thread_identity";
 import { Timeline } from "./timeline";
 import type { FromConnection } from "./transport/connection";
 import { Link } from "./transport/link";

@@ -9,8 +9,8 @@ import { isPage } from "./platform";
 import type { Config, WorkerStart } from "./protocol";
 import { followStackSwitches } from "./recorder/stack_switching";
 import { Session } from "./session";
+import { identifyPage, identifyWorker } from "./thread_identity";
 import { hostedStart } from "./threads/bootstrap";
-import { identifyPage, identifyWorker } from "./threads/identity";
 import { runAppScript, settleIntoWorker } from "./threads/inside_worker";
 import { partWithPage } from "./threads/parting";
 import { reachWorkers } from "./threads/spawning";
@@ -19,15 +19,13 @@ declare const WASMSCOPE_CONFIG: Config;
 
 function install(config: Config, start: WorkerStart | undefined): void {
   const session = new Session(config, isPage ? identifyPage(config) : identifyWorker(config, start));
+  const adapters = ADAPTERS.map((create) => create(session));
   Object.defineProperty(globalThis, "wasmscope", {
-    value: createGlobalApi(session),
+    value: createGlobalApi(session, adapters),
     configurable: true,
     writable: true,
   });
-  const loader = new ModuleLoader(
-    session,
-    ADAPTERS.map((create) => create(session)),
-  );
+  const loader = new ModuleLoader(session, adapters);
   interceptWebAssembly(loader);
   followStackSwitches(() => session.recorderIfStarted);
   observeContext(session);

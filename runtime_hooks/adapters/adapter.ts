@@ -14,8 +14,8 @@ export interface LoadedModule {
   options: CompileOptions;
   /** The app is waiting in a constructor, so `inspect` may not return a promise. */
   synchronous: boolean;
-  /** The runtime of an earlier adapter that took this module as its own. */
-  claimedBy: string | undefined;
+  /** An earlier adapter that took this module as its own. */
+  claimedBy: Adapter | undefined;
 }
 
 /** What an adapter does to a module and to each of its instances. */
@@ -34,8 +34,12 @@ export interface Attachment {
 
 export interface Adapter {
   runtime: string;
+  /** What the timeline calls the memory of a module that it claims. By default, the module's file name. */
+  memoryName?: string;
   /** Return nothing to leave the module alone. An error becomes a warning, and the app runs on. */
   inspect(module: LoadedModule): Attachment | undefined | Promise<Attachment | undefined>;
+  /** For `wasmscope.attach()`: a runtime that was loaded before the shim. False if it is not this adapter's. */
+  attachLoaded?(loaded: unknown): boolean;
 }
 
 export type AdapterFactory = (session: Session) => Adapter;

@@ -152,6 +152,6 @@ function accept(
 ): void {
   // The attachment lives as long as the module; the bytes need not.
   attachment.bytes = undefined;
-  loaded.claimedBy ??= adapter.runtime;
+  loaded.claimedBy ??= adapter;
   accepted.push(attachment);
 }

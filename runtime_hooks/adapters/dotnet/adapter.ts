@@ -20,6 +20,7 @@ type Analysis = { layout: ProfilerLayout; is_aot: boolean } | { unrecognised: st
 export function dotnetAdapter(session: Session): Adapter {
   return {
     runtime: RUNTIME,
+    memoryName: ".NET",
     inspect(module) {
       if (!module.exportNames.has(ENTRY)) return undefined;
       session.announce(RUNTIME);

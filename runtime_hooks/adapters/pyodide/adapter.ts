@@ -1,11 +1,12 @@
 // Recognises Pyodide, and attaches as soon as Python can run.
 import triggerBytes from "wasm:pyodide/trigger";
-import { observeInterpreter } from "../../context";
 import { instantiateOwn } from "../../platform";
 import type { Session } from "../../session";
 import { type Adapter, findShared, replaceExports } from "../adapter";
-import { withoutProbes } from "../wasm/silence";
+import { withoutProbes } from "../silence";
 import { CApi, type CExports, REQUIRED_EXPORTS } from "./c_api";
+import { observeInterpreter } from "./events";
+import { timeCallsToJs } from "./interop";
 import { attachInterpreter } from "./interpreter";
 
 // Pyodide's loader calls this first once Python is up, whether from `main` or from a snapshot.
@@ -19,11 +20,17 @@ const attachedMemories = new WeakSet<WebAssembly.Memory>();
 export function pyodideAdapter(session: Session): Adapter {
   return {
     runtime: "python",
+    memoryName: "Python",
     inspect({ exportNames }) {
       if (!exportNames.has(TRIGGER) || !exportNames.has("PyCFunction_NewEx")) return undefined;
       session.announce("python");
-      return { instantiated: (instance, imports) => attachOnStart(session, instance, imports) };
+      const timesCalls = session.config.events.includes("interop");
+      return {
+        imports: (imports) => (timesCalls ? timeCallsToJs(session, imports) : imports),
+        instantiated: (instance, imports) => attachOnStart(session, instance, imports),
+      };
     },
+    attachLoaded: (pyodide) => attachLoaded(session, pyodide),
   };
 }
 
@@ -44,17 +51,15 @@ function attachOnStart(session: Session, instance: WebAssembly.Instance, imports
 }
 
 /** For a Pyodide that was loaded before the shim. Doing it twice is harmless. */
-export function attachLoaded(session: Session, pyodide: unknown): void {
+function attachLoaded(session: Session, pyodide: unknown): boolean {
   const module = (pyodide as { _module?: Record<string, unknown> } | undefined)?._module;
-  if (!module) {
-    session.warn("not-pyodide", "attach() needs the object that loadPyodide() resolves to. Await it first.");
-    return;
-  }
+  if (!module) return false;
   const exports = (module.wasmExports ?? {}) as Record<string, unknown>;
   const memory = (module.wasmMemory ?? module.memory ?? exports.memory) as WebAssembly.Memory | undefined;
   const table = (module.wasmTable ?? exports[TABLE]) as WebAssembly.Table | undefined;
   session.announce("python");
   attach(session, (name) => module[`_${name}`], memory, table, false);
+  return true;
 }
 
 function attach(

@@ -1,5 +1,5 @@
 // CPython's C API, called through Pyodide's exports. Objects are addresses.
-import { withoutProbes } from "../wasm/silence";
+import { withoutProbes } from "../silence";
 
 type CFunction = (...args: number[]) => number;
 

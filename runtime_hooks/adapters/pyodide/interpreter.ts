@@ -4,7 +4,7 @@ import appApiSource from "../../app_api/wasmscope.py";
 import { instantiateOwn, nowUs } from "../../platform";
 import { newKeySalt } from "../../recorder/key_salt";
 import type { Session } from "../../session";
-import { withoutProbes } from "../wasm/silence";
+import { withoutProbes } from "../silence";
 import type { CApi } from "./c_api";
 import monitorSource from "./monitor.py";
 import { EXCLUDED, Naming } from "./naming";

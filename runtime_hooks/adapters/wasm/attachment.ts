@@ -1,11 +1,11 @@
 // Connects each instance of a probed module to this thread's recorder.
 import type { Session } from "../../session";
 import type { Attachment } from "../adapter";
+import { addInterpreter } from "../silence";
 import { mapImports, withFrame } from "./imports";
 import { interpreterProbes } from "./interpreter_probes";
 import { type AddedExports, isAddedExport, type Manifest } from "./manifest";
 import type { Role } from "./roles";
-import { addInterpreter } from "./silence";
 import type { TrapGuards } from "./trap_guards";
 
 /** `startIsDeferred`: the instances come from a copy of the module that has no start section. */

@@ -1,7 +1,7 @@
 // Makes frames of a module's calls out to JavaScript.
 import type { Probes } from "../../recorder/recorder";
 import { suspendedFunctions } from "../../recorder/stack_switching";
-import { isSilent } from "./silence";
+import { isSilent } from "../silence";
 import { type AnyFunction, isWasmFunction } from "./trap_guards";
 
 /** A view, not a copy: linkers pass proxies, and the engine must read them as it would have. */

@@ -1,4 +1,4 @@
-// Tells the app's own modules from the parts of a Python or .NET runtime, and from glue.
+// Tells the app's own modules from the parts of a language's runtime, and from glue.
 import { nativeWasm } from "../../platform";
 import type { LoadedModule } from "../adapter";
 import { CODE_SECTION, lastSection } from "./sections";
@@ -13,7 +13,7 @@ export function roleOf(module: LoadedModule, runtimes: ReadonlySet<string>, url:
   // A linker compiles a module without code for each JavaScript function that it puts in a table.
   if (module.bytes && !lastSection(module.bytes, CODE_SECTION)) return "glue";
   if (PYODIDE_GLUE.some((name) => module.exportNames.has(name))) return "glue";
-  if (url || !(runtimes.has("python") || runtimes.has("dotnet"))) return "app";
+  if (url || [...runtimes].every((runtime) => runtime === "wasm")) return "app";
   // Never downloaded as such: a runtime has taken it from a package, or has generated it.
   const { Module } = nativeWasm;
   if (Module.customSections(module.original, "dylink.0").length) return "extension";

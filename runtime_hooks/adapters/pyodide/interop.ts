@@ -1,6 +1,6 @@
 // Times Python's calls into JavaScript, at the two imports through which Pyodide makes them all.
-import { performanceNow } from "../platform";
-import type { Session } from "../session";
+import { performanceNow } from "../../platform";
+import type { Session } from "../../session";
 
 type Caller = (callee: unknown, second: unknown, third: unknown) => unknown;
 

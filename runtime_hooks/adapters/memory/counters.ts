@@ -1,9 +1,6 @@
 // The size of each linear memory, as a counter. It is read when a slice is sent, so it needs no timer.
-import { hasSharedMemory, nowUs } from "../platform";
-import type { Session } from "../session";
-import { fileName } from "../urls";
-
-const RUNTIME_NAMES: Record<string, string> = { python: "Python", dotnet: ".NET" };
+import { hasSharedMemory, nowUs } from "../../platform";
+import type { Session } from "../../session";
 
 interface Counter {
   memory: WeakRef<WebAssembly.Memory>;
@@ -20,11 +17,10 @@ export class MemoryCounters {
     for (const hook of ["slice", "idle", "ending"] as const) session.on(hook, () => this.read());
   }
 
-  watch(instance: WebAssembly.Instance, imports: WebAssembly.Imports, runtime: string, url = ""): void {
+  watch(instance: WebAssembly.Instance, imports: WebAssembly.Imports, name: string): void {
     for (const memory of memoriesOf(instance, imports)) {
       if (this.seen.has(memory)) continue;
       this.seen.add(memory);
-      const name = RUNTIME_NAMES[runtime] ?? (fileName(url) || "wasm");
       const use = (this.uses.get(name) ?? 0) + 1;
       this.uses.set(name, use);
       const counter = { memory: new WeakRef(memory), name: use > 1 ? `${name} (${use})` : name, bytes: 0 };

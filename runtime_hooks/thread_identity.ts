@@ -1,7 +1,7 @@
 // Which recording a thread belongs to. The top page makes one; frames and workers inherit it.
-import { delay, randomKey } from "../platform";
-import type { Config, RecordingIdentity, WorkerStart } from "../protocol";
-import { fileName } from "../urls";
+import { delay, randomKey } from "./platform";
+import type { Config, RecordingIdentity, WorkerStart } from "./protocol";
+import { fileName } from "./urls";
 
 // Valid JSON, because a page without the shim may parse every message that it gets.
 const FRAME_QUESTION = '{"wasmscope":"which recording?"}';

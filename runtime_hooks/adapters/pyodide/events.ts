@@ -1,0 +1,26 @@
+// Python's own events: collections, imports and exceptions.
+import type { Session } from "../../session";
+import pythonSource from "./events.py";
+import type { Interpreter } from "./interpreter";
+
+/** Once Python can run. */
+export function observeInterpreter(session: Session, { python, handlers }: Interpreter): void {
+  const { events, minDurationUs } = session.config;
+  handlers.event = (kind = "", name = "", seconds = "0", ...pairs) => {
+    const duration = Number(seconds) * 1e6;
+    const detail = pairs.flatMap((key, at) => (at % 2 ? [] : [[key, typed(key, pairs[at + 1])]]));
+    session.timeline.addEnded(kind, name, duration, detail.length ? Object.fromEntries(detail) : undefined);
+  };
+  if (!["gc", "loader", "exceptions"].some((group) => events.includes(group))) return;
+  session.guard("Observing Python", () => {
+    const module = python.loadModule("_wasmscope_events", pythonSource);
+    python.call(module, "install", events.join(" "), String(minDurationUs / 1e6));
+    session.on("stop", () => python.call(module, "stop"));
+  });
+}
+
+/** Python's arguments arrive as text. */
+function typed(key: string, text: string | undefined): unknown {
+  if (key === "failed") return true;
+  return ["generation", "collected", "line"].includes(key) ? Number(text) : text;
+}
