@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from collector.base.text import decode_text
 from collector.base.units import parse_duration
 from collector.capture.filters.callspec import compile_callspec
 from collector.capture.filters.patterns import compile_pattern
@@ -107,9 +108,7 @@ def project_options(start: Path | None = None) -> RecordingOptions:
     if path is None:
         return RecordingOptions()
     try:
-        data = path.read_bytes()
-        encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        tools = tomllib.loads(data.decode(encoding)).get("tool", {})
+        tools = tomllib.loads(decode_text(path.read_bytes())).get("tool", {})
         settings = tools.get("collector", {}) if isinstance(tools, dict) else {}
         if not isinstance(settings, dict):
             raise UsageError("tool.collector must be a table: write it as [tool.collector].")

@@ -1,20 +1,16 @@
-"""Undoes what shells, editors and servers do to a file: compression, byte order marks and UTF-16."""
+"""Undoes what shells, editors and servers do to a file: compression and byte order marks."""
 
-import codecs
 import zlib
 
+from collector.base.text import NotTextError, decode_text, text_encoding
 from collector.symbols.source import MalformedSymbolsError
 from collector.wasm.parser import MAX_MODULE_BYTES
 
+__all__ = ["GZIP_MAGIC", "decoded_text", "decompressed", "lossless_text", "opening_text", "text_encoding"]
+
 GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_OPENING_BYTES = 1 << 16
 
 
 def decompressed(data: bytes, file: str) -> bytes:
@@ -40,31 +36,22 @@ def decompressed(data: bytes, file: str) -> bytes:
     return b"".join(parts)
 
 
-def text_encoding(data: bytes) -> tuple[str, int]:
-    """The encoding, and the length of the byte order mark."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding, len(mark)
-    # Every format read here opens with ASCII, so a zero in the first pair of bytes gives UTF-16 away.
-    if len(data) > 1 and (data[0] == 0) != (data[1] == 0):
-        return "utf-16-be" if data[0] == 0 else "utf-16-le", 0
-    return "utf-8", 0
-
-
 def decoded_text(data: bytes, file: str) -> str:
-    encoding, mark = text_encoding(data)
     try:
-        # DOS tools end a file with Ctrl-Z.
-        return data[mark:].decode(encoding).lstrip("\ufeff").rstrip("\x1a")
-    except UnicodeDecodeError as error:
-        line = data[mark : mark + error.start].decode(encoding, "replace").count("\n") + 1
-        position = f"line {line} (byte {mark + error.start})"
-        problem = f"it is not {encoding.upper()} text, or is cut short"
-        raise MalformedSymbolsError(file, position, problem) from error
+        # Saving a file again can double its mark, and DOS tools end a file with Ctrl-Z.
+        return decode_text(data).lstrip("\ufeff").rstrip("\x1a")
+    except NotTextError as error:
+        remedy = "Save it as UTF-8, or copy it again from where it was made."
+        raise MalformedSymbolsError(file, error.position, error.problem, remedy) from error
 
 
 def lossless_text(data: bytes, file: str) -> str:
     """For logs, whose other lines may be in any encoding. Encode it again with `surrogateescape`."""
-    if text_encoding(data) == ("utf-8", 0):
-        return data.decode(errors="surrogateescape")
-    return decoded_text(data, file)
+    _, mark = text_encoding(data)
+    return decoded_text(data, file) if mark else data.decode(errors="surrogateescape")
+
+
+def opening_text(data: bytes) -> str:
+    """How a file starts, to tell its format by. It never raises."""
+    encoding, mark = text_encoding(data)
+    return data[mark:_OPENING_BYTES].decode(encoding, "replace").lstrip("\ufeff").lstrip()

@@ -10,19 +10,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Protocol
 
 from collector.errors import CollectorError, UsageError
-from collector.symbols.decoding import decoded_text, decompressed
+from collector.symbols.decoding import decompressed
 from collector.symbols.outline import Outline
-from collector.symbols.source import MalformedSymbolsError, SymbolSource
-from collector.symbols.sources.source_map import SourceMap
-from collector.symbols.sources.symbol_map import SymbolMap
-from collector.symbols.sources.twin import Twin
-from collector.wasm.parser import MAGIC, MAX_MODULE_BYTES, core_modules, is_component
+from collector.symbols.registry import SOURCES
+from collector.symbols.source import FileFormat, MalformedSymbolsError, Parsed, SymbolSource
+from collector.symbols.sources import symbol_map
+from collector.wasm.parser import MAX_MODULE_BYTES, core_modules, is_component
 
 _ZIP_MAGIC = b"PK\x03\x04"
-_SEARCHED = re.compile(r"\.(symbols|wasm|wasm\.map|so|debug|dwarf)(\.gz)?$|\.(whl)$", re.IGNORECASE)
 _SKIPPED_FOLDERS = re.compile(r"\..*|node_modules|__pycache__")
 _ZIP_ERRORS = (
     zipfile.BadZipFile,
@@ -33,11 +30,6 @@ _ZIP_ERRORS = (
     ValueError,
     OSError,
 )
-
-
-class Parsed(Protocol):
-    def sources_for(self, outline: Outline) -> list[SymbolSource]:
-        """Raises `MismatchError` if the file is not this module's."""
 
 
 @dataclass(eq=False)
@@ -104,14 +96,15 @@ class SymbolLibrary:
 
 def parse_symbols(data: bytes, file: str) -> Parsed:
     data = decompressed(data, file)
-    if data.startswith(MAGIC):
-        return Twin(data, file)
+    for file_format in _formats():
+        if file_format.recognises(data):
+            return file_format.parse(data, file)
     if data.startswith(_ZIP_MAGIC):
         raise MalformedSymbolsError(file, f"byte {len(data)}", "the archive is cut short or damaged")
     if data.startswith(b"\x7fELF"):
         raise MalformedSymbolsError(file, "byte 0", "it is a native library, not a WebAssembly module")
-    text = decoded_text(data, file)
-    return SourceMap(text, file) if re.match(r"\s*[{)]", text) else SymbolMap(text, file)
+    # It fails, and says at which line.
+    return symbol_map.FORMAT.parse(data, file)
 
 
 def stem_of(name: str) -> str:
@@ -126,10 +119,20 @@ def read_file(path: Path) -> bytes:
         raise CollectorError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
+def _formats() -> list[FileFormat]:
+    return [kind.file_format for kind in SOURCES if kind.file_format]
+
+
+def _searched_suffixes() -> tuple[str, ...]:
+    plain = [suffix for file_format in _formats() for suffix in file_format.suffixes]
+    return (*plain, *(f"{suffix}.gz" for suffix in plain), ".whl")
+
+
 def _search(folder: Path) -> Iterator[Path]:
+    suffixes = _searched_suffixes()
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not _SKIPPED_FOLDERS.fullmatch(name))
-        paths = (Path(parent, name) for name in sorted(names) if _SEARCHED.search(name))
+        paths = (Path(parent, name) for name in sorted(names) if name.lower().endswith(suffixes))
         yield from (path for path in paths if path.is_file())
 
 
@@ -152,9 +155,10 @@ def _unpack(path: Path, *, explicit: bool) -> list[SymbolFile]:
         ]
     if not head.startswith(_ZIP_MAGIC):
         return whole
+    suffixes = _searched_suffixes()
     try:
         with zipfile.ZipFile(path) as archive:
-            members = [name for name in archive.namelist() if _SEARCHED.search(name)]
+            members = [name for name in archive.namelist() if name.lower().endswith(suffixes)]
     except _ZIP_ERRORS:
         return whole
     return [SymbolFile(f"{path}!{name}", partial(_read_member, path, name), False) for name in members]

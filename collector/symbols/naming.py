@@ -11,15 +11,11 @@ from collector.errors import CollectorError
 from collector.model.profile import Notice
 from collector.symbols.files import SymbolFile, SymbolLibrary, stem_of
 from collector.symbols.outline import Outline, outline_of
+from collector.symbols.registry import SOURCES
 from collector.symbols.side_files import declared_url, url_file_name
-from collector.symbols.source import MismatchError, NameList, Origin, SymbolSource
-from collector.symbols.sources.debug_info import Dwarf, has_dwarf
-from collector.symbols.sources.linkage import linkage_sources
-from collector.symbols.sources.loader import is_loader, loader_names
-from collector.symbols.sources.method_tables import MethodTables
-from collector.symbols.sources.name_section import read_function_names
+from collector.symbols.source import MismatchError, SymbolSource
+from collector.symbols.sources import debug_info
 from collector.symbols.table import MISSING, UNCONFIRMED, SymbolTable, notice_for
-from collector.symbols.toolchain import PYODIDE, PYTHON_EXTENSION
 from collector.wasm.module import WasmModule
 
 # A single-page app's server answers any missing file with its home page.
@@ -35,27 +31,20 @@ def name_module(
     """
     outline = outline_of(module, module.file)
     warnings: list[Notice] = []
-    sources: list[SymbolSource] = []
-    try:
-        sources.append(NameList(Origin.NAME_SECTION, read_function_names(module)))
-    except CollectorError as error:
-        warnings.append(notice_for(error))
-    beside = [
-        SymbolFile(url if url_file_name(url) else f"{module.file}'s inline map", partial(bytes, data))
-        for url, data in (side_files or {}).items()
-        if not _WEB_PAGE.match(data) and not is_loader(url)
-    ]
-    sources += [loader_names(module, data) for url, data in (side_files or {}).items() if is_loader(url)]
+    own = list(_from_module(module, outline, warnings))
+    companions = [kind.companion for kind in SOURCES if kind.companion]
+    beside = []
+    for url, data in (side_files or {}).items():
+        if companion := next((each for each in companions if each.has_url(url)), None):
+            own.append(companion.read(module, data))
+        elif not _WEB_PAGE.match(data):
+            name = url if url_file_name(url) else f"{module.file}'s inline map"
+            beside.append(SymbolFile(name, partial(bytes, data)))
     named = bool(module.custom_sections("name"))
-    sources += _from_files(outline, beside, library, warnings, named=named)
-    if has_dwarf(module):
-        # After the files, because separate DWARF replaces embedded DWARF.
-        sources.append(Dwarf(module, outline))
-    sources += linkage_sources(module)
-    if outline.toolchain in (PYODIDE, PYTHON_EXTENSION):
-        sources.append(MethodTables(module))
-    external = declared_url(module, "external_debug_info")
-    if external and not warnings and not any(isinstance(source, Dwarf) for source in sources):
+    # Files come first, because separate DWARF replaces embedded DWARF.
+    sources = [*_from_files(outline, beside, library, warnings, named=named), *own]
+    external = declared_url(module, debug_info.URL_SECTION)
+    if external and not warnings and not any(isinstance(source, debug_info.Dwarf) for source in sources):
         message = (
             f"{module.file} keeps its DWARF in {unquote(external)[:200]}, which was not found. "
             "Put it beside the module, or pass it with --symbols, to get files and lines."
@@ -68,6 +57,15 @@ def name_outline(outline: Outline, library: SymbolLibrary) -> SymbolTable:
     """For a module whose bytes are gone."""
     warnings: list[Notice] = []
     return SymbolTable(outline, list(_from_files(outline, [], library, warnings, named=False)), warnings)
+
+
+def _from_module(module: WasmModule, outline: Outline, warnings: list[Notice]) -> Iterator[SymbolSource]:
+    for kind in SOURCES:
+        try:
+            if kind.in_module and (source := kind.in_module(module, outline)):
+                yield source
+        except CollectorError as error:
+            warnings.append(notice_for(error))
 
 
 def _from_files(

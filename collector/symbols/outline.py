@@ -13,8 +13,7 @@ import numpy as np
 
 from collector.errors import CollectorError
 from collector.model.tree import Ints
-from collector.symbols.sources.linkage import has_minified_names
-from collector.symbols.toolchain import detect_toolchain
+from collector.symbols.toolchain import detect_toolchain, has_minified_names
 from collector.wasm.module import Kind, SectionId, WasmModule
 from collector.wasm.parser import MAX_ITEMS
 from collector.wasm.reader import MalformedModuleError

@@ -1,15 +1,13 @@
 """Which files beside a module may hold its symbols."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from collector.errors import CollectorError
 from collector.symbols.files import read_file
+from collector.symbols.registry import SOURCES
 from collector.symbols.sources.debug_info import has_dwarf
-from collector.symbols.sources.linkage import has_minified_names
-from collector.symbols.toolchain import DOTNET, EMSCRIPTEN, PYODIDE, PYTHON_EXTENSION, detect_toolchain
 from collector.wasm.module import WasmModule
 
 
@@ -18,16 +16,12 @@ def side_file_urls(module: WasmModule, url: str = "") -> list[str]:
     urls = declared_urls(module)
     name = url_file_name(url)
     if name and not module.custom_sections("name") and not has_dwarf(module):
-        urls += _guesses(name, detect_toolchain(module))
-        if has_minified_names(module):
-            urls.append(f"{name.removesuffix('.wasm')}.js")
+        urls += [url for kind in SOURCES if kind.guesses for url in kind.guesses(module, name)]
     return list(dict.fromkeys(urls))
 
 
 def declared_urls(module: WasmModule) -> list[str]:
-    return [
-        url for name in ("external_debug_info", "sourceMappingURL") if (url := declared_url(module, name))
-    ]
+    return [url for kind in SOURCES if kind.url_section and (url := declared_url(module, kind.url_section))]
 
 
 def declared_url(module: WasmModule, section_name: str) -> str | None:
@@ -59,17 +53,3 @@ def read_side_files(module: WasmModule, path: Path) -> dict[str, bytes]:
                 found[str(candidate)] = read_file(candidate)
                 break
     return found
-
-
-def _guesses(name: str, toolchain: str) -> Iterator[str]:
-    """Each miss is a 404 in the page's console, so only the names that toolchains really use."""
-    stem = name.removesuffix(".wasm")
-    if toolchain in (PYODIDE, PYTHON_EXTENSION):
-        return
-    if toolchain == DOTNET:
-        yield "dotnet.native.js.symbols"
-        return
-    yield f"{stem}.js.symbols"
-    if toolchain == EMSCRIPTEN:
-        yield from (f"{stem}.{output}.symbols" for output in ("mjs", "html"))
-    yield from (f"{name}.symbols", f"{stem}.symbols", f"{stem}.debug.wasm")

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from enum import Enum
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple, Protocol
 
 from collector.errors import CollectorError
+from collector.symbols.outline import Outline
+from collector.wasm.module import WasmModule
 
 
-class Origin(Enum):
-    """Where a name came from, best first."""
+class Origin(StrEnum):
+    """Where a name came from. A new source need not be listed: it can use `Origin("its-name")`."""
 
     NAME_SECTION = "name-section"
     DWARF = "dwarf"
@@ -23,6 +26,12 @@ class Origin(Enum):
     METHOD_TABLE = "method-table"
     NONE = "none"
 
+    @classmethod
+    def _missing_(cls, value: object) -> Origin:
+        origin = str.__new__(cls, value)
+        origin._name_ = origin._value_ = str(value)
+        return origin
+
 
 class Location(NamedTuple):
     file: str
@@ -30,10 +39,14 @@ class Location(NamedTuple):
 
 
 class MalformedSymbolsError(CollectorError):
-    def __init__(self, file: str, position: str, problem: str) -> None:
-        super().__init__(
-            f"{file}, {position}: {problem}. Copy the file again from the build that made the module."
-        )
+    def __init__(
+        self,
+        file: str,
+        position: str,
+        problem: str,
+        remedy: str = "Copy the file again from the build that made the module.",
+    ) -> None:
+        super().__init__(f"{file}, {position}: {problem}. {remedy}")
 
 
 class MismatchError(CollectorError):
@@ -74,3 +87,42 @@ class NameList(SymbolSource):
 
     def name(self, index: int) -> str | None:
         return self.names.get(index)
+
+
+class Parsed(Protocol):
+    """A symbol file, not yet tied to a module."""
+
+    def sources_for(self, outline: Outline) -> list[SymbolSource]:
+        """Raises `MismatchError` if the file is not this module's."""
+
+
+class FileFormat(NamedTuple):
+    # What to pick up in a folder or a wheel. A file's contents decide how it is read.
+    suffixes: tuple[str, ...]
+    recognises: Callable[[bytes], bool]
+    # Given the bytes and the file's name. Raises `MalformedSymbolsError`.
+    parse: Callable[[bytes, str], Parsed]
+
+
+class Companion(NamedTuple):
+    """A file beside the module that is no symbol file, and can only be read together with the module."""
+
+    has_url: Callable[[str], bool]
+    read: Callable[[WasmModule, bytes], SymbolSource]
+
+
+@dataclass(frozen=True)
+class SourceKind:
+    """One line of the registry: the ways in which a kind of source is found."""
+
+    # Stored with each function that it names.
+    origin: Origin
+    # What the module itself holds. A `CollectorError` becomes a warning.
+    in_module: Callable[[WasmModule, Outline], SymbolSource | None] | None = None
+    file_format: FileFormat | None = None
+    companion: Companion | None = None
+    # The custom section in which a module gives the URL of such a file.
+    url_section: str | None = None
+    # Files to try beside a module that has no names, given the module and its file name. Each miss is a
+    # 404 in the page's console, so only the names that toolchains really use.
+    guesses: Callable[[WasmModule, str], Iterable[str]] | None = None

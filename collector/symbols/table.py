@@ -13,6 +13,7 @@ from collector.runtimes.dotnet.aot_names import AotName, aot_images, decode
 from collector.symbols import toolchain
 from collector.symbols.outline import Outline
 from collector.symbols.readable_names import readable_name
+from collector.symbols.registry import ranks
 from collector.symbols.source import Location, MismatchError, Origin, SymbolSource
 
 T = TypeVar("T")
@@ -23,7 +24,6 @@ MISMATCH = f"{NOTICE_PREFIX}mismatch"
 MISSING = f"{NOTICE_PREFIX}missing"
 UNCONFIRMED = f"{NOTICE_PREFIX}unconfirmed"
 
-_RANKS = {origin: rank for rank, origin in enumerate(Origin)}
 _LIBRARY_NAME = re.compile(r"<?(?:std|core|alloc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_")
 _DOTNET_LIBRARIES = ("System.", "Microsoft.", "aot.instances")
 _LIBRARY_FILE = re.compile(r"(?:^|/)(?:emsdk|rustc|sysroot|system/lib|wasi-libc|\.cargo|~lib)/|^wasisdk:")
@@ -50,7 +50,8 @@ class SymbolTable:
     def __init__(self, outline: Outline, sources: Iterable[SymbolSource], warnings: Iterable[Notice]) -> None:
         self.outline = outline
         self.warnings = list(warnings)
-        self._sources = sorted(sources, key=lambda source: _RANKS[source.origin])
+        rank_of = ranks()
+        self._sources = sorted(sources, key=lambda source: rank_of[source.origin])
 
     def __len__(self) -> int:
         return self.outline.function_count

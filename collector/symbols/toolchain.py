@@ -1,7 +1,6 @@
 """Tells which toolchain made a module, and how that toolchain is made to keep names."""
 
-from collector.symbols.sources.linkage import has_minified_names
-from collector.wasm.module import SectionId, WasmModule
+from collector.wasm.module import Kind, SectionId, WasmModule
 
 PYODIDE = "pyodide"
 PYTHON_EXTENSION = "python-extension"
@@ -28,10 +27,21 @@ _ADVICE = {
     UNKNOWN: "Its toolchain left no trace. Keep the name section with `clang -g` and no `--strip-all`, "
     "`rustc -C strip=none`, `asc --debug` or `wat2wasm --debug-names`, and give any wasm-opt step `-g`.",
 }
+LONGEST_MINIFIED_NAME = 3
 
 
 def build_advice(toolchain: str) -> str:
     return _ADVICE.get(toolchain, _ADVICE[UNKNOWN])
+
+
+def has_minified_names(module: WasmModule) -> bool:
+    """Emscripten renames exports and imports to a, b, ... Ab at -O3 and -Os, which names nothing."""
+    exports = module.exports
+    if not exports or any(len(each.name) > LONGEST_MINIFIED_NAME for each in exports[:20]):
+        return False
+    return any(each.module == "a" for each in module.imports) or any(
+        each.kind == Kind.MEMORY and len(each.name) == 1 and each.name != "m" for each in exports
+    )
 
 
 def detect_toolchain(module: WasmModule) -> str:

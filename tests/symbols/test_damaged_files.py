@@ -26,7 +26,7 @@ FORMS = {
     "BOM": lambda text: text.encode("utf-8-sig"),
     "PowerShell": lambda text: codecs.BOM_UTF16_LE + text.replace("\n", "\r\n").encode("utf-16-le"),
     "UTF-16BE": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
-    "UTF-16 with no mark": lambda text: text.encode("utf-16-le"),
+    "UTF-32": lambda text: text.encode("utf-32"),
     "blank lines": lambda text: ("\n \n" + text.replace("\n", " \n\n") + "\n").encode(),
     "no final newline": lambda text: text.rstrip().encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
@@ -45,6 +45,23 @@ def test_a_saved_form_gives_the_same_symbols(form, module, text):
     clean, table = (table_of(module, {"file": data}) for data in (text.encode(), FORMS[form](text)))
     assert symbols_of(table) == symbols_of(clean) != symbols_of(table_of(module))
     assert table.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cause"),
+    [
+        ("utf-16-le", "UTF-16 without a byte order mark"),
+        ("utf-16-be", "UTF-16 without a byte order mark"),
+        ("cp1252", "it is not UTF-8 text"),
+    ],
+)
+@pytest.mark.parametrize("text", [SHAPES_MAP + "größe", SOURCE_MAP + "ö"], ids=["symbol map", "source map"])
+def test_another_encoding_without_a_mark_is_refused_with_the_cause_and_the_remedy(text, encoding, cause):
+    table = table_of(STRIPPED, {"file": text.encode(encoding)})
+    (warning,) = table.warnings
+    assert cause in warning.message
+    assert "Save it as UTF-8" in warning.message
+    assert symbols_of(table) == symbols_of(table_of(STRIPPED))
 
 
 def test_a_gzipped_twin():

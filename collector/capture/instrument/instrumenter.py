@@ -19,8 +19,8 @@ from collector.symbols.files import SymbolLibrary
 from collector.symbols.naming import name_module
 from collector.symbols.side_files import url_file_name
 from collector.symbols.source import Origin
-from collector.symbols.sources.linkage import has_minified_names
 from collector.symbols.table import SymbolTable
+from collector.symbols.toolchain import has_minified_names
 from collector.wasm.module import Kind, WasmModule
 from collector.wasm.parser import parse_module
 

@@ -1,7 +1,7 @@
 """Names the wasm functions of a profile that is already saved."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,10 +15,9 @@ from collector.symbols.files import SymbolLibrary
 from collector.symbols.local_modules import checked_warnings, open_modules
 from collector.symbols.naming import name_outline
 from collector.symbols.outline import outline_from_facts
+from collector.symbols.registry import ranks
 from collector.symbols.source import Origin
 from collector.symbols.table import NOTICE_PREFIX, SymbolTable
-
-_RANKS = {origin.value: rank for rank, origin in enumerate(Origin)}
 
 
 class Outcome(NamedTuple):
@@ -35,11 +34,12 @@ def symbolize_profile(
     writer = ProfileWriter(output)
     improved: set[str] = set()
     changed_count = 0
+    rank_of = ranks()
     for function_id, old in enumerate(profile.functions):
         table = tables.get(old.module_hash or "")
         if table is None or old.module_hash is None or old.index is None or not 0 <= old.index < len(table):
             continue
-        new = _merged(old, table.function(old.index, old.module_hash))
+        new = _merged(old, table.function(old.index, old.module_hash), rank_of)
         if new != old:
             changed_count += 1
             improved.add(table.outline.name)
@@ -90,10 +90,10 @@ def _tables(
     return tables, library
 
 
-def _merged(old: Function, new: Function) -> Function:
+def _merged(old: Function, new: Function, rank_of: Mapping[str, int]) -> Function:
     """A name gives way only to one from as good a source. An import keeps the name that JavaScript has."""
     was_named = old.name_source != Origin.NONE.value
-    is_as_good = _RANKS[new.name_source] <= _RANKS.get(old.name_source, -1)
+    is_as_good = rank_of[new.name_source] <= rank_of.get(old.name_source, -1)
     if new.name_source != Origin.NONE.value and (not was_named or (is_as_good and old.runtime == WASM)):
         old = replace(old, name=new.name, name_source=new.name_source, library=old.library or new.library)
         if new.runtime != WASM:

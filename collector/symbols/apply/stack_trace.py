@@ -3,7 +3,7 @@
 import re
 
 from collector.symbols.apply.frames import Frame, FrameNamer, Named, Rewritten
-from collector.symbols.decoding import lossless_text
+from collector.symbols.decoding import decoded_text, lossless_text
 
 _INDEX = r"(?P<index>\d{1,9})"
 _OFFSET = r"0x(?P<offset>[0-9a-fA-F]{1,8})\b"
@@ -33,6 +33,9 @@ _BARE = re.compile(rf"(?:wasm-function\[|\$func|<wasm function ){_INDEX}[\]>]?(?
 def rewrite_stack_trace(data: bytes, file: str, namer: FrameNamer) -> Rewritten:
     lines = re.split(r"([\r\n]+)", lossless_text(data, file))
     found = {number: _find(line) for number, line in enumerate(lines) if _WORTH_A_LOOK.search(line)}
+    if not found and b"\0" in data:
+        # No frames is the lesser problem: this raises, with the encoding as the cause.
+        decoded_text(data, file)
     names = namer.names((_frame(match) for matches, _ in found.values() for match in matches), file)
     for number, (matches, template) in found.items():
         line = lines[number]

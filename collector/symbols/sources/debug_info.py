@@ -11,9 +11,10 @@ from collector.symbols.dwarf.entries import Attribute, DebugInfo, Entry, Unit
 from collector.symbols.dwarf.forms import ADDRESS_INDEX_FORMS, Form, Sections
 from collector.symbols.dwarf.lines import LineTable, Row
 from collector.symbols.outline import Outline
-from collector.symbols.source import Location, MismatchError, Origin, SymbolSource
+from collector.symbols.source import Location, MismatchError, Origin, SourceKind, SymbolSource
 from collector.wasm.module import WasmModule
 
+URL_SECTION = "external_debug_info"
 _LARGEST_LINE = 1 << 31
 # A size prefix is at most this long, and some tools count it as part of the function.
 _SIZE_PREFIX = 5
@@ -138,3 +139,10 @@ class Dwarf(SymbolSource):
 def _location(table: LineTable, file_number: int, line: int) -> Location | None:
     file = table.file(file_number)
     return Location(file, line if 0 < line < _LARGEST_LINE else None) if file else None
+
+
+KIND = SourceKind(
+    Origin.DWARF,
+    in_module=lambda module, outline: Dwarf(module, outline) if has_dwarf(module) else None,
+    url_section=URL_SECTION,
+)

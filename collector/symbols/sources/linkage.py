@@ -1,26 +1,23 @@
 """Export and import names."""
 
-from collector.symbols.source import NameList, Origin, SymbolSource
+from collector.symbols.source import NameList, Origin, SourceKind
+from collector.symbols.toolchain import LONGEST_MINIFIED_NAME, has_minified_names
 from collector.wasm.module import Kind, WasmModule
 
-_LONGEST_MINIFIED_NAME = 3
+
+def _shortest_real_name(module: WasmModule) -> int:
+    return LONGEST_MINIFIED_NAME + 1 if has_minified_names(module) else 0
 
 
-def has_minified_names(module: WasmModule) -> bool:
-    """Emscripten renames exports and imports to a, b, ... Ab at -O3 and -Os, which names nothing."""
-    exports = module.exports
-    if not exports or any(len(each.name) > _LONGEST_MINIFIED_NAME for each in exports[:20]):
-        return False
-    return any(each.module == "a" for each in module.imports) or any(
-        each.kind == Kind.MEMORY and len(each.name) == 1 and each.name != "m" for each in exports
-    )
+def _import_names(module: WasmModule) -> dict[int, str]:
+    shortest = _shortest_real_name(module)
+    return {
+        index: each.name for index, each in enumerate(module.imported_functions) if len(each.name) >= shortest
+    }
 
 
-def linkage_sources(module: WasmModule) -> list[SymbolSource]:
-    minified = has_minified_names(module)
-    shortest = _LONGEST_MINIFIED_NAME + 1 if minified else 0
-    imports = {index: each.name for index, each in enumerate(module.imported_functions)}
-    imports = {index: name for index, name in imports.items() if len(name) >= shortest}
+def _export_names(module: WasmModule) -> dict[int, str]:
+    shortest, imports = _shortest_real_name(module), _import_names(module)
     exports: dict[int, str] = {}
     aliased: dict[int, list[str]] = {}
     for name, kind, index in module.exports:
@@ -31,4 +28,12 @@ def linkage_sources(module: WasmModule) -> list[SymbolSource]:
         exports[index] = name
     for index, names in aliased.items():
         exports[index] = min(names, key=lambda name: (name.startswith("_"), len(name)))
-    return [NameList(Origin.EXPORT, exports), NameList(Origin.IMPORT, imports)]
+    return exports
+
+
+EXPORTS = SourceKind(
+    Origin.EXPORT, in_module=lambda module, _: NameList(Origin.EXPORT, _export_names(module))
+)
+IMPORTS = SourceKind(
+    Origin.IMPORT, in_module=lambda module, _: NameList(Origin.IMPORT, _import_names(module))
+)

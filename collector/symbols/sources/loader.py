@@ -2,7 +2,8 @@
 
 import re
 
-from collector.symbols.source import NameList, Origin
+from collector.symbols.source import Companion, NameList, Origin, SourceKind
+from collector.symbols.toolchain import has_minified_names
 from collector.wasm.module import Kind, WasmModule
 
 _ASSIGNMENT = re.compile(
@@ -26,3 +27,10 @@ def loader_names(module: WasmModule, script: bytes) -> NameList:
     fits = keys <= {each.name for each in module.exports} and 2 * len(keys) >= len(functions)
     names = {functions[key]: name for key, name in reversed(pairs) if key in functions}
     return NameList(Origin.LOADER, names if fits else {})
+
+
+def _guesses(module: WasmModule, name: str) -> list[str]:
+    return [f"{name.removesuffix('.wasm')}.js"] if has_minified_names(module) else []
+
+
+KIND = SourceKind(Origin.LOADER, companion=Companion(is_loader, loader_names), guesses=_guesses)

@@ -13,8 +13,10 @@ from functools import cached_property
 import numpy as np
 
 from collector.model.tree import Ints
-from collector.symbols.source import Origin, SymbolSource
+from collector.symbols.outline import Outline
+from collector.symbols.source import Origin, SourceKind, SymbolSource
 from collector.symbols.sources import python_layouts as layout
+from collector.symbols.toolchain import PYODIDE, PYTHON_EXTENSION
 from collector.wasm.instructions import Instruction
 from collector.wasm.module import WasmModule, constant_value
 from collector.wasm.types import I32
@@ -198,3 +200,10 @@ def _base(offset: tuple[Instruction, ...]) -> int:
 def _takes_pointers(module: WasmModule, index: int) -> bool:
     params, results = module.signature(index)
     return len(params) <= _MOST_PARAMETERS and {*params, *results} <= {I32}
+
+
+def _in_module(module: WasmModule, outline: Outline) -> MethodTables | None:
+    return MethodTables(module) if outline.toolchain in (PYODIDE, PYTHON_EXTENSION) else None
+
+
+KIND = SourceKind(Origin.METHOD_TABLE, in_module=_in_module)

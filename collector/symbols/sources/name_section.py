@@ -1,5 +1,6 @@
 """The `name` custom section."""
 
+from collector.symbols.source import NameList, Origin, SourceKind
 from collector.wasm.module import WasmModule
 
 _FUNCTION_NAMES = 1
@@ -22,3 +23,9 @@ def read_function_names(module: WasmModule) -> dict[int, str]:
                     contents.fail(f"the name section names function {index}, which does not exist,", position)
                 names[index] = contents.take(contents.unsigned(), "a name").decode(errors="replace")
     return names
+
+
+KIND = SourceKind(
+    Origin.NAME_SECTION,
+    in_module=lambda module, _: NameList(Origin.NAME_SECTION, read_function_names(module)),
+)

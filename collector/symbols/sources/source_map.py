@@ -6,8 +6,17 @@ from typing import Any, NoReturn
 import numpy as np
 
 from collector.model.tree import Ints, Mask
+from collector.symbols.decoding import decoded_text, opening_text
 from collector.symbols.outline import Outline
-from collector.symbols.source import Location, MalformedSymbolsError, MismatchError, Origin, SymbolSource
+from collector.symbols.source import (
+    FileFormat,
+    Location,
+    MalformedSymbolsError,
+    MismatchError,
+    Origin,
+    SourceKind,
+    SymbolSource,
+)
 
 _DIGITS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _COMMA, _INVALID = 64, 65
@@ -172,3 +181,14 @@ class _MappedModule(SymbolSource):
     def _location(self, segment: int) -> Location | None:
         file_id, line = self._map.file_id[segment], int(self._map.line[segment])
         return Location(self._map.files[file_id], line) if line > 0 and self._map.files[file_id] else None
+
+
+KIND = SourceKind(
+    Origin.SOURCE_MAP,
+    file_format=FileFormat(
+        (".wasm.map",),
+        recognises=lambda data: opening_text(data).startswith(("{", ")")),
+        parse=lambda data, file: SourceMap(decoded_text(data, file), file),
+    ),
+    url_section="sourceMappingURL",
+)

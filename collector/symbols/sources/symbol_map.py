@@ -3,9 +3,20 @@
 import re
 from collections.abc import Mapping
 
+from collector.symbols.decoding import decoded_text, opening_text
 from collector.symbols.outline import Outline
 from collector.symbols.readable_names import readable_name
-from collector.symbols.source import MalformedSymbolsError, MismatchError, NameList, Origin, SymbolSource
+from collector.symbols.source import (
+    FileFormat,
+    MalformedSymbolsError,
+    MismatchError,
+    NameList,
+    Origin,
+    SourceKind,
+    SymbolSource,
+)
+from collector.symbols.toolchain import DOTNET, EMSCRIPTEN, PYODIDE, PYTHON_EXTENSION, detect_toolchain
+from collector.wasm.module import WasmModule
 
 _ENTRY = re.compile(r"([0-9]{1,9})[ \t]*:[ \t]*([^\x00-\x08\x0b-\x1f]+)")
 _JAVASCRIPT_ENTRY = re.compile(r"[A-Za-z_$][\w$]{0,2}:\w+")
@@ -87,3 +98,21 @@ def _same_function(linked: str, mapped: str) -> bool:
         # The map may hold it demangled.
         return linked in mapped or readable_name(linked) == readable_name(mapped)
     return re.search(rf"(?<![A-Za-z0-9]){re.escape(linked.lstrip('_'))}(?![A-Za-z0-9])", mapped) is not None
+
+
+def _guesses(module: WasmModule, name: str) -> list[str]:
+    stem, toolchain = name.removesuffix(".wasm"), detect_toolchain(module)
+    if toolchain in (PYODIDE, PYTHON_EXTENSION):
+        return []
+    if toolchain == DOTNET:
+        return ["dotnet.native.js.symbols"]
+    outputs = ("js", "mjs", "html") if toolchain == EMSCRIPTEN else ("js",)
+    return [*(f"{stem}.{output}.symbols" for output in outputs), f"{name}.symbols", f"{stem}.symbols"]
+
+
+FORMAT = FileFormat(
+    (".symbols",),
+    recognises=lambda data: bool(_ENTRY.match(opening_text(data))),
+    parse=lambda data, file: SymbolMap(decoded_text(data, file), file),
+)
+KIND = SourceKind(Origin.SYMBOL_MAP, file_format=FORMAT, guesses=_guesses)

@@ -3,10 +3,12 @@
 import numpy as np
 
 from collector.symbols.outline import Outline, outline_of
-from collector.symbols.source import MismatchError, NameList, Origin, SymbolSource
+from collector.symbols.source import FileFormat, MismatchError, NameList, Origin, SourceKind, SymbolSource
 from collector.symbols.sources.debug_info import Dwarf, has_dwarf
 from collector.symbols.sources.name_section import read_function_names
-from collector.wasm.parser import parse_module
+from collector.symbols.toolchain import DOTNET, PYODIDE, PYTHON_EXTENSION, detect_toolchain
+from collector.wasm.module import WasmModule
+from collector.wasm.parser import MAGIC, parse_module
 
 # With fewer, two different programs can well have the same sequence of signatures.
 _FUNCTIONS_THAT_IDENTIFY = 50
@@ -75,3 +77,16 @@ def _difference(twin: Outline, module: Outline, *, same_code: bool) -> str | Non
     if len(unlike):
         return f"their code differs, in function {module.imported_count + unlike[0]} for one"
     return "their code differs" if len(module.starts) < _FUNCTIONS_THAT_IDENTIFY else None
+
+
+def _guesses(module: WasmModule, name: str) -> list[str]:
+    if detect_toolchain(module) in (DOTNET, PYODIDE, PYTHON_EXTENSION):
+        return []
+    return [f"{name.removesuffix('.wasm')}.debug.wasm"]
+
+
+KIND = SourceKind(
+    Origin.TWIN,
+    file_format=FileFormat((".wasm", ".so", ".debug", ".dwarf"), lambda data: data.startswith(MAGIC), Twin),
+    guesses=_guesses,
+)

@@ -92,6 +92,16 @@ def test_a_stack_trace_pasted_from_chromium(browser_output):
     assert rewritten(stack.replace("\n", "\r\n").encode("utf-16"))[0].decode() == named.replace("\n", "\r\n")
 
 
+def test_the_rest_of_a_log_is_kept_byte_for_byte(browser_output):
+    stack, junk = browser_output[0].encode(), b"x\0 caf\xe9\r\n"
+    assert rewritten(junk + stack)[0] == junk + rewritten(stack)[0]
+
+
+def test_a_stack_trace_in_utf_16_without_a_mark_is_refused_with_the_cause(browser_output):
+    with pytest.raises(CollectorError, match=r"UTF-16 without a byte order mark.*Save it as UTF-8"):
+        rewritten(browser_output[0].encode("utf-16-le"))
+
+
 def test_a_stack_trace_of_another_build_is_refused_by_its_offsets(browser_output):
     result = collector(
         "symbolize", "-", "--module", EMSCRIPTEN / "mapped.wasm", input=browser_output[0], expect=1
