@@ -1,6 +1,8 @@
 // `globalThis.wasmscope`: what app code may call.
+
 import type { Adapter } from "./adapters/adapter";
 import { nowUs } from "./platform";
+import { READY_KEY } from "./protocol";
 import type { Session } from "./session";
 
 export function createGlobalApi(session: Session, adapters: Adapter[]) {
@@ -19,7 +21,7 @@ export function createGlobalApi(session: Session, adapters: Adapter[]) {
     },
 
     /** For the program that drives the browser: resolves once this page can be asked for its counts. */
-    [Symbol.for("wasmscope.ready")]: () => (session.runtimes.size ? session.ready() : undefined),
+    [Symbol.for(READY_KEY)]: () => (session.runtimes.size ? session.ready() : undefined),
 
     /** Runs `work` as a section. Without `work`, returns the function that ends the section. */
     section(name: unknown, work?: () => unknown): unknown {

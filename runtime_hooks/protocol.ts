@@ -20,7 +20,7 @@ export interface Config {
   marks: boolean;
   source: boolean;
   paused: boolean;
-  events: string[];
+  events: EventGroup[];
   /** Set when every page belongs to one recording, as under `collector record`. */
   recording?: string;
   /** The origin at which the collector hosts the app, and so can serve workers' bootstraps. */
@@ -134,3 +134,24 @@ export type Reply =
   | { type: "welcome"; received: number }
   | { type: "saved"; seq: number }
   | { type: "refused"; reason: string };
+
+/** The collector's routes for pages, relative to `Config.endpoint`. */
+export const ROUTES = {
+  socket: "socket",
+  parting: "parting",
+  modules: "modules",
+  probed: (hash: string) => `modules/${hash}/probed`,
+  names: "names",
+  dotnetLayout: "dotnet/layout",
+};
+
+/** In every URL that the collector adds to an app that it hosts. */
+export const HOSTED_MARKER = "__wasmscope__";
+/** Where a service worker sends a page to have the shim put in. Request and answer carry the header. */
+export const EDIT_PATH = `/${HOSTED_MARKER}/page`;
+export const EDIT_HEADER = "x-wasmscope";
+/** The key, for `Symbol.for`, of what a program that drives the browser awaits. */
+export const READY_KEY = "wasmscope.ready";
+
+export const EVENT_GROUPS = ["gc", "exceptions", "loader", "interop", "browser", "memory"] as const;
+export type EventGroup = (typeof EVENT_GROUPS)[number];

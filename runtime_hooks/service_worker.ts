@@ -1,5 +1,6 @@
 // Put in front of the service worker of an app that the collector hosts. A page that comes out of the
 // app's cache would otherwise have no shim.
+import { EDIT_HEADER, EDIT_PATH, HOSTED_MARKER } from "./protocol";
 
 declare const WASMSCOPE_ENDPOINT: string;
 
@@ -8,7 +9,6 @@ interface FetchEvent extends Event {
   respondWith(answer: Response | PromiseLike<Response>): void;
 }
 
-const EDIT_PATH = "/__wasmscope__/page";
 const nativeFetch = fetch.bind(globalThis);
 const { prototype } = Reflect.get(globalThis, "FetchEvent") as { prototype: FetchEvent };
 const { respondWith } = prototype;
@@ -17,8 +17,8 @@ async function withShim(response: Response): Promise<Response> {
   if (!response?.headers?.get("content-type")?.toLowerCase().startsWith("text/html")) return response;
   try {
     const body = await response.clone().arrayBuffer();
-    const edited = await nativeFetch(EDIT_PATH, { method: "POST", body, headers: { "x-wasmscope": "edit" } });
-    if (!edited.headers.has("x-wasmscope")) return response;
+    const edited = await nativeFetch(EDIT_PATH, { method: "POST", body, headers: { [EDIT_HEADER]: "edit" } });
+    if (!edited.headers.has(EDIT_HEADER)) return response;
     const headers = new Headers(response.headers);
     for (const name of ["content-length", "content-encoding"]) headers.delete(name);
     return new Response(edited.body, { status: response.status, statusText: response.statusText, headers });
@@ -34,7 +34,5 @@ prototype.respondWith = function (answer) {
 // The profiler's own requests go straight to the network.
 addEventListener("fetch", (event) => {
   const { url } = (event as FetchEvent).request;
-  if (url.includes("__wasmscope__") || url.startsWith(WASMSCOPE_ENDPOINT)) event.stopImmediatePropagation();
+  if (url.includes(HOSTED_MARKER) || url.startsWith(WASMSCOPE_ENDPOINT)) event.stopImmediatePropagation();
 });
-
-export {};

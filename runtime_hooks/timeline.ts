@@ -6,7 +6,7 @@ import type { Message, TimelineEvent } from "./protocol";
 const BURST_EVENTS = 20_000;
 const EVENTS_PER_SECOND = 1000;
 const MAX_TIME_US = 1e14;
-const MAX_DETAIL_LENGTH = 16_384;
+export const MAX_DETAIL_LENGTH = 16_384;
 
 export interface TimelineHost {
   send(message: Message): void;

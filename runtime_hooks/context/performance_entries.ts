@@ -1,5 +1,7 @@
 // Puts the browser's own timings on the timeline: loading, paints, long tasks, the app's marks.
+
 import { nowUs } from "../platform";
+import { HOSTED_MARKER } from "../protocol";
 import type { Session } from "../session";
 import { fileName, withoutQuery } from "../urls";
 import type { Activity } from "./activity";
@@ -17,7 +19,7 @@ export function observePerformance(session: Session, activity: Activity): void {
   const isProfilers = (url: string) =>
     url.startsWith(session.config.endpoint) ||
     url.startsWith(`${collector}shim.js`) ||
-    url.includes("__wasmscope__") ||
+    url.includes(HOSTED_MARKER) ||
     url.startsWith("blob:");
   let navigationSeen = false;
 

@@ -1,7 +1,9 @@
 // `--marks`: mirrors timeline calls into the page's own performance timeline, at a bounded rate.
+
 import { SPAN_SIZE } from "../assembly/recorder/layout";
 import { nativeFetch } from "../platform";
 import type { FunctionDefinition, Slice } from "../protocol";
+import { ROUTES } from "../protocol";
 import type { Session } from "../session";
 import { type Call, Entries, MAX_ENTRIES } from "./entries";
 
@@ -97,7 +99,7 @@ class CallMirror {
   private async askCollector(places: unknown[]): Promise<(FunctionDefinition | null)[]> {
     try {
       const request = { method: "POST", body: JSON.stringify(places) };
-      return await (await nativeFetch(`${this.session.config.endpoint}names`, request)).json();
+      return await (await nativeFetch(this.session.config.endpoint + ROUTES.names, request)).json();
     } catch {
       return [];
     }

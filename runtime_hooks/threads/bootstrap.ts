@@ -2,13 +2,15 @@
 //
 // Where the collector hosts the app, it serves one at the script's own path, so that relative URLs, the
 // worker's CSP and its service worker are as they were. Anywhere else the bootstrap is a blob.
+
 import { createObjectUrl, revokeObjectUrl } from "../platform";
 import type { Config, WorkerStart } from "../protocol";
+import { HOSTED_MARKER } from "../protocol";
 
 declare const WASMSCOPE_SHIM: (config: Config) => void;
 
 // See collector/server/app_host/worker_scripts.py.
-const PARAMETER = /[?&]__wasmscope__=\w+,([^&]*)$/;
+const PARAMETER = new RegExp(`[?&]${HOSTED_MARKER}=\\w+,([^&]*)$`);
 
 export interface Bootstrap {
   url: string;
@@ -23,7 +25,7 @@ export function isHosted(config: Config, script: URL): boolean {
 export function hostedBootstrap(start: WorkerStart): Bootstrap {
   const url = new URL(start.url);
   const value = `${start.type},${encodeURIComponent(JSON.stringify(start))}`;
-  url.search += `${url.search ? "&" : "?"}__wasmscope__=${value}`;
+  url.search += `${url.search ? "&" : "?"}${HOSTED_MARKER}=${value}`;
   return { url: url.href, release() {} };
 }
 

@@ -1,8 +1,10 @@
 // The recorded thread's end of the transport.
+
 import workerScript from "worker:./worker.ts";
 import { encode } from "@msgpack/msgpack";
 import { isPage, NativeRequest, nativeFetch, startOwnWorker } from "../platform";
 import type { Hello, Message, Numbered } from "../protocol";
+import { ROUTES } from "../protocol";
 import { BACKLOG_BYTES } from "./backlog";
 import { Connection, type FromConnection, type ToConnection } from "./connection";
 
@@ -39,7 +41,7 @@ export class Link {
 
   connect(hello: Hello): void {
     this.hello = hello;
-    this.post({ type: "connect", url: `${this.endpoint.replace(/^http/, "ws")}socket`, hello });
+    this.post({ type: "connect", url: `${this.endpoint.replace(/^http/, "ws")}${ROUTES.socket}`, hello });
   }
 
   watch(buffer: SharedArrayBuffer): void {
@@ -76,7 +78,7 @@ export class Link {
     sendLast();
     this.parting = undefined;
     const body = encode({ hello: this.hello, after, messages }, { ignoreUndefined: true }).slice();
-    return [`${this.endpoint}parting`, body];
+    return [this.endpoint + ROUTES.parting, body];
   }
 
   close(): void {

@@ -1,5 +1,7 @@
 // Recognises a .NET runtime, and registers a profiler with it just before it starts.
+
 import { nativeFetch, nativeWasm } from "../../platform";
+import { ROUTES } from "../../protocol";
 import type { Session } from "../../session";
 import { type Adapter, type Attachment, findShared, type LoadedModule, replaceExports } from "../adapter";
 import { Interop } from "./interop";
@@ -45,7 +47,7 @@ function isThreaded({ original }: LoadedModule): boolean {
 async function prepare(session: Session, bytes: Uint8Array<ArrayBuffer>): Promise<Attachment> {
   let analysis: Analysis;
   try {
-    const response = await nativeFetch(new URL("dotnet/layout", session.config.endpoint), {
+    const response = await nativeFetch(new URL(ROUTES.dotnetLayout, session.config.endpoint), {
       method: "POST",
       // A debugger or Playwright copies any other body into its own messages, slowly.
       body: new Blob([bytes]),

@@ -11,7 +11,7 @@ export function observeInterpreter(session: Session, { python, handlers }: Inter
     const detail = pairs.flatMap((key, at) => (at % 2 ? [] : [[key, typed(key, pairs[at + 1])]]));
     session.timeline.addEnded(kind, name, duration, detail.length ? Object.fromEntries(detail) : undefined);
   };
-  if (!["gc", "loader", "exceptions"].some((group) => events.includes(group))) return;
+  if (!(["gc", "loader", "exceptions"] as const).some((group) => events.includes(group))) return;
   session.guard("Observing Python", () => {
     const module = python.loadModule("_wasmscope_events", pythonSource);
     python.call(module, "install", events.join(" "), String(minDurationUs / 1e6));

@@ -4,7 +4,15 @@ import type { Attachment } from "../adapter";
 import { addInterpreter } from "../silence";
 import { mapImports, withFrame } from "./imports";
 import { interpreterProbes } from "./interpreter_probes";
-import { type AddedExports, isAddedExport, type Manifest } from "./manifest";
+import {
+  type AddedExports,
+  CONNECT,
+  DISCONNECT,
+  isAddedExport,
+  type Manifest,
+  REWINDING,
+  START,
+} from "./manifest";
 import type { Role } from "./roles";
 import type { TrapGuards } from "./trap_guards";
 
@@ -30,7 +38,7 @@ export function attachProbed(
   return {
     imports(imports) {
       const state: { added?: AddedExports } = {};
-      const isRewinding = () => state.added?.["wasmscope:rewinding"]?.();
+      const isRewinding = () => state.added?.[REWINDING]?.();
       const mapped = mapImports(imports, (value, module, name) => {
         if (guarded && value instanceof WebAssembly.Table) guards.guard(value);
         const id = importIds.get(`${module}\0${name}`);
@@ -47,13 +55,11 @@ export function attachProbed(
       Object.assign(byImports.get(imports) ?? {}, { added });
       const { enter, leave } =
         role === "interpreter" ? interpreterProbes(session, instance, firstId) : recorder;
-      const connect = () => added["wasmscope:connect"](enter, recorder.resume, leave, firstId);
+      const connect = () => added[CONNECT](enter, recorder.resume, leave, firstId);
       connect();
-      if (role === "interpreter")
-        addInterpreter(instance, { connect, disconnect: added["wasmscope:disconnect"] });
+      if (role === "interpreter") addInterpreter(instance, { connect, disconnect: added[DISCONNECT] });
       showExports(instance, (value) => (guarded ? guards.guard(value) : guards.leaveBare(value)));
-      if (added["wasmscope:start"] && !startIsDeferred)
-        session.warn("wasm-start", missedStart(manifest.name));
+      if (added[START] && !startIsDeferred) session.warn("wasm-start", missedStart(manifest.name));
     },
 
     start(instance) {
@@ -61,7 +67,7 @@ export function attachProbed(
       const added = byInstance.get(instance) ?? (instance.exports as unknown as AddedExports);
       const level = recorder.depth();
       try {
-        added["wasmscope:start"]?.();
+        added[START]?.();
       } finally {
         recorder.unwindTo(level);
       }

@@ -3,7 +3,7 @@ import { nativeWasm } from "../../platform";
 import type { Probes } from "../../recorder/recorder";
 import { CUSTOM_SECTION, lastSection } from "./sections";
 
-const MANIFEST_SECTION = "wasmscope";
+export const MANIFEST_SECTION = "wasmscope";
 
 export interface Manifest {
   hash: string;
@@ -15,16 +15,16 @@ export interface Manifest {
   guardable: boolean;
 }
 
+export const CONNECT = "wasmscope:connect";
+export const DISCONNECT = "wasmscope:disconnect";
+export const START = "wasmscope:start";
+export const REWINDING = "wasmscope:rewinding";
+
 export interface AddedExports {
-  "wasmscope:connect"(
-    enter: Probes["enter"],
-    resume: Probes["resume"],
-    leave: Probes["leave"],
-    firstId: number,
-  ): void;
-  "wasmscope:disconnect"(): void;
-  "wasmscope:start"?(): void;
-  "wasmscope:rewinding"?(): number;
+  [CONNECT](enter: Probes["enter"], resume: Probes["resume"], leave: Probes["leave"], firstId: number): void;
+  [DISCONNECT](): void;
+  [START]?(): void;
+  [REWINDING]?(): number;
 }
 
 export function isAddedExport(name: string): boolean {

@@ -1,4 +1,5 @@
 // Gets a module probed by the collector, and sends it the symbol files that are served beside the module.
+import { ROUTES } from "../../protocol";
 import type { Exchange, HttpReply } from "./requests";
 
 const COLLECTOR_TIMEOUT_MS = 120_000;
@@ -34,10 +35,11 @@ export function* probe(endpoint: string, original: Original): Exchange<Uint8Arra
   }
 
   let accepted: Accepted | null = null;
-  if (original.hash) accepted = JSON.parse(text(yield* post("modules", { hash: original.hash }, new Blob())));
-  accepted ??= JSON.parse(text(yield* post("modules", {}, new Blob([original.bytes])))) as Accepted;
+  if (original.hash)
+    accepted = JSON.parse(text(yield* post(ROUTES.modules, { hash: original.hash }, new Blob())));
+  accepted ??= JSON.parse(text(yield* post(ROUTES.modules, {}, new Blob([original.bytes])))) as Accepted;
   const sideFiles = yield* fetchSideFiles(accepted.sideFiles, url || location.href);
-  return yield* post(`modules/${accepted.hash}/probed`, { exceptions: exceptionEncoding() }, sideFiles);
+  return yield* post(ROUTES.probed(accepted.hash), { exceptions: exceptionEncoding() }, sideFiles);
 }
 
 function* fetchSideFiles(urls: string[], base: string): Exchange<FormData> {
