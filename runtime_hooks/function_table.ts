@@ -1,6 +1,7 @@
 // Gives out this thread's function ids.
 import { FOLDED_FUNCTION } from "./assembly/recorder/layout";
 import type { FunctionDefinition, Message } from "./protocol";
+import type { Warning } from "./warnings";
 
 const MAX_DEFINITIONS = 200_000;
 export const MAX_NAME_LENGTH = 4096;
@@ -13,7 +14,7 @@ export class FunctionTable {
 
   constructor(
     private readonly send: (message: Message) => void,
-    private readonly warn: (code: string, message: string) => void,
+    private readonly warn: (...warning: Warning) => void,
   ) {}
 
   /** Equal definitions get the same id, which is never 0. */
@@ -23,11 +24,7 @@ export class FunctionTable {
     const known = this.ids.get(key);
     if (known) return known;
     if (this.ids.size < MAX_DEFINITIONS) return this.add(key, definition);
-    this.warn(
-      "too-many-functions",
-      `More than ${MAX_DEFINITIONS} functions ran. The rest are counted together as "(other functions)". ` +
-        "Leave out generated code with --exclude.",
-    );
+    this.warn("too-many-functions", { limit: MAX_DEFINITIONS });
     return this.ids.get("") ?? this.add("", { name: "(other functions)", runtime: "profiler", module: "" });
   }
 

@@ -14,10 +14,7 @@ export function createGlobalApi(session: Session, adapters: Adapter[]) {
     finish: (): Promise<void> => session.finish(),
     attach(loaded: unknown): void {
       if (adapters.some((adapter) => adapter.attachLoaded?.(loaded))) return;
-      session.warn(
-        "not-pyodide",
-        "attach() needs the object that loadPyodide() resolves to. Await it first.",
-      );
+      session.warn("not-pyodide");
     },
 
     /** For the program that drives the browser: resolves once this page can be asked for its counts. */

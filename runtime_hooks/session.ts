@@ -20,6 +20,7 @@ import type { ThreadIdentity } from "./thread_identity";
 import { Timeline } from "./timeline";
 import type { FromConnection } from "./transport/connection";
 import { Link } from "./transport/link";
+import { describeWarning, type Warning } from "./warnings";
 
 const IDLE_FLUSH_MS = 100;
 // How long the app's start is held up for a collector or a worker that does not answer.
@@ -110,12 +111,13 @@ export class Session {
     if (!this.stopped) this.connect().send(message);
   }
 
-  /** Goes into the profile and to the console, once. The message should give the remedy. */
-  warn(code: string, message: string): void {
+  /** Goes into the profile and to the console, once. */
+  warn(...warning: Warning): void {
+    const { code, message, fields } = describeWarning(...warning);
     if (this.stopped || this.warnings.has(message) || this.warnings.size >= MAX_WARNINGS) return;
     this.warnings.add(message);
     console.warn(`wasmscope: ${message}`);
-    this.send({ type: "warning", code, message });
+    this.send({ type: "warning", code, message, fields });
   }
 
   /** Run profiler code that must not throw into the app. */
@@ -129,7 +131,7 @@ export class Session {
   }
 
   reportFault(what: string, error: unknown): void {
-    this.warn("profiler-fault", `${what} failed (${error}). The app runs on. Please report this as a bug.`);
+    this.warn("profiler-fault", { what, error: String(error) });
   }
 
   boundary(): number {
@@ -257,7 +259,7 @@ export class Session {
         break;
       case "no-worker":
         // Chromium gives a shared worker no workers of its own, and nothing can be done about it.
-        if (NativeWorker) this.warn("no-worker", NO_WORKER);
+        if (NativeWorker) this.warn("no-worker");
         break;
       case "sync":
         this.flushIdle();
@@ -278,10 +280,6 @@ export class Session {
     }
   }
 }
-
-const NO_WORKER =
-  "The profiler could not start its workers here, so calls cost more and nothing is sent while the app is busy. " +
-  "If the page has a Content-Security-Policy, add `worker-src blob:` to it.";
 
 function unreachable(endpoint: string): string {
   const { origin } = new URL(endpoint);

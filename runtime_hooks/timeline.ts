@@ -2,6 +2,7 @@
 import { clip } from "./function_table";
 import { nowUs } from "./platform";
 import type { Message, TimelineEvent } from "./protocol";
+import type { Warning } from "./warnings";
 
 const BURST_EVENTS = 20_000;
 const EVENTS_PER_SECOND = 1000;
@@ -10,7 +11,7 @@ export const MAX_DETAIL_LENGTH = 16_384;
 
 export interface TimelineHost {
   send(message: Message): void;
-  warn(code: string, message: string): void;
+  warn(...warning: Warning): void;
   /** A time that separates the calls before it from those after it. */
   boundary(): number;
 }
@@ -86,11 +87,7 @@ export class Timeline {
     const left = Math.min(BURST_EVENTS, last.left + ((at - last.at) / 1e6) * EVENTS_PER_SECOND);
     this.allowances.set(kind, { left: left >= 1 ? left - 1 : left, at });
     if (left < 1) {
-      this.host.warn(
-        "event-rate",
-        `Events of kind "${kind}" came faster than ${EVENTS_PER_SECOND} a second, and the excess was left out. ` +
-          "Call counts are not affected. Put sections and marks around larger steps, or narrow --events.",
-      );
+      this.host.warn("event-rate", { kind, perSecond: EVENTS_PER_SECOND });
     }
     return left >= 1;
   }

@@ -8,9 +8,6 @@ import type { Activity } from "./activity";
 
 const ENTRY_TYPES = ["navigation", "paint", "resource", "longtask", "mark", "measure"];
 const MAX_LEAD_US = 1_000_000;
-const FUTURE_TIMING =
-  "Some of the app's marks or measures lie in the future, and were left out. " +
-  "Give them times from performance.now(), not from Date.now().";
 const NativeObserver: typeof PerformanceObserver | undefined = globalThis.PerformanceObserver;
 
 export function observePerformance(session: Session, activity: Activity): void {
@@ -26,7 +23,7 @@ export function observePerformance(session: Session, activity: Activity): void {
   function record(entry: PerformanceEntry): void {
     // A mark can be given any time, and one in the future would stretch the whole profile.
     if ((entry.startTime + entry.duration) * 1000 > nowUs() + MAX_LEAD_US) {
-      session.warn("future-timing", FUTURE_TIMING);
+      session.warn("future-timing");
       return;
     }
     const [start, duration] = [entry.startTime * 1000, entry.duration * 1000];

@@ -84,7 +84,7 @@ export class ModuleLoader {
   /** The engine's message gives the position, but not the file. */
   reportMalformed(url: string, error: unknown): void {
     if (!(error instanceof WebAssembly.CompileError)) return;
-    this.session.warn("module-malformed", `${url}: ${error.message}. Check that the file is whole.`);
+    this.session.warn("module-malformed", { url, error: error.message });
   }
 
   private twinOf(module: WebAssembly.Module): WebAssembly.Module {
@@ -129,7 +129,7 @@ export class ModuleLoader {
   }
 
   private reportFailure({ url }: Source, error: unknown): void {
-    this.session.warn("module-skipped", `${url ?? "A wasm module"} runs unprofiled: ${error}`);
+    this.session.warn("module-skipped", { url, error: String(error) });
   }
 }
 

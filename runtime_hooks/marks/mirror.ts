@@ -10,9 +10,6 @@ import { type Call, Entries, MAX_ENTRIES } from "./entries";
 const CALLS_PER_SECOND = 1000;
 const BURST_CALLS = 2000;
 const MIRRORED_EVENTS = new Set(["section", "interaction", "mark"]);
-const TOO_MANY =
-  `--marks mirrors at most ${CALLS_PER_SECOND} calls a second, and left out the shortest. The profile has ` +
-  "them all. To mirror every call on the timeline, raise --min-duration or narrow the filter.";
 
 export function mirrorTimeline(session: Session): void {
   const entries = new Entries(session.thread.name);
@@ -62,7 +59,7 @@ class CallMirror {
     let tooShort = -1;
     if (spanCount > limit) {
       tooShort = durations.slice().sort()[spanCount - limit - 1] ?? 0;
-      this.session.warn("marks-rate", TOO_MANY);
+      this.session.warn("marks-rate", { perSecond: CALLS_PER_SECOND });
     }
     const calls: Call[] = [];
     for (const [span, duration] of durations.entries()) {

@@ -32,7 +32,7 @@ function reachDedicatedWorkers(session: Session, Native: typeof Worker): void {
     }
     const blob = blobs.get(script.href);
     const bootstrap = isHosted(config, script) ? hostedBootstrap(start) : blobBootstrap(config, start, blob);
-    const unprofiled = () => session.warn("worker-unprofiled", unprofiledWorker(script));
+    const unprofiled = () => session.warn("worker-unprofiled", { script: label(script), shared: false });
     let worker: Worker;
     try {
       worker = Reflect.construct(Native, [bootstrap.url, ...args.slice(1)], newTarget);
@@ -66,7 +66,7 @@ function reachSharedWorkers(session: Session, Native: typeof SharedWorker): void
   replaceConstructor(globalThis, "SharedWorker", Native, (args, newTarget) => {
     const script = resolve(args[0]);
     if (!script || !isHosted(session.config, script)) {
-      if (script) session.warn("worker-unprofiled", unprofiledSharedWorker(script));
+      if (script) session.warn("worker-unprofiled", { script: label(script), shared: true });
       return Reflect.construct(Native, args, newTarget);
     }
     const ticket = `wasmscope ${script.href}`;
@@ -90,19 +90,4 @@ function typeOf(options: unknown): WorkerStart["type"] {
 
 function label(script: URL): string {
   return script.protocol.startsWith("http") ? fileName(script.href) : `${script.protocol}…`;
-}
-
-function unprofiledWorker(script: URL): string {
-  return (
-    `The worker ${label(script)} runs unprofiled, because the profiler could not get into it. If the page ` +
-    "has a Content-Security-Policy, add `worker-src blob:` and `script-src 'self' blob: 'unsafe-eval'` to it, " +
-    "or open the app through `collector serve URL`."
-  );
-}
-
-function unprofiledSharedWorker(script: URL): string {
-  return (
-    `The shared worker ${label(script)} runs unprofiled. To profile it, load it from a file of the app, ` +
-    "and open the app through `collector serve URL`."
-  );
 }

@@ -9,7 +9,6 @@ import { RUNTIME } from "./method_catalog";
 import { MethodSelection } from "./method_selection";
 import { type MonoExports, MonoRuntime, REQUIRED_EXPORTS } from "./mono_runtime";
 import { installProfiler, type ProfilerLayout } from "./profiler";
-import { warnUnprofiled, warnUnrecognised } from "./warnings";
 
 const ENTRY = "mono_wasm_load_runtime";
 const ADD_FILE = "mono_wasm_add_assembly";
@@ -28,10 +27,9 @@ export function dotnetAdapter(session: Session): Adapter {
       session.announce(RUNTIME);
       const { bytes } = module;
       if (isThreaded(module)) {
-        warnUnprofiled(session, "it uses threads", "Build it with WasmEnableThreads set to false.");
+        session.warn("dotnet-unsupported", { cause: "threads" });
       } else if (!bytes || module.synchronous) {
-        const remedy = "Let dotnet.js load it, or use WebAssembly.compile on the thread that runs it.";
-        warnUnprofiled(session, "its runtime was compiled synchronously or on another thread", remedy);
+        session.warn("dotnet-unsupported", { cause: "not-awaited" });
       } else {
         return prepare(session, bytes);
       }
@@ -55,22 +53,15 @@ async function prepare(session: Session, bytes: Uint8Array<ArrayBuffer>): Promis
     if (!response.ok) throw new Error(`status ${response.status}`);
     analysis = await response.json();
   } catch (error) {
-    warnUnprofiled(
-      session,
-      `the collector could not analyse its runtime (${error})`,
-      "Check that it runs, and reload.",
-    );
+    session.warn("dotnet-unsupported", { cause: "no-analysis", detail: String(error) });
     return LEFT_ALONE();
   }
   if ("unrecognised" in analysis) {
-    warnUnrecognised(session, analysis.unrecognised);
+    session.warn("dotnet-unsupported", { cause: "unrecognised", detail: analysis.unrecognised });
     return LEFT_ALONE();
   }
   if (analysis.is_aot && !session.config.native) {
-    session.warn(
-      "dotnet-aot",
-      "This app is AOT-compiled, so only its interpreted methods are recorded. Add --native for the rest.",
-    );
+    session.warn("dotnet-aot");
   }
   return attachment(session, analysis.layout);
 }
@@ -87,11 +78,7 @@ function attachment(session: Session, layout: ProfilerLayout): Attachment {
     },
     instantiated(instance, imports) {
       if (usesMemorySnapshot()) {
-        warnUnprofiled(
-          session,
-          "it caches its memory between runs",
-          "Turn startupMemoryCache off while profiling.",
-        );
+        session.warn("dotnet-unsupported", { cause: "snapshot" });
       } else {
         unlessUnrecognised(session, () => attach(session, layout, instance, imports, interop));
       }
@@ -137,7 +124,8 @@ function unlessUnrecognised(session: Session, action: () => void): void {
   try {
     action();
   } catch (error) {
-    warnUnrecognised(session, error instanceof Error ? error.message : String(error));
+    const detail = error instanceof Error ? error.message : String(error);
+    session.warn("dotnet-unsupported", { cause: "unrecognised", detail });
   }
 }
 

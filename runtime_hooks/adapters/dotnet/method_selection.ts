@@ -7,7 +7,6 @@ import type { Assembly } from "./metadata/assembly";
 import { MethodDef, Table } from "./metadata/schema";
 import { isFramework, MethodCatalog, subjectOf } from "./method_catalog";
 import type { MonoRuntime } from "./mono_runtime";
-import { warnUnrecognised } from "./warnings";
 
 export class MethodSelection {
   readonly keySalt = newKeySalt();
@@ -58,7 +57,12 @@ export class MethodSelection {
   private checkLayout(method: number): boolean {
     if (this.layoutFits === undefined) {
       this.layoutFits = this.catalog.fitsLayout(method);
-      if (!this.layoutFits) warnUnrecognised(this.session, "its methods are not laid out as expected");
+      if (!this.layoutFits) {
+        this.session.warn("dotnet-unsupported", {
+          cause: "unrecognised",
+          detail: "its methods are not laid out as expected",
+        });
+      }
     }
     return this.layoutFits;
   }
@@ -84,11 +88,7 @@ export class MethodSelection {
     this.session.recorder.unbindAll();
     for (const [method, probed] of this.hasProbes) {
       if (probed || !this.isSelected(method)) continue;
-      this.session.warn(
-        "dotnet-reload",
-        "The new filter includes .NET methods that were already prepared without probes. " +
-          "Reload the app to record them.",
-      );
+      this.session.warn("dotnet-reload");
       return;
     }
   }

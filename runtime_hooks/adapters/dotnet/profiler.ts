@@ -57,10 +57,7 @@ export function installProfiler(session: Session, target: Target, selection: Met
   for (const [event, callback] of listeners) {
     const slot = layout.events[event];
     if (!slot) {
-      session.warn(
-        "dotnet-event",
-        `This .NET runtime does not raise ${event} events. Calls are not affected.`,
-      );
+      session.warn("dotnet-event", { event });
       continue;
     }
     setCallback(slot.callback, callback);

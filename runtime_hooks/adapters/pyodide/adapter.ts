@@ -82,13 +82,9 @@ function attach(
     if (missing.length) throw new Error(`it does not export ${missing.join(", ")}`);
     observeInterpreter(session, attachInterpreter(session, python, booting));
     if (minor > NEWEST_PYTHON_MINOR) {
-      session.warn("python-untested", `Python ${version} is newer than this wasmscope. Upgrade wasmscope.`);
+      session.warn("python-untested", { version });
     }
   } catch (error) {
-    session.warn(
-      "python-unsupported",
-      `This Pyodide runs unprofiled, because ${error instanceof Error ? error.message : error}. ` +
-        "Use Pyodide 0.27 to 314.",
-    );
+    session.warn("python-unsupported", { reason: error instanceof Error ? error.message : String(error) });
   }
 }

@@ -59,7 +59,7 @@ export function attachProbed(
       connect();
       if (role === "interpreter") addInterpreter(instance, { connect, disconnect: added[DISCONNECT] });
       showExports(instance, (value) => (guarded ? guards.guard(value) : guards.leaveBare(value)));
-      if (added[START] && !startIsDeferred) session.warn("wasm-start", missedStart(manifest.name));
+      if (added[START] && !startIsDeferred) session.warn("wasm-start", { module: manifest.name });
     },
 
     start(instance) {
@@ -92,11 +92,4 @@ function showExports(instance: WebAssembly.Instance, show: (value: unknown) => u
     if (!isAddedExport(name)) shown[name] = show(value);
   }
   Object.defineProperty(instance, "exports", { value: Object.freeze(shown), configurable: true });
-}
-
-function missedStart(name: string): string {
-  return (
-    `${name} was compiled on another thread, so its start function ran here before the probes were ` +
-    "connected and its calls are not counted. To count them, compile the module where it runs."
-  );
 }

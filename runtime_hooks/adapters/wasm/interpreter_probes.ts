@@ -3,11 +3,6 @@
 import type { Probes } from "../../recorder/recorder";
 import type { Session } from "../../session";
 
-const OPAQUE =
-  "--native records none of the interpreter's own functions while Python starts, imports or compiles: " +
-  "Python and extension frames appear there, and hold that time. To see inside imports, add " +
-  "`--exclude wasm:PyImport_ImportModuleLevelObject` and a narrow `--include`.";
-
 export function interpreterProbes(
   session: Session,
   { exports }: WebAssembly.Instance,
@@ -22,6 +17,6 @@ export function interpreterProbes(
     idOf(exports.PyImport_ImportModuleLevelObject),
     idOf(exports.Py_CompileStringObject),
   );
-  session.warn("native-opaque", OPAQUE);
+  session.warn("native-opaque");
   return { enter: recorder.enterInterpreter, leave: recorder.leaveInterpreter };
 }

@@ -1,0 +1,90 @@
+// Every warning that the shim gives: its kind, its fields and its sentence, which should give the remedy.
+// The collector's own kinds are in collector/model/notices.py.
+
+export type Fields = Record<string, string | number | boolean | undefined>;
+
+const DOTNET_CAUSES = {
+  threads: () => "it uses threads. Build it with WasmEnableThreads set to false.",
+  "not-awaited": () =>
+    "its runtime was compiled synchronously or on another thread. " +
+    "Let dotnet.js load it, or use WebAssembly.compile on the thread that runs it.",
+  "no-analysis": (detail?: string) =>
+    `the collector could not analyse its runtime (${detail}). Check that it runs, and reload.`,
+  snapshot: () => "it caches its memory between runs. Turn startupMemoryCache off while profiling.",
+  unrecognised: (detail?: string) =>
+    `its runtime was not recognised: ${detail}. ` +
+    "Use .NET 8, 9 or 10, or upgrade wasmscope; --native still shows the runtime's wasm functions.",
+};
+
+export const SENTENCES = {
+  "profiler-fault": ({ what, error }: { what: string; error: string }) =>
+    `${what} failed (${error}). The app runs on. Please report this as a bug.`,
+  "no-worker": () =>
+    "The profiler could not start its workers here, so calls cost more and nothing is sent while the app is busy. " +
+    "If the page has a Content-Security-Policy, add `worker-src blob:` to it.",
+  "worker-unprofiled": ({ script, shared }: { script: string; shared: boolean }) =>
+    shared
+      ? `The shared worker ${script} runs unprofiled. To profile it, load it from a file of the app, ` +
+        "and open the app through `collector serve URL`."
+      : `The worker ${script} runs unprofiled, because the profiler could not get into it. If the page ` +
+        "has a Content-Security-Policy, add `worker-src blob:` and `script-src 'self' blob: 'unsafe-eval'` to it, " +
+        "or open the app through `collector serve URL`.",
+  "too-many-functions": ({ limit }: { limit: number }) =>
+    `More than ${limit} functions ran. The rest are counted together as "(other functions)". ` +
+    "Leave out generated code with --exclude.",
+
+  "event-rate": ({ kind, perSecond }: { kind: string; perSecond: number }) =>
+    `Events of kind "${kind}" came faster than ${perSecond} a second, and the excess was left out. ` +
+    "Call counts are not affected. Put sections and marks around larger steps, or narrow --events.",
+  "marks-rate": ({ perSecond }: { perSecond: number }) =>
+    `--marks mirrors at most ${perSecond} calls a second, and left out the shortest. The profile has ` +
+    "them all. To mirror every call on the timeline, raise --min-duration or narrow the filter.",
+  "future-timing": () =>
+    "Some of the app's marks or measures lie in the future, and were left out. " +
+    "Give them times from performance.now(), not from Date.now().",
+
+  "module-malformed": ({ url, error }: { url: string; error: string }) =>
+    `${url}: ${error}. Check that the file is whole.`,
+  "module-skipped": ({ url, error }: { url: string | undefined; error: string }) =>
+    `${url ?? "A wasm module"} runs unprofiled: ${error}`,
+  "wasm-start": ({ module }: { module: string }) =>
+    `${module} was compiled on another thread, so its start function ran here before the probes were ` +
+    "connected and its calls are not counted. To count them, compile the module where it runs.",
+  "native-opaque": () =>
+    "--native records none of the interpreter's own functions while Python starts, imports or compiles: " +
+    "Python and extension frames appear there, and hold that time. To see inside imports, add " +
+    "`--exclude wasm:PyImport_ImportModuleLevelObject` and a narrow `--include`.",
+
+  "not-pyodide": () => "attach() needs the object that loadPyodide() resolves to. Await it first.",
+  "python-untested": ({ version }: { version: string }) =>
+    `Python ${version} is newer than this wasmscope. Upgrade wasmscope.`,
+  "python-unsupported": ({ reason }: { reason: string }) =>
+    `This Pyodide runs unprofiled, because ${reason}. Use Pyodide 0.27 to 314.`,
+
+  "dotnet-unsupported": ({ cause, detail }: { cause: keyof typeof DOTNET_CAUSES; detail?: string }) =>
+    `This .NET app's C# runs unprofiled, because ${DOTNET_CAUSES[cause](detail)}`,
+  "dotnet-aot": () =>
+    "This app is AOT-compiled, so only its interpreted methods are recorded. Add --native for the rest.",
+  "dotnet-event": ({ event }: { event: string }) =>
+    `This .NET runtime does not raise ${event} events. Calls are not affected.`,
+  "dotnet-reload": () =>
+    "The new filter includes .NET methods that were already prepared without probes. " +
+    "Reload the app to record them.",
+} satisfies Record<string, (fields: never) => string>;
+
+type Kind = keyof typeof SENTENCES;
+
+/** These say that a whole runtime goes unrecorded. The collector learns it from the field `unprofiled`. */
+const UNPROFILED: Kind[] = ["python-unsupported", "dotnet-unsupported"];
+
+/** A kind, and its fields if it has any. */
+export type Warning = { [Each in Kind]: [kind: Each, ...Parameters<(typeof SENTENCES)[Each]>] }[Kind];
+
+export function describeWarning(...[code, given]: Warning): {
+  code: string;
+  message: string;
+  fields: Fields;
+} {
+  const fields = { ...given, ...(UNPROFILED.includes(code) && { unprofiled: true }) };
+  return { code, message: SENTENCES[code](given as never), fields };
+}
