@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.figures import Figure
+from collector.model.counters import Counts
 from collector.model.profile import Function, ProfileInfo, Thread
 from collector.model.timeline import Event, Spans
 from collector.present.exports.registry import EXPORTERS
@@ -57,7 +58,7 @@ def write_long_profile(path: Path) -> None:
             number, Function(f"{module}.Table.method{number}", "python", module, file, number + 1)
         )
     writer.add_nodes(0, np.array(parents), nodes % FUNCTIONS)
-    counts = np.stack([np.where(nodes, rounds, 1), 0 * nodes, rounds * np.array(own_us)], axis=1)
+    counts = Counts.of(calls=np.where(nodes, rounds, 1), self_us=rounds * np.array(own_us))
     writer.add_slice(0, 0, rounds * now, nodes, counts)
     chunks = np.split(np.array(calls), PATHS // CHUNK_CALLS)
     for begin in range(0, rounds * now, now):

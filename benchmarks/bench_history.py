@@ -13,6 +13,7 @@ from statistics import median
 import numpy as np
 
 from benchmarks.figures import Figure
+from collector.model.counters import Counts
 from collector.model.profile import Function, ProfileInfo, Thread
 from collector.model.timeline import Event, Spans
 from collector.store.folder import Store, new_profile_id
@@ -32,7 +33,8 @@ def fill_store(store: Store) -> None:
         for function in range(NODES):
             writer.set_function(function, Function(f"app.function{function}", "python", "app"))
         writer.add_nodes(0, (nodes - 1) // 2, nodes)
-        writer.add_slice(0, 0, 1_000_000, nodes, chance.integers(0, 2_000, (NODES, 3)))
+        calls, resumes, self_us = chance.integers(0, 2_000, (NODES, 3)).T
+        writer.add_slice(0, 0, 1_000_000, nodes, Counts.of(calls=calls, resumes=resumes, self_us=self_us))
         writer.add_spans(Spans(0, *np.array([[0], [0], [0], [chance.integers(50_000, 90_000)]])))
         writer.add_event(Event(0, "memory", "main", 0, 0, {"bytes": 20 << 20}))
         writer.set_thread(0, Thread("main", "", 1_000_000))

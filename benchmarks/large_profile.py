@@ -4,8 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from collector.model.counters import Counts
+from collector.model.event_kinds import INTERACTION
 from collector.model.profile import PYTHON, Function, ProfileInfo, Thread
-from collector.model.timeline import INTERACTION, Event, Spans
+from collector.model.timeline import Event, Spans
 from collector.model.tree import NO_PARENT, CallTree, Ints
 from collector.store.writer import ProfileWriter
 
@@ -29,12 +31,12 @@ def write_large_profile(path: Path, parent: Ints, passes: int) -> Path:
     count = len(parent)
     ones = np.ones(count, np.int64)
     self_us = 1 + (random.pareto(1.5, count) * 3).astype(np.int64)
-    tree = CallTree(parent, ones, ones - 1, ones, ones - 1, self_us)
+    counts = Counts.of(calls=ones, self_us=self_us)
+    tree = CallTree(parent, ones, ones - 1, counts)
     # Siblings get consecutive functions, so that no two call paths are the same.
     function = (tree.sibling_offsets(ones) + parent * 7919) % _FUNCTIONS
     start = tree.sibling_offsets(tree.total_us)
     leaving = np.argsort(tree.preorder + tree.size - tree.depth)
-    counts = np.stack([ones, ones - 1, self_us], axis=1)
     length = int(self_us.sum())
 
     writer = ProfileWriter(path)
@@ -50,7 +52,7 @@ def write_large_profile(path: Path, parent: Ints, passes: int) -> Path:
             entered = begin + start[nodes]
             writer.add_spans(Spans(0, nodes, tree.depth[nodes], entered, entered + tree.total_us[nodes]))
     duration_us = passes * (length + _PAUSE_US)
-    writer.set_totals(counts * passes)
+    writer.set_totals(counts.map(lambda column: column * passes))
     writer.set_thread(0, Thread("main", "", duration_us))
     writer.set_info(ProfileInfo(path.stem, duration_us=duration_us, complete=True, end_reason="finished"))
     writer.commit()

@@ -83,7 +83,8 @@ export interface Slice {
   firstNode: number;
   /** Per new node: parent (-1 for none), function. */
   nodes: Int32Array;
-  /** Per changed node: id, calls, resumes, own time. */
+  counterNames: string[];
+  /** Per changed node: its id, and then each of `counterNames`. */
   counters: Float64Array;
   firstSpan: number;
   spanCount: number;

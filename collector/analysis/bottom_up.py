@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from collector.analysis.callers import unnested
+from collector.model.counters import Counts
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
 
 
@@ -44,7 +45,8 @@ def bottom_up(
     origin, cursor = _follow(tree, under)
     group = np.full(len(origin), NO_PARENT)
     function_count = int(tree.function.max(initial=0)) + 1
-    levels = [np.zeros((7, 0), np.int64)]
+    levels = [np.zeros((4, 0), np.int64)]
+    sums = [tree.counts.take(slice(0))]
     count = 0
     while len(origin):
         key = (group + 1) * function_count + tree.function[cursor]
@@ -52,8 +54,7 @@ def bottom_up(
         origin, cursor, key = origin[order], cursor[order], key[order]
         is_first = np.append(True, key[1:] != key[:-1])
         firsts, member = np.flatnonzero(is_first), np.cumsum(is_first) - 1
-        counts = (tree.calls[origin], tree.resumes[origin], tree.self_us[origin])
-        sums = [np.add.reduceat(column, firsts) for column in counts]
+        sums.append(tree.counts.take(origin).map(partial(np.add.reduceat, indices=firsts)))
         total = np.add.reduceat(tree.total_us[origin] * unnested(tree, origin, member), firsts)
 
         cursor = tree.parent[cursor]
@@ -63,14 +64,14 @@ def bottom_up(
         )
         opened = (total >= min_total_us) & (not full)
         parent, function = np.divmod(key[firsts], function_count)
-        levels.append(np.stack([parent - 1, function, *sums, total, called & ~opened]))
+        levels.append(np.stack([parent - 1, function, total, called & ~opened]))
 
         going_on = opened[member] & (cursor != NO_PARENT)
         origin, cursor, group = origin[going_on], cursor[going_on], member[going_on] + count
         count += len(firsts)
-    parent, function, calls, resumes, self_us, total, truncated = np.concatenate(levels, axis=1)
+    parent, function, total, truncated = np.concatenate(levels, axis=1)
     thread = np.zeros_like(parent)
-    return BottomUpTree(parent, function, thread, calls, resumes, self_us, total, truncated > 0)
+    return BottomUpTree(parent, function, thread, Counts.joined(sums), total, truncated > 0)
 
 
 def with_callers(inverted: BottomUpTree, tree: CallTree, chain: Sequence[int]) -> BottomUpTree:
@@ -85,13 +86,17 @@ def with_callers(inverted: BottomUpTree, tree: CallTree, chain: Sequence[int]) -
         return inverted
     heavy_us = max(1, inverted.total_us[node] / 20)
     callers = bottom_up(tree, under=chain, min_total_us=heavy_us, max_depth=100, max_nodes=2000)
-    names = [field.name for field in fields(BottomUpTree)]
-    joined = {name: np.append(getattr(inverted, name), getattr(callers, name)) for name in names}
-    joined["parent"][len(inverted) :] = np.where(
-        callers.parent == NO_PARENT, node, callers.parent + len(inverted)
+    parents = np.where(callers.parent == NO_PARENT, node, callers.parent + len(inverted))
+    truncated = np.append(inverted.truncated, callers.truncated)
+    truncated[node] = False
+    return BottomUpTree(
+        np.append(inverted.parent, parents),
+        np.append(inverted.function, callers.function),
+        np.append(inverted.thread, callers.thread),
+        Counts.joined([inverted.counts, callers.counts]),
+        np.append(inverted.inclusive_us, callers.inclusive_us),
+        truncated,
     )
-    joined["truncated"][node] = False
-    return BottomUpTree(**joined)
 
 
 def _follow(tree: CallTree, chain: Sequence[int]) -> tuple[Ints, Ints]:

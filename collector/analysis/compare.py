@@ -121,9 +121,9 @@ def _on_shared_nodes(first: CallTree, second: CallTree) -> tuple[CallTree, CallT
     function = np.concatenate([first.function, second.function])
 
     def merged(tree: CallTree, padding: tuple[int, int]) -> CallTree:
-        counts = (np.pad(column, padding) for column in (tree.calls, tree.resumes, tree.self_us))
+        counts = tree.counts.map(lambda column: np.pad(column, padding))
         # One thread, because which worker gets a job differs from run to run.
-        return merge_equal_paths(CallTree(parent, function, np.zeros_like(parent), *counts))
+        return merge_equal_paths(CallTree(parent, function, np.zeros_like(parent), counts))
 
     return merged(first, (0, len(second))), merged(second, (len(first), 0))
 

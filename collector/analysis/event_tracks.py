@@ -7,20 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from collector.analysis.lanes import Lane, lane_of
-from collector.model.timeline import INTERACTION, MARK, SECTION, Event
+from collector.model.event_kinds import MEMORY, UI_TRACKS, event_kind
+from collector.model.timeline import Event
 from collector.model.tree import Ints
-
-MEMORY = "memory"
-_OTHER = "Runtime"
-_TRACKS = {
-    "Interactions": (INTERACTION,),
-    "Sections": (SECTION,),
-    "Page": ("navigation", "paint", "long-task"),
-    "Timings": (MARK, "measure"),
-    "Network": ("resource",),
-    _OTHER: (),
-}
-_TRACK_OF_KIND = {kind: track for track, kinds in _TRACKS.items() for kind in kinds}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +31,17 @@ class MemoryCounter:
 
 def event_tracks(events: Sequence[Event]) -> list[EventTrack]:
     """`events` come by start time."""
-    grouped: dict[str, list[Event]] = {label: [] for label in _TRACKS}
+    grouped: dict[str, list[Event]] = {label: [] for label in UI_TRACKS}
     for event in events:
         if event.kind != MEMORY:
-            grouped[_TRACK_OF_KIND.get(event.kind, _OTHER)].append(event)
+            grouped[event_kind(event.kind).ui_track].append(event)
     return [EventTrack(label, members, _stack(members)) for label, members in grouped.items() if members]
 
 
 def memory_counters(events: Sequence[Event]) -> list[MemoryCounter]:
-    readings: dict[tuple[int, str], list[tuple[int, float]]] = {}
+    readings: dict[tuple[int, str], list[tuple[int, int]]] = {}
     for event in events:
-        if event.kind == MEMORY and isinstance(size := event.detail.get("bytes"), int | float):
+        if (size := event.memory_bytes) is not None:
             readings.setdefault((event.thread, event.name), []).append((event.start_us, size))
     return [MemoryCounter(*key, *np.array(points, np.int64).T) for key, points in readings.items()]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from collector.analysis.transforms import merge_equal_paths, splice_out
+from collector.analysis.transforms import keep_nodes, merge_equal_paths, splice_out
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask, sum_by
 
 # Keys travel as JavaScript numbers. At 44 bits, a key among a million is unique but for 1 in 17 million.
@@ -16,13 +16,6 @@ def path_keys(tree: CallTree) -> Ints:
         mixed *= np.uint64(multiplier)
         mixed ^= mixed >> np.uint64(31)
     return tree.path_sum(mixed.view(np.int64)) & ((1 << _KEY_BITS) - 1)
-
-
-def keep_nodes(tree: CallTree, keep: Mask) -> CallTree:
-    """Drop the other nodes, with their time. A node that loses its parent becomes a root."""
-    renumbered = np.append(np.where(keep, np.cumsum(keep) - 1, NO_PARENT), NO_PARENT)
-    columns = (tree.function, tree.thread, tree.calls, tree.resumes, tree.self_us)
-    return CallTree(renumbered[tree.parent[keep]], *(column[keep] for column in columns))
 
 
 def focus(tree: CallTree, chosen: Mask) -> CallTree:
@@ -48,8 +41,6 @@ def collapse_recursion(tree: CallTree) -> CallTree:
     outermost = np.empty(len(tree), np.int64)
     outermost[order] = order[np.maximum.accumulate(np.arange(len(tree)) * keep[order])]
     renumbered = (np.cumsum(keep) - 1)[outermost]
-    counts = (
-        sum_by(renumbered, column, int(keep.sum())) for column in (tree.calls, tree.resumes, tree.self_us)
-    )
+    counts = tree.counts.map(lambda column: sum_by(renumbered, column, int(keep.sum())))
     parent = np.append(renumbered, NO_PARENT)[tree.parent[keep]]
-    return merge_equal_paths(CallTree(parent, tree.function[keep], tree.thread[keep], *counts))
+    return merge_equal_paths(CallTree(parent, tree.function[keep], tree.thread[keep], counts))

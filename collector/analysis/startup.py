@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collector.model.timeline import INTERACTION, Event
+from collector.model.event_kinds import INTERACTION, event_kind
+from collector.model.timeline import Event
 from collector.model.tree import Ints
 
 # A moment that several of these cover belongs to the first.
 _PHASES = ("compile", "imports", "app code", "download")
-_PHASE_OF_KIND = {"compile": "compile", "import": "imports", "resource": "download", "navigation": "download"}
 _IDLE_US = 1_000_000
 
 
@@ -22,7 +22,7 @@ class Startup:
 
 
 def has_startup(events: Sequence[Event]) -> bool:
-    return any(event.kind in _PHASE_OF_KIND for event in events)
+    return any(event_kind(event.kind).startup_phase for event in events)
 
 
 def split_startup(events: Sequence[Event], calls: Ints) -> Startup:
@@ -32,7 +32,11 @@ def split_startup(events: Sequence[Event], calls: Ints) -> Startup:
     """
     covered = {
         phase: np.array(
-            [(event.start_us, event.end_us) for event in events if _PHASE_OF_KIND.get(event.kind) == phase],
+            [
+                (event.start_us, event.end_us)
+                for event in events
+                if event_kind(event.kind).startup_phase == phase
+            ],
             np.int64,
         ).reshape(-1, 2)
         for phase in _PHASES

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from collector.analysis.lanes import Lane
+from collector.model.counters import Counts
 from collector.model.timeline import TimeRange
 from collector.model.tree import CallTree, sum_by
 
@@ -23,4 +24,4 @@ def tree_from_timeline(tree: CallTree, lanes: Iterable[Lane], within: TimeRange)
         calls += np.bincount(bars.node[counted], minlength=len(tree))
         total += sum_by(bars.node, inside, len(tree))
     in_callees = sum_by(tree.parent + 1, total, len(tree) + 1)[1:]
-    return tree.with_counts(calls, np.zeros_like(calls), np.maximum(total - in_callees, 0))
+    return tree.with_counts(Counts.of(calls=calls, self_us=np.maximum(total - in_callees, 0)))

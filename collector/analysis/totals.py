@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from collector.model.counters import CALLS, RESUMES, SELF_US
 from collector.model.tree import CallTree, Ints, sum_by
 
 
@@ -10,9 +11,11 @@ class FunctionTotals:
 
     def __init__(self, tree: CallTree, function_count: int) -> None:
         self._tree = tree
+        self.counts = tree.counts.map(lambda column: sum_by(tree.function, column, function_count))
         self.calls, self.resumes, self.self_us = (
-            sum_by(tree.function, column, function_count)
-            for column in (tree.calls, tree.resumes, tree.self_us)
+            self.counts[CALLS],
+            self.counts[RESUMES],
+            self.counts[SELF_US],
         )
 
     @cached_property

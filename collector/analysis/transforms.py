@@ -2,26 +2,31 @@
 
 import numpy as np
 
+from collector.model.counters import COUNTERS, Counts
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask, sum_by
 
 
 def active_nodes(tree: CallTree) -> Mask:
     """The nodes that ran, or that lead to one that did."""
-    return tree.subtree_sum(tree.calls + tree.resumes + tree.self_us) > 0
+    return tree.subtree_sum(tree.counts.any().astype(np.int64)) > 0
 
 
 def without_idle_nodes(tree: CallTree) -> CallTree:
     """Drop the paths that never ran, as most do not within one section."""
     keep = active_nodes(tree)
-    if keep.all():
-        return tree
-    renumbered = np.append(np.cumsum(keep) - 1, NO_PARENT)
-    columns = (tree.function, tree.thread, tree.calls, tree.resumes, tree.self_us)
-    return CallTree(renumbered[tree.parent[keep]], *(column[keep] for column in columns))
+    return tree if keep.all() else keep_nodes(tree, keep)
+
+
+def keep_nodes(tree: CallTree, keep: Mask) -> CallTree:
+    """Drop the other nodes, with their time. A node that loses its parent becomes a root."""
+    renumbered = np.append(np.where(keep, np.cumsum(keep) - 1, NO_PARENT), NO_PARENT)
+    return CallTree(
+        renumbered[tree.parent[keep]], tree.function[keep], tree.thread[keep], tree.counts.take(keep)
+    )
 
 
 def splice_out(tree: CallTree, removed: Mask, *, keep_calls: bool = False) -> CallTree:
-    """Remove nodes as a filter would have: own time goes to the nearest remaining caller, callees move up.
+    """Remove nodes as a filter would have: their costs go to the nearest remaining caller, callees move up.
 
     With `keep_calls`, that caller gets their calls too.
     """
@@ -35,13 +40,12 @@ def splice_out(tree: CallTree, removed: Mask, *, keep_calls: bool = False) -> Ca
     def inherited(column: Ints) -> Ints:
         return sum_by(renumbered[:-1] + 1, column, int(keep.sum()) + 1)[1:]
 
-    calls, resumes = (
-        inherited(column) if keep_calls else column[keep] for column in (tree.calls, tree.resumes)
-    )
+    columns = {
+        name: inherited(column) if keep_calls or COUNTERS[name].is_cost else column[keep]
+        for name, column in tree.counts.items()
+    }
     parent = renumbered[tree.parent[keep]]
-    return merge_equal_paths(
-        CallTree(parent, tree.function[keep], tree.thread[keep], calls, resumes, inherited(tree.self_us))
-    )
+    return merge_equal_paths(CallTree(parent, tree.function[keep], tree.thread[keep], Counts.of(**columns)))
 
 
 def merge_equal_paths(tree: CallTree) -> CallTree:
@@ -52,9 +56,9 @@ def merge_equal_paths(tree: CallTree) -> CallTree:
     # Keeping each class where it first appeared keeps parents before children.
     order = np.argsort(first)
     merged, first = np.argsort(order)[merged], first[order]
-    counts = (sum_by(merged, column, len(first)) for column in (tree.calls, tree.resumes, tree.self_us))
+    counts = tree.counts.map(lambda column: sum_by(merged, column, len(first)))
     parent = np.append(merged, NO_PARENT)[tree.parent[first]]
-    return CallTree(parent, tree.function[first], tree.thread[first], *counts)
+    return CallTree(parent, tree.function[first], tree.thread[first], counts)
 
 
 def path_classes(tree: CallTree) -> Ints:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
-from collector.model.timeline import SECTION_KINDS, Event, Spans, TimeRange
+from collector.model.event_kinds import event_kind
+from collector.model.timeline import Event, Spans, TimeRange
 from collector.model.tree import CallTree
 
 PYTHON = "python"
@@ -119,4 +120,4 @@ class Profile:
 
     @property
     def sections(self) -> list[Event]:
-        return [event for event in self.events if event.kind in SECTION_KINDS]
+        return [event for event in self.events if event_kind(event.kind).is_section]

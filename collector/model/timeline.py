@@ -6,12 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from collector.model.event_kinds import MEMORY
 from collector.model.tree import Ints
-
-SECTION = "section"
-INTERACTION = "interaction"
-MARK = "mark"
-SECTION_KINDS = (SECTION, INTERACTION)
 
 TimeRange = tuple[int, int]
 
@@ -47,3 +43,9 @@ class Event:
     @property
     def end_us(self) -> int:
         return self.start_us + self.duration_us
+
+    @property
+    def memory_bytes(self) -> int | None:
+        """The size of a linear memory, if this is a reading of one."""
+        size = self.detail.get("bytes")
+        return size if self.kind == MEMORY and isinstance(size, int) else None

@@ -9,6 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from collector.model.counters import CALLS, RESUMES, SELF_US, Counts
+
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
@@ -30,12 +32,22 @@ class CallTree:
     parent: Ints
     function: Ints
     thread: Ints
-    calls: Ints
-    resumes: Ints
-    self_us: Ints
+    counts: Counts
 
     def __len__(self) -> int:
         return len(self.parent)
+
+    @property
+    def calls(self) -> Ints:
+        return self.counts[CALLS]
+
+    @property
+    def resumes(self) -> Ints:
+        return self.counts[RESUMES]
+
+    @property
+    def self_us(self) -> Ints:
+        return self.counts[SELF_US]
 
     @cached_property
     def total_us(self) -> Ints:
@@ -97,8 +109,8 @@ class CallTree:
             node = int(self.parent[node])
         return nodes[::-1]
 
-    def with_counts(self, calls: Ints, resumes: Ints, self_us: Ints) -> CallTree:
-        return replace(self, calls=calls, resumes=resumes, self_us=self_us)
+    def with_counts(self, counts: Counts) -> CallTree:
+        return replace(self, counts=counts)
 
     def _jumps(self) -> Iterator[Ints]:
         """Each node's 1st, 2nd, 4th, 8th... ancestor, or the place after the last node if it has none."""

@@ -1,8 +1,8 @@
-"""Splits a function's name into the namespace that it belongs to and the rest."""
+"""Ways to find the namespace in a function's name."""
 
 import re
 
-from collector.model.profile import DOTNET, PYTHON, Function
+from collector.model.profile import Function
 
 # Generic arguments and parameters hold separators of their own.
 _PLAIN_START = re.compile(r"[^(<\[]*")
@@ -10,21 +10,24 @@ _INNERMOST_ARGUMENTS = re.compile(r"<[^<>]*>")
 _TRAIT_IMPLEMENTATION = re.compile(r"^<+(?:&|\*|mut |const |dyn )*")
 
 
-def namespace_of(function: Function) -> str:
-    """A Python module, a .NET namespace, or the scope of a native symbol; failing those, the module."""
-    if function.runtime == PYTHON and function.module:
-        return function.module
-    if function.runtime == DOTNET:
-        name, changes = function.name.partition("(")[0], 1
-        while changes:
-            name, changes = _INNERMOST_ARGUMENTS.subn("_", name)
-        scope = ".".join(name.replace("..", ".").split(".")[:-2])
-    else:
-        match = _PLAIN_START.match(_TRAIT_IMPLEMENTATION.sub("", function.name))
-        # A C++ template begins with its return type.
-        symbol = (match[0] if match else "").split(" as ")[0].rpartition(" ")[2]
-        scope = symbol.rpartition("::")[0] or symbol.rpartition(".")[0]
-    return scope or function.module or function.runtime
+def symbol_scope(function: Function) -> str:
+    """All but the last part of a C++, Rust or dotted name."""
+    match = _PLAIN_START.match(_TRAIT_IMPLEMENTATION.sub("", function.name))
+    # A C++ template begins with its return type.
+    symbol = (match[0] if match else "").split(" as ")[0].rpartition(" ")[2]
+    return symbol.rpartition("::")[0] or symbol.rpartition(".")[0]
+
+
+def module_scope(function: Function) -> str:
+    return function.module or symbol_scope(function)
+
+
+def type_scope(function: Function) -> str:
+    """What comes before the type and the method."""
+    name, changes = function.name.partition("(")[0], 1
+    while changes:
+        name, changes = _INNERMOST_ARGUMENTS.subn("_", name)
+    return ".".join(name.replace("..", ".").split(".")[:-2])
 
 
 def is_within(namespace: str, outer: str) -> bool:

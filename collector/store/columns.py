@@ -1,7 +1,7 @@
-"""Integer columns as compressed blobs."""
+"""Named integer columns as compressed blocks."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from collector.model.tree import Ints
 
-# A blob is one zstd frame of: u32 row count, one byte per column giving its width in bytes,
+# A block is a row's `columns`, which names them with commas between, and its `data`.
+# That is one zstd frame of: u32 row count, one byte per column giving its width in bytes,
 # then each column in turn as signed little-endian integers.
 _ROW_COUNT = struct.Struct("<I")
 _WIDTHS = (1, 2, 4, 8)
@@ -31,22 +32,25 @@ def decompress(blob: bytes) -> bytes:
         raise ValueError(f"a compressed block is damaged: {error}") from error
 
 
-def pack_columns(columns: Sequence[NDArray[np.integer[Any]]]) -> bytes:
-    widths = [_narrowest_width(column) for column in columns]
-    parts = [column.astype(f"<i{width}").tobytes() for column, width in zip(columns, widths, strict=True)]
-    return compress(b"".join([_ROW_COUNT.pack(len(columns[0])), bytes(widths), *parts]))
+def pack_columns(columns: Mapping[str, NDArray[np.integer[Any]]]) -> dict[str, str | bytes]:
+    """The two values of the row that holds them."""
+    values = list(columns.values())
+    widths = [_narrowest_width(column) for column in values]
+    parts = [column.astype(f"<i{width}").tobytes() for column, width in zip(values, widths, strict=True)]
+    data = compress(b"".join([_ROW_COUNT.pack(len(values[0])), bytes(widths), *parts]))
+    return {"columns": ",".join(columns), "data": data}
 
 
-def unpack_columns(blob: bytes, column_count: int) -> list[Ints]:
-    data = decompress(blob)
-    offset = _ROW_COUNT.size + column_count
+def unpack_columns(row: Mapping[str, Any]) -> dict[str, Ints]:
+    names, data = str(row["columns"]).split(","), decompress(row["data"])
+    offset = _ROW_COUNT.size + len(names)
     widths = data[_ROW_COUNT.size : offset]
-    if len(widths) < column_count or not set(widths) <= set(_WIDTHS):
+    if len(widths) < len(names) or not set(widths) <= set(_WIDTHS):
         raise ValueError("a block of columns has a damaged header")
     (rows,) = _ROW_COUNT.unpack_from(data)
-    columns = []
-    for width in widths:
-        columns.append(np.frombuffer(data, f"<i{width}", rows, offset).astype(np.int64))
+    columns = {}
+    for name, width in zip(names, widths, strict=True):
+        columns[name] = np.frombuffer(data, f"<i{width}", rows, offset).astype(np.int64)
         offset += rows * width
     return columns
 

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from collector.store import schema
+from collector.store import rows, schema
 
 
 def set_label(path: Path, label: str) -> None:
     with schema.connect(path) as connection, connection:
-        connection.execute("INSERT OR REPLACE INTO meta VALUES ('label', ?)", (json.dumps(label),))
+        connection.execute(*rows.insert("meta", {"key": "label", "value": json.dumps(label)}))

@@ -11,13 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from collector.model.profile import Function, Module, Notice, Profile, ProfileInfo, Thread
+from collector.model.counters import Counts
+from collector.model.profile import Notice, Profile, ProfileInfo, Thread
 from collector.model.timeline import Event, Spans, TimeRange
 from collector.model.tree import NO_PARENT, CallTree, Ints
-from collector.store import schema
+from collector.store import rows, schema
 from collector.store.columns import decompress, unpack_columns
 
-_COUNT_COLUMNS = 3
+_BLOCK = ("columns", "data")
 
 
 def read_meta(path: Path) -> dict[str, Any]:
@@ -45,20 +46,13 @@ def open_profile(path: Path) -> Profile:
     """A snapshot: what is recorded later is not seen through it. It keeps no file open."""
     with schema.connect(path) as connection:
         connection.execute("BEGIN")
-        query = connection.execute
-        threads = [
-            Thread(name, url, end_us, [(int(node), int(start)) for node, start in json.loads(stack)])
-            for name, url, end_us, stack in query("SELECT name, url, end_us, stack FROM threads ORDER BY id")
-        ]
-        modules = [
-            Module(digest, name, url, json.loads(facts))
-            for digest, name, url, facts in query("SELECT hash, name, url, facts FROM modules ORDER BY rowid")
-        ]
-        functions = [_function(row) for row in query("SELECT * FROM functions ORDER BY id")]
+        threads = rows.THREADS.read(connection, "ORDER BY id")
+        modules = rows.MODULES.read(connection, "ORDER BY rowid")
+        functions = rows.FUNCTIONS.read(connection, "ORDER BY id")
         tree = _read_tree(connection)
         _check_references(tree, len(functions), threads)
         last_ids = {
-            table: query(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0]
+            table: connection.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0]
             for table in ("slices", "spans", "events")
         }
         detail = _FileDetail(path, tree, threads, last_ids)
@@ -69,30 +63,25 @@ def _meta(connection: sqlite3.Connection) -> dict[str, Any]:
     return {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM meta")}
 
 
-def _function(row: Sequence[Any]) -> Function:
-    _, name, runtime, module, file, line, index, module_hash, name_source, source, library = row
-    return Function(name, runtime, module, file, line, index, module_hash, name_source, source, bool(library))
-
-
 def _read_tree(connection: sqlite3.Connection) -> CallTree:
     chunks = [np.zeros((3, 0), np.int64)]
-    for thread, data in connection.execute("SELECT thread, data FROM nodes ORDER BY id"):
-        parent, function = unpack_columns(data, 2)
-        chunks.append(np.stack([parent, function, np.full_like(parent, thread)]))
+    for row in rows.select(connection, "nodes", ("thread", *_BLOCK), "ORDER BY id"):
+        block = unpack_columns(row)
+        parent = block["parent"]
+        chunks.append(np.stack([parent, block["function"], np.full_like(parent, row["thread"])]))
     parent, function, thread = np.concatenate(chunks, axis=1)
-    counts = np.zeros((_COUNT_COLUMNS, len(parent)), np.int64)
-    last_slice = 0
-    if totals := connection.execute("SELECT last_slice, data FROM totals").fetchone():
-        last_slice, saved = totals[0], np.stack(unpack_columns(totals[1], _COUNT_COLUMNS))
-        counts[:, : saved.shape[1]] = saved
-    _add_slices(counts, connection.execute("SELECT data FROM slices WHERE id > ?", (last_slice,)))
-    return CallTree(parent, function, thread, *counts)
+    counts, last_slice = Counts(len(parent)), 0
+    if totals := next(rows.select(connection, "totals", ("last_slice", *_BLOCK)), None):
+        last_slice, saved = totals["last_slice"], Counts.of(**unpack_columns(totals))
+        counts.add_at(np.arange(saved.rows), saved)
+    _add_slices(counts, rows.select(connection, "slices", _BLOCK, "WHERE id > ?", (last_slice,)))
+    return CallTree(parent, function, thread, counts)
 
 
-def _add_slices(counts: Ints, rows: Iterable[tuple[bytes]]) -> None:
-    for (data,) in rows:
-        node_steps, *columns = unpack_columns(data, 1 + _COUNT_COLUMNS)
-        counts[:, np.cumsum(node_steps)] += columns
+def _add_slices(counts: Counts, slices: Iterable[rows.Row]) -> None:
+    for row in slices:
+        block = unpack_columns(row)
+        counts.add_at(np.cumsum(block["node_step"]), Counts.of(**block))
 
 
 def _check_references(tree: CallTree, function_count: int, threads: Sequence[Thread]) -> None:
@@ -118,17 +107,11 @@ class _FileDetail:
     last_ids: dict[str, int]
 
     def events(self) -> list[Event]:
-        query = (
-            "SELECT thread, kind, name, start_us, duration_us, detail FROM events"
-            " WHERE id <= ? ORDER BY start_us, duration_us DESC, id"
-        )
+        clauses = "WHERE id <= ? ORDER BY start_us, duration_us DESC, id"
         with schema.connect(self.path) as connection:
-            rows = connection.execute(query, (self.last_ids["events"],)).fetchall()
-            _check_range(np.array([row[0] for row in rows], np.int64), len(self.threads), "thread")
-            return [
-                Event(thread, kind, name, start, duration, json.loads(detail))
-                for thread, kind, name, start, duration, detail in rows
-            ]
+            events = rows.EVENTS.read(connection, clauses, (self.last_ids["events"],))
+            _check_range(np.array([event.thread for event in events], np.int64), len(self.threads), "thread")
+            return events
 
     def spans(self, thread: int, within: TimeRange | None = None) -> Iterator[Spans]:
         listing = "SELECT id, start_us, end_us FROM spans WHERE thread = ? AND id <= ? ORDER BY id"
@@ -149,16 +132,17 @@ class _FileDetail:
         return stored + sum(len(thread.stack) for thread in self.threads)
 
     def tree_during(self, ranges: Sequence[TimeRange]) -> CallTree:
-        counts = np.zeros((_COUNT_COLUMNS, len(self.tree)), np.int64)
+        counts = self.tree.counts.map(np.zeros_like)
         listing = "SELECT id, (start_us + end_us) / 2 FROM slices WHERE id <= ?"
         with schema.connect(self.path) as connection:
-            rows = connection.execute(listing, (self.last_ids["slices"],)).fetchall()
-            ids, middles = np.array(rows, np.int64).reshape(-1, 2).T
+            found = connection.execute(listing, (self.last_ids["slices"],)).fetchall()
+            ids, middles = np.array(found, np.int64).reshape(-1, 2).T
             starts, ends = np.sort(np.array(ranges, np.int64).reshape(-1, 2), axis=0).T
             inside = np.searchsorted(starts, middles, "right") > np.searchsorted(ends, middles, "left")
-            for slice_id in ids[inside].tolist():
-                _add_slices(counts, connection.execute("SELECT data FROM slices WHERE id = ?", (slice_id,)))
-        return self.tree.with_counts(*counts)
+            chosen = "WHERE id IN (SELECT value FROM json_each(?))"
+            slices = rows.select(connection, "slices", _BLOCK, chosen, (json.dumps(ids[inside].tolist()),))
+            _add_slices(counts, slices)
+        return self.tree.with_counts(counts)
 
     def source(self, key: str) -> str | None:
         with schema.connect(self.path) as connection:
@@ -167,8 +151,8 @@ class _FileDetail:
 
     def _read_spans(self, thread: int, chunk_id: int, chunk_start: int) -> Spans:
         with schema.connect(self.path) as connection:
-            (data,) = connection.execute("SELECT data FROM spans WHERE id = ?", (chunk_id,)).fetchone()
-            node, depth, end_steps, duration = unpack_columns(data, 4)
-            _check_range(node, len(self.tree), "node")
-        end = chunk_start + np.cumsum(end_steps)
-        return Spans(thread, node, depth, end - duration, end)
+            (row,) = rows.select(connection, "spans", _BLOCK, "WHERE id = ?", (chunk_id,))
+            block = unpack_columns(row)
+            _check_range(block["node"], len(self.tree), "node")
+            end = chunk_start + np.cumsum(block["end_step_us"])
+            return Spans(thread, block["node"], block["depth"], end - block["duration_us"], end)

@@ -9,7 +9,7 @@ from collector.errors import CollectorError
 
 SUFFIX = ".wprof"
 APPLICATION_ID = int.from_bytes(b"WSCP", "big")
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LOCK_WAIT_SECONDS = 30
 
 TABLES = """
@@ -22,14 +22,15 @@ CREATE TABLE functions (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL, runtime TEXT NOT NULL, module TEXT NOT NULL, file TEXT,
     line INTEGER, wasm_index INTEGER, module_hash TEXT, name_source TEXT NOT NULL, source TEXT,
     library INTEGER NOT NULL);
-CREATE TABLE nodes (id INTEGER PRIMARY KEY, thread INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE TABLE nodes (
+    id INTEGER PRIMARY KEY, thread INTEGER NOT NULL, columns TEXT NOT NULL, data BLOB NOT NULL);
 CREATE TABLE slices (
     id INTEGER PRIMARY KEY, thread INTEGER NOT NULL, start_us INTEGER NOT NULL, end_us INTEGER NOT NULL,
-    data BLOB NOT NULL);
-CREATE TABLE totals (last_slice INTEGER NOT NULL, data BLOB NOT NULL);
+    columns TEXT NOT NULL, data BLOB NOT NULL);
+CREATE TABLE totals (last_slice INTEGER NOT NULL, columns TEXT NOT NULL, data BLOB NOT NULL);
 CREATE TABLE spans (
     id INTEGER PRIMARY KEY, thread INTEGER NOT NULL, start_us INTEGER NOT NULL, end_us INTEGER NOT NULL,
-    count INTEGER NOT NULL, data BLOB NOT NULL);
+    count INTEGER NOT NULL, columns TEXT NOT NULL, data BLOB NOT NULL);
 CREATE TABLE events (
     id INTEGER PRIMARY KEY, thread INTEGER NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
     start_us INTEGER NOT NULL, duration_us INTEGER NOT NULL, detail TEXT NOT NULL);
@@ -58,19 +59,28 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
             f"{path} cannot be used ({error}). Check that it is a whole profile, its permissions, "
             "and the free disk space."
         ) from error
-    except (sqlite3.Error, ValueError, TypeError, KeyError, IndexError) as error:
+    except (sqlite3.Error, ValueError, TypeError, KeyError, IndexError, FileNotFoundError) as error:
         raise ProfileFileError(
             f"{path} is damaged, cut off or not a profile ({error}). Copy it again or record a new one."
         ) from error
 
 
+def pragma(connection: sqlite3.Connection, name: str) -> int:
+    value: int = connection.execute(f"PRAGMA {name}").fetchone()[0]
+    return value
+
+
 def check_format(connection: sqlite3.Connection, path: Path) -> None:
     connection.execute("PRAGMA trusted_schema = OFF")
-    if connection.execute("PRAGMA page_count").fetchone()[0] == 0:
+    page_count = pragma(connection, "page_count")
+    if page_count == 0:
         raise ProfileFileError(f"{path} is empty. Copy it again or record a new profile.")
-    if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+    if pragma(connection, "application_id") != APPLICATION_ID:
         raise ProfileFileError(f"{path} is not a wasmscope profile. `collector record` makes one.")
-    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    # SQLite reads the missing end of a last page as zeros.
+    if (missing := page_count * pragma(connection, "page_size") - path.stat().st_size) > 0:
+        raise ValueError(f"its last {missing:,} bytes are missing")
+    version = pragma(connection, "user_version")
     if version > FORMAT_VERSION:
         raise ProfileFileError(
             f"{path} has format version {version}, and this wasmscope reads up to {FORMAT_VERSION}. "

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Sequence
-from dataclasses import asdict, astuple
+from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from collector.base.atomic import replacing
+from collector.model.counters import Counts
 from collector.model.profile import Function, Module, ProfileInfo, Thread
 from collector.model.timeline import Event, Spans
 from collector.model.tree import Ints
-from collector.store import schema
+from collector.store import rows, schema
 from collector.store.columns import compress, pack_columns
+from collector.store.upgrade import upgrade_file
 
-Row = tuple[str, Sequence[Any]]
 _ROW_OVERHEAD = 300
 
 
@@ -32,61 +33,61 @@ class ProfileWriter:
         self.pending_bytes = 0
         self.failed = False
         self._existed = path.exists()
-        self._appended: list[Row] = []
-        self._replaced: dict[tuple[str, object], Row] = {}
+        self._appended: list[rows.Statement] = []
+        self._replaced: dict[tuple[str, object], rows.Statement] = {}
 
     def set_meta(self, key: str, value: object) -> None:
-        self._replace("meta", (key, json.dumps(value)))
+        self._replace("meta", key, {"key": key, "value": json.dumps(value)})
 
     def set_info(self, info: ProfileInfo) -> None:
         self.set_meta("info", asdict(info))
 
     def set_thread(self, thread_id: int, thread: Thread) -> None:
-        self._replace(
-            "threads", (thread_id, thread.name, thread.url, thread.end_us, json.dumps(thread.stack))
-        )
+        self._replace("threads", thread_id, {"id": thread_id, **rows.THREADS.row(thread)})
 
     def set_module(self, module: Module) -> None:
-        self._replace("modules", (module.hash, module.name, module.url, json.dumps(module.facts)))
+        self._replace("modules", module.hash, rows.MODULES.row(module))
 
     def set_function(self, function_id: int, function: Function) -> None:
-        self._replace("functions", (function_id, *astuple(function)))
+        self._replace("functions", function_id, {"id": function_id, **rows.FUNCTIONS.row(function)})
 
     def set_source(self, key: str, text: str) -> None:
         blob = compress(text.encode(errors="replace"))
         self.pending_bytes += len(blob)
-        self._replace("sources", (key, blob))
+        self._replace("sources", key, {"key": key, "text": blob})
 
     def add_nodes(self, thread: int, parent: Ints, function: Ints) -> None:
         """Nodes are numbered in the order they are added, across all threads."""
-        self._append("nodes", (None, thread), pack_columns([parent, function]))
+        self._append("nodes", {"thread": thread, **pack_columns({"parent": parent, "function": function})})
 
-    def add_slice(self, thread: int, start_us: int, end_us: int, nodes: Ints, counts: Ints) -> None:
-        """`counts` has a row per node: the calls, resumes and own time that this slice added."""
+    def add_slice(self, thread: int, start_us: int, end_us: int, nodes: Ints, counts: Counts) -> None:
+        """`counts` is what this slice added to each of the nodes."""
         order = np.argsort(nodes)
-        columns = [np.diff(nodes[order], prepend=0), *counts[order].T]
-        self._append("slices", (None, thread, start_us, end_us), pack_columns(columns))
+        block = pack_columns({"node_step": np.diff(nodes[order], prepend=0), **counts.take(order)})
+        self._append("slices", {"thread": thread, "start_us": start_us, "end_us": end_us, **block})
 
-    def set_totals(self, counts: Ints) -> None:
+    def set_totals(self, counts: Counts) -> None:
         """Save the sum of all slices so far, which spares readers from adding them up."""
-        self._appended.append(("DELETE FROM totals", ()))
-        insert = "INSERT INTO totals SELECT coalesce(max(id), 0), ? FROM slices"
-        self._appended.append((insert, (pack_columns(list(counts.T)),)))
+        insert = (
+            "INSERT INTO totals (last_slice, columns, data)"
+            " SELECT coalesce(max(id), 0), :columns, :data FROM slices"
+        )
+        self._appended += [("DELETE FROM totals", {}), (insert, pack_columns(counts))]
 
     def add_spans(self, spans: Spans) -> None:
         start, end = int(spans.start_us.min()), int(spans.end_us.max())
-        # Ends only grow, so their differences are tiny. The first is counted from the chunk's start.
-        columns = [
-            spans.node,
-            spans.depth,
-            np.diff(spans.end_us, prepend=start),
-            spans.end_us - spans.start_us,
-        ]
-        self._append("spans", (None, spans.thread, start, end, len(spans)), pack_columns(columns))
+        columns = {
+            "node": spans.node,
+            "depth": spans.depth,
+            # Ends only grow, so their differences are tiny. The first is counted from the chunk's start.
+            "end_step_us": np.diff(spans.end_us, prepend=start),
+            "duration_us": spans.end_us - spans.start_us,
+        }
+        row = {"thread": spans.thread, "start_us": start, "end_us": end, "count": len(spans)}
+        self._append("spans", {**row, **pack_columns(columns)})
 
     def add_event(self, event: Event) -> None:
-        row = (None, event.thread, event.kind, event.name, event.start_us, event.duration_us)
-        self._append("events", row, json.dumps(event.detail))
+        self._append("events", rows.EVENTS.row(event))
 
     def commit(self) -> None:
         self.failed = True
@@ -98,6 +99,8 @@ class ProfileWriter:
             # committing several times a second.
             connection.execute("PRAGMA synchronous = OFF")
             with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                upgrade_file(connection)
                 for statement, values in (*self._replaced.values(), *self._appended):
                     connection.execute(statement, values)
         self._replaced.clear()
@@ -108,37 +111,27 @@ class ProfileWriter:
 
     def _create(self) -> None:
         """Build the empty file under another name, so that no reader meets it half made."""
-        draft = self.path.with_name(f".{self.path.name}.new")
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            connection = sqlite3.connect(":memory:")
-            connection.executescript(
-                f"PRAGMA application_id = {schema.APPLICATION_ID};"
-                f"PRAGMA user_version = {schema.FORMAT_VERSION};{schema.TABLES}"
-            )
-            if first_info := self._replaced.get(("meta", "info")):
-                with connection:
-                    connection.execute(*first_info)
-            try:
+            with closing(sqlite3.connect(":memory:")) as connection, replacing(self.path) as draft:
+                connection.executescript(
+                    f"PRAGMA application_id = {schema.APPLICATION_ID};"
+                    f"PRAGMA user_version = {schema.FORMAT_VERSION};{schema.TABLES}"
+                )
+                if first_info := self._replaced.get(("meta", "info")):
+                    with connection:
+                        connection.execute(*first_info)
                 draft.write_bytes(connection.serialize())
-                draft.replace(self.path)
-            finally:
-                connection.close()
-                draft.unlink(missing_ok=True)
         except OSError as error:
             raise schema.ProfileFileError(
                 f"Cannot write {self.path}: {error.strerror}. Free some space there or choose another folder."
             ) from error
 
-    def _append(self, table: str, values: Sequence[Any], data: bytes | str) -> None:
-        self.pending_bytes += (
-            _ROW_OVERHEAD + len(data) + sum(len(text) for text in values if isinstance(text, str))
+    def _append(self, table: str, row: rows.Row) -> None:
+        self.pending_bytes += _ROW_OVERHEAD + sum(
+            len(value) for value in row.values() if isinstance(value, str | bytes)
         )
-        self._appended.append(_insert(table, (*values, data)))
+        self._appended.append(rows.insert(table, row))
 
-    def _replace(self, table: str, values: Sequence[Any]) -> None:
-        self._replaced[table, values[0]] = _insert(table, values)
-
-
-def _insert(table: str, values: Sequence[Any]) -> Row:
-    return f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(values))})", values
+    def _replace(self, table: str, key: object, row: rows.Row) -> None:
+        self._replaced[table, key] = rows.insert(table, row)

@@ -2,7 +2,13 @@
 import * as layout from "../assembly/recorder/layout";
 import type { Slice } from "../protocol";
 
-export const COUNTER_COLUMNS = 4;
+// Where a node keeps each counter, by its name in collector/model/counters.py.
+const COUNTERS = { calls: layout.NODE_CALLS, resumes: layout.NODE_RESUMES, self_us: layout.NODE_SELF };
+const COUNTER_NAMES = Object.keys(COUNTERS);
+const COUNTER_OFFSETS = Object.values(COUNTERS);
+/** A row of `Slice.counters` is a node's id, and then its counters. */
+export const COUNTER_COLUMNS = 1 + COUNTER_NAMES.length;
+export const OWN_TIME_COLUMN = 1 + COUNTER_NAMES.indexOf("self_us");
 
 export class RecorderMemory {
   private readonly view: DataView;
@@ -24,10 +30,8 @@ export class RecorderMemory {
   }
 
   /** The running total of a node's counters, as a row of `Slice.counters`. */
-  countersOf(node: number): [number, number, number, number] {
-    const address = nodeAddress(node);
-    const read = (counter: number) => this.float(address + counter);
-    return [node, read(layout.NODE_CALLS), read(layout.NODE_RESUMES), read(layout.NODE_SELF)];
+  countersOf(node: number): number[] {
+    return [node, ...COUNTER_OFFSETS.map((offset) => this.float(nodeAddress(node) + offset))];
   }
 
   readSlice(): Slice {
@@ -39,6 +43,7 @@ export class RecorderMemory {
       end: this.float(layout.NOW),
       firstNode,
       nodes: this.readNodes(firstNode),
+      counterNames: COUNTER_NAMES,
       counters: this.readCounters(),
       firstSpan: this.float(layout.SPANS_BEFORE),
       spanCount,
@@ -68,9 +73,7 @@ export class RecorderMemory {
     for (let at = 0, entry = layout.DIRTY; at < counters.length; entry += 4) {
       const address = this.int(entry);
       counters[at++] = this.int(address + layout.NODE_ID);
-      counters[at++] = this.float(address + layout.NODE_CALLS);
-      counters[at++] = this.float(address + layout.NODE_RESUMES);
-      counters[at++] = this.float(address + layout.NODE_SELF);
+      for (const offset of COUNTER_OFFSETS) counters[at++] = this.float(address + offset);
     }
     return counters;
   }

@@ -1,7 +1,7 @@
 // A thread stuck in one call runs no probe, so it cannot report. This reads its memory instead.
 import { DEPTH, NODES_BEFORE, NOW } from "../assembly/recorder/layout";
 import type { Slice } from "../protocol";
-import { COUNTER_COLUMNS, RecorderMemory } from "../recorder/memory";
+import { COUNTER_COLUMNS, OWN_TIME_COLUMN, RecorderMemory } from "../recorder/memory";
 
 export const WATCH_INTERVAL_MS = 200;
 
@@ -24,7 +24,7 @@ export class Watchdog {
     const top = slice.stack.at(-2);
     if (top === undefined) return undefined;
     const running = this.memory.countersOf(top);
-    running[3] += now - chargedUntil;
+    running[OWN_TIME_COLUMN] = (running[OWN_TIME_COLUMN] ?? 0) + now - chargedUntil;
     // A probe moves the time before it changes anything else, so this shows a torn read.
     if (this.memory.float(NOW) !== chargedUntil || this.memory.int(NODES_BEFORE) !== slice.firstNode) {
       return undefined;

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 
 from collector.analysis.bottom_up import bottom_up, with_callers
 from collector.analysis.callers import call_edges
+from collector.model.counters import Counts
 from collector.model.tree import CallTree
 from tests.support.random_trees import add_up, by_path, call_trees, path_of
 
@@ -61,9 +62,9 @@ def test_an_edge_counts_its_calls_and_its_time_once(tree):
 def test_limits_bound_a_deep_chain_and_a_chain_that_is_not_there_changes_nothing():
     nodes = np.arange(5000)
     ones = np.ones_like(nodes)
-    tree = CallTree(nodes - 1, nodes, ones - 1, ones, ones - 1, ones)
+    tree = CallTree(nodes - 1, nodes, ones - 1, Counts.of(calls=ones, self_us=ones))
     inverted = bottom_up(tree, max_nodes=12_000)
     assert 12_000 <= len(inverted) < 17_000
     assert inverted.truncated.any()
     assert with_callers(inverted, tree, [3, 4, 99999]) is inverted
-    assert len(bottom_up(CallTree(*[nodes[:0]] * 6))) == 0
+    assert len(bottom_up(CallTree(*[nodes[:0]] * 3, Counts(0)))) == 0

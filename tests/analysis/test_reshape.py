@@ -4,7 +4,8 @@ from hypothesis import given, settings
 
 from collector.analysis import reshape
 from collector.model.profile import Function
-from collector.runtimes.namespaces import is_within, namespace_of
+from collector.runtimes.namespaces import is_within
+from collector.runtimes.registry import namespace_of
 from tests.support.random_trees import FUNCTION_COUNT, add_up, by_path, call_trees, path_of
 
 examples = settings(deadline=None, max_examples=60)

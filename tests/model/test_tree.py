@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from collector.analysis.totals import function_totals
 from collector.analysis.transforms import merge_equal_paths, splice_out, without_idle_nodes
+from collector.model.counters import Counts
 from collector.model.tree import CallTree
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
@@ -20,8 +21,9 @@ def trees(draw):
         parent = draw(st.one_of(st.just(node - 1), st.integers(-1, node - 1)))
         thread = rows[parent][2] if parent >= 0 else draw(st.integers(0, 1))
         function, calls, own = (draw(st.integers(0, 3)) for _ in range(3))
-        rows.append((parent, function, thread, calls, 0, own))
-    return CallTree(*np.array(rows, np.int64).reshape(-1, 6).T)
+        rows.append((parent, function, thread, calls, own))
+    *places, calls, own = np.array(rows, np.int64).reshape(-1, 5).T
+    return CallTree(*places, Counts.of(calls=calls, self_us=own))
 
 
 def by_path(tree, column, hidden=()):

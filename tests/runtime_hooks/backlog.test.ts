@@ -13,6 +13,7 @@ function slice(seq: number): Numbered {
     end: seq + 1,
     firstNode: seq - 1,
     nodes: Int32Array.of(-1, seq),
+    counterNames: ["calls", "resumes", "self_us"],
     counters: Float64Array.of(0, seq, 0, seq),
     firstSpan: 100 * (seq - 1),
     spanCount: 100,

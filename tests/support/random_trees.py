@@ -3,6 +3,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from collector.model.counters import Counts
 from collector.model.tree import CallTree
 
 FUNCTION_COUNT = 4
@@ -19,8 +20,9 @@ def call_trees(draw):
     parent = [paths.index(path[:-1]) if path[:-1] else -1 for path in paths]
     counts = st.lists(st.integers(1, 50), min_size=len(paths), max_size=len(paths))
     zeros = [0] * len(paths)
-    columns = (parent, [path[-1] for path in paths], zeros, draw(counts), zeros, draw(counts))
-    return CallTree(*(np.array(column, np.int64) for column in columns))
+    columns = (parent, [path[-1] for path in paths], zeros, draw(counts), draw(counts))
+    *places, calls, own = (np.array(column, np.int64) for column in columns)
+    return CallTree(*places, Counts.of(calls=calls, self_us=own))
 
 
 def path_of(tree, node):

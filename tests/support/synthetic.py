@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from collector.model.counters import Counts
 from collector.model.profile import Function, ProfileInfo, Thread
 from collector.model.timeline import Spans
 from collector.store.writer import ProfileWriter
@@ -45,14 +46,15 @@ def write_profile(path, threads, *, events=(), sources=None, modules=(), duratio
                     node = node_of(thread, parent, call.function)
                     inside = sum(end_of(child) - child.start_us for child in call.children)
                     own = end_of(call) - call.start_us - inside
-                    counts[node] = counts.get(node, 0) + np.array([1, 0, own])
+                    counts[node] = counts.get(node, 0) + np.array([1, own])
                     todo.append((call, parent, depth, node))
                     todo.extend((child, node, depth + 1, None) for child in reversed(call.children))
                 elif call.end_us is None:
                     running.insert(0, (node, call.start_us))
                 else:
                     spans.append((node, depth, call.start_us, call.end_us))
-            rows = np.array(list(counts.values()))
+            called, own = np.array(list(counts.values())).T
+            rows = Counts.of(calls=called, self_us=own)
             writer.add_slice(thread, top.start_us, end_of(top), np.array(list(counts)), rows)
         _, parents, function_ids = np.array(list(nodes)[first_node:], np.int64).reshape(-1, 3).T
         writer.add_nodes(thread, parents, function_ids)

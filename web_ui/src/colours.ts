@@ -1,28 +1,8 @@
 /** Each runtime has a band of hues, and each of its namespaces a place in that band. */
 
+import { eventKindOf, runtimeOf } from "./data/legend";
 import { isDark } from "./state/theme";
 
-const BANDS = new Map<string, readonly [centre: number, width: number]>([
-  ["python", [222, 130]],
-  ["dotnet", [335, 80]],
-  ["wasm", [65, 70]],
-  ["js", [128, 24]],
-]);
-const EVENT_HUES = new Map(
-  Object.entries({
-    interaction: 285,
-    section: 255,
-    "long-task": 25,
-    exception: 25,
-    resource: 220,
-    navigation: 220,
-    paint: 150,
-    compile: 70,
-    import: 180,
-    gc: 345,
-    interop: 125,
-  }),
-);
 const SLOWER_HUE = 27;
 const FASTER_HUE = 240;
 
@@ -43,7 +23,7 @@ function fill(hue: number, chroma: number, shade = 0.5): string {
 function place({ runtime, namespaceNumber = 0 }: Coloured): { hue: number; shade: number; grey: boolean } {
   const across = (0.5 + namespaceNumber * 0.618) % 1;
   const shade = (0.5 + namespaceNumber * 0.414) % 1;
-  const [centre, width] = BANDS.get(runtime) ?? [0, 0];
+  const [centre, width] = runtimeOf(runtime).hues;
   return { hue: centre + (across - 0.5) * width, shade, grey: width === 0 };
 }
 
@@ -58,7 +38,7 @@ export function markColour(item: Coloured): string {
   return `oklch(0.68 ${grey ? 0 : item.library ? 0.08 : 0.14} ${hue.toFixed(0)})`;
 }
 
-export const eventColour = (kind: string): string => fill(EVENT_HUES.get(kind) ?? 95, 0.1);
+export const eventColour = (kind: string): string => fill(eventKindOf(kind).hue, 0.1);
 
 /** Red for more and blue for less, stronger the larger the change is. */
 export function changeColour(before: number, after: number): string {

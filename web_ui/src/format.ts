@@ -45,14 +45,4 @@ export function formatUrl(url: string): string {
   return url.replace(/^https?:\/\//, "").replace(/\/$/, "");
 }
 
-const RUNTIME_NAMES = new Map(
-  Object.entries({
-    python: "Python",
-    dotnet: ".NET",
-    wasm: "WebAssembly",
-    js: "JavaScript",
-    profiler: "Profiler",
-  }),
-);
-
-export const runtimeName = (runtime: string): string => RUNTIME_NAMES.get(runtime) ?? runtime;
+export const FORMAT_OF_UNIT = { count: formatCount, time: formatDuration, bytes: formatBytes };

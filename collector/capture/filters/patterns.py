@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from collector.capture.filters.rules import Rule, literal
 from collector.errors import UsageError
-from collector.model.profile import RUNTIMES
+from collector.runtimes.registry import RUNTIMES
 
 _SEPARATOR = r"(?:\.|::)"
 # A part ends at a separator, or where its generic arguments or parameters begin.

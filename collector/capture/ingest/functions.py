@@ -12,6 +12,7 @@ import numpy as np
 from collector.capture.ingest.wire import MAX_FUNCTION_ID, Fields, WireError
 from collector.model.profile import PROFILER, WASM, Function, Module, Notice
 from collector.model.tree import Ints
+from collector.runtimes.registry import runtime_of
 from collector.store.writer import ProfileWriter
 
 FOLDED = Function("(folded call paths)", PROFILER)
@@ -113,15 +114,17 @@ class ThreadFunctions:
     def define(self, fields: Fields) -> None:
         if len(self._defined) > MAX_FUNCTIONS:
             raise WireError(f"a thread can define {MAX_FUNCTIONS} functions")
-        self._defined[fields.integer("id", 1, MAX_FUNCTION_ID)] = Function(
+        function = Function(
             name=fields.text("name"),
             runtime=fields.text("runtime", 32),
             module=fields.text("module"),
             file=fields.optional_text("file"),
             line=fields.integer("line", -MAX_FUNCTION_ID) if "line" in fields else None,
             source=fields.optional_text("source"),
-            library=fields.flag("library"),
         )
+        # An adapter may know better, as when the user has asked for a library by name.
+        library = fields.flag("library") if "library" in fields else runtime_of(function).is_library(function)
+        self._defined[fields.integer("id", 1, MAX_FUNCTION_ID)] = replace(function, library=library)
 
     def define_module(self, fields: Fields) -> ModuleNames | None:
         if len(self._modules) >= MAX_MODULES:

@@ -15,8 +15,9 @@ from collector.capture.ingest.thread_stream import ThreadStream
 from collector.capture.ingest.wire import Fields, Hello, WireError
 from collector.capture.options import FilterTerm, compile_filters
 from collector.errors import CollectorError
+from collector.model.event_kinds import SECTION
 from collector.model.profile import Notice
-from collector.model.timeline import SECTION, Event
+from collector.model.timeline import Event
 from collector.store.history.summary import keep_summary
 
 Send = Callable[[dict[str, Any]], None]

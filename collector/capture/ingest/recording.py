@@ -15,6 +15,7 @@ from collector.capture.ingest import notices
 from collector.capture.ingest.functions import FOLDED, ProfileFunctions, ThreadFunctions, WasmNames
 from collector.capture.ingest.thread_stream import StreamState, ThreadStream, Totals
 from collector.capture.ingest.wire import MAX_SOURCE_LENGTH, Fields, Hello, Slice, WireError
+from collector.model.counters import CALLS
 from collector.model.profile import Notice, ProfileInfo, Thread
 from collector.model.timeline import Event
 from collector.store.reader import open_profile, read_meta
@@ -50,7 +51,7 @@ class Recording:
 
     @property
     def calls(self) -> int:
-        return int(self._totals.counts[:, 0].sum())
+        return int(self._totals.counts[CALLS].sum())
 
     def resume(self) -> None:
         """Go on with the file that an earlier connection, or an earlier collector, left."""
@@ -65,7 +66,7 @@ class Recording:
         self._notices = [Notice(**notice) for notice in saved["notices"]]
         self._filter_usage = FilterUsage(saved["matched"])
         self._functions.restore(profile.functions)
-        self._totals = Totals(np.column_stack([tree.calls, tree.resumes, tree.self_us]))
+        self._totals = Totals(tree.counts)
         for thread, state in zip(profile.threads, saved["streams"], strict=True):
             stream = self._add_stream(thread, StreamState(**state))
             stream.node_ids = np.flatnonzero(tree.thread == stream.number)

@@ -8,6 +8,7 @@ import numpy as np
 
 from collector.capture.ingest.functions import ThreadFunctions
 from collector.capture.ingest.wire import DEPTH_BITS, Fields, Slice, WireError
+from collector.model.counters import Counts
 from collector.model.profile import Thread
 from collector.model.timeline import Event, Spans
 from collector.model.tree import NO_PARENT, Ints
@@ -18,23 +19,34 @@ _MAX_OPEN_EVENTS = 10_000
 
 
 class Totals:
-    """Calls, resumes and own time so far, for every node of the profile."""
+    """The counters so far, for every node of the profile."""
 
-    def __init__(self, counts: Ints | None = None) -> None:
-        self._rows = np.zeros((0, 3), np.int64) if counts is None else counts
-        self._count = len(self._rows)
+    def __init__(self, counts: Counts | None = None) -> None:
+        # With room for more nodes.
+        self._counts = Counts(0) if counts is None else counts
+        self._node_count = self._counts.rows
 
     @property
-    def counts(self) -> Ints:
-        return self._rows[: self._count]
+    def counts(self) -> Counts:
+        return self._counts.take(slice(self._node_count))
 
     def add_nodes(self, count: int) -> Ints:
-        if self._count + count > MAX_NODES:
+        if self._node_count + count > MAX_NODES:
             raise WireError(f"a recording can hold {MAX_NODES} call paths. Narrow it with --include")
-        self._count += count
-        if self._count > len(self._rows):
-            self._rows = np.pad(self._rows, ((0, self._count * 3 // 2 - len(self._rows)), (0, 0)))
-        return np.arange(self._count - count, self._count)
+        self._node_count += count
+        if self._node_count > self._counts.rows:
+            room = self._node_count * 3 // 2 - self._counts.rows
+            self._counts = self._counts.map(lambda column: np.pad(column, (0, room)))
+        return np.arange(self._node_count - count, self._node_count)
+
+    def raise_to(self, nodes: Ints, totals: Counts) -> Counts:
+        """Gives what was added. None is lowered: a stuck thread's report runs ahead of its next slice."""
+        before = self._counts.take(nodes)
+        added = Counts.of(
+            **{name: np.maximum(column - before.get(name, 0), 0) for name, column in totals.items()}
+        )
+        self._counts.add_at(nodes, added)
+        return added
 
 
 @dataclass
@@ -89,11 +101,9 @@ class ThreadStream:
     def add_slice(self, piece: Slice, *, keep_spans: bool) -> None:
         self._add_nodes(piece)
         end_us = self._profile_time(piece.end)
-        nodes = self.node_ids[piece.counters[:, 0]]
-        # The report of a stuck thread runs ahead of the thread's own next slice.
-        added = np.maximum(piece.counters[:, 1:] - self._totals.counts[nodes], 0)
-        if added.any():
-            self._totals.counts[nodes] += added
+        nodes = self.node_ids[piece.changed]
+        added = self._totals.raise_to(nodes, piece.counts)
+        if added.any().any():
             already_until = self.thread.end_us if self.thread.stack else 0
             start_us = min(max(self._profile_time(piece.start), already_until), end_us)
             self._writer.add_slice(self.number, start_us, end_us, nodes, added)

@@ -10,6 +10,7 @@ import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
+from collector.model.counters import BASIC, Counts
 from collector.model.tree import Ints
 
 WIRE_VERSION = 1
@@ -163,7 +164,9 @@ class Slice:
     end: int
     first_node: int
     nodes: Ints
-    counters: Ints
+    # The nodes that changed, and their running totals.
+    changed: Ints
+    counts: Counts
     first_span: int
     span_count: int
     spans: NDArray[Any]
@@ -175,12 +178,15 @@ class Slice:
     def read(cls, fields: Fields) -> Slice:
         health = fields.nested("health")
         start = fields.integer("start")
+        names = fields.texts("counterNames") if "counterNames" in fields else BASIC
+        counters = fields.table("counters", "<f8", 1 + len(names)).reshape(-1, 1 + len(names))
         result = cls(
             start=start,
             end=fields.integer("end", start),
             first_node=fields.integer("firstNode"),
             nodes=fields.table("nodes", "<i4", 2, low=-1),
-            counters=fields.table("counters", "<f8", 4),
+            changed=counters[:, 0],
+            counts=Counts(len(counters), dict(zip(names, counters[:, 1:].T, strict=True))),
             first_span=fields.integer("firstSpan"),
             span_count=fields.integer("spanCount"),
             spans=fields.records("spans", SPAN),
@@ -198,10 +204,10 @@ class Slice:
         node_count = self.first_node + len(self.nodes)
         if np.any(self.nodes[:, 0] >= np.arange(self.first_node, node_count)):
             raise WireError("a node comes before its parent")
-        for ids in (self.counters[:, 0], self.stack[:, 0], self.spans["node"]):
+        for ids in (self.changed, self.stack[:, 0], self.spans["node"]):
             if len(ids) and ids.max() >= node_count:
                 raise WireError("a slice refers to a node that was never sent")
-        if len(np.unique(self.counters[:, 0])) < len(self.counters):
+        if len(np.unique(self.changed)) < len(self.changed):
             raise WireError("a slice counts a node twice")
         if len(self.spans) not in (0, self.span_count) or self.spans["duration_and_depth"].min(initial=0) < 0:
             raise WireError("the spans do not match their count, or have a negative length")

@@ -9,28 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from collector.analysis.sections import section_ranges
+from collector.model.event_kinds import MEMORY, event_kind
 from collector.model.profile import Profile
 from collector.model.timeline import Event
 from collector.model.tree import Ints, Mask
 from collector.present.exports.exporter import ExportOptions
 
 BATCH_CALLS = 1 << 15
-MEMORY = "memory"
-_TRACKS = {
-    "section": "Sections",
-    "interaction": "Interactions",
-    "mark": "Marks",
-    "measure": "Measures",
-    "long-task": "Long tasks",
-    "resource": "Resources",
-    "navigation": "Page",
-    "paint": "Page",
-    "compile": "Compilation",
-    "import": "Imports",
-    "gc": "Garbage collection",
-    "exception": "Exceptions",
-    "interop": "Interop",
-}
 
 
 @dataclass(frozen=True)
@@ -77,12 +62,12 @@ class Timeline:
         tracks: defaultdict[tuple[int, str], list[list[int]]] = defaultdict(list)
         for event in self._events():
             if event.kind != MEMORY:
-                track = _TRACKS.get(event.kind, event.kind)
+                track = event_kind(event.kind).track
                 yield PlacedEvent(event, track, _take_lane(tracks[event.thread, track], event))
 
     def memory_sizes(self) -> Iterator[tuple[Event, int]]:
         for event in self._events():
-            if event.kind == MEMORY and isinstance(size := event.detail.get("bytes"), int):
+            if (size := event.memory_bytes) is not None:
                 yield event, size
 
     def _events(self) -> list[Event]:

@@ -8,19 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from collector.model.profile import DOTNET, JS, PYTHON, WASM, Function
-from collector.model.timeline import MARK, Event
+from collector.model.event_kinds import event_kind
+from collector.model.profile import Function
+from collector.model.timeline import Event
 from collector.model.tree import Ints
 from collector.present.exports.labels import source_position, thread_labels
 from collector.present.exports.records import template_json
 from collector.present.exports.timeline import Timeline
+from collector.runtimes.registry import runtime_of
 
 # For a template, which `milliseconds` fills. Looking the decimals up is far quicker than `%03d`.
 MILLISECONDS = "%d.%b"
 _DECIMALS = np.array([b"%03d" % rest for rest in range(1000)], object)
 
 _TRACK_GROUP = "wasmscope"
-_COLORS = {PYTHON: "primary", DOTNET: "secondary", WASM: "tertiary", JS: "tertiary-dark"}
 _PROPERTY_LENGTH = 200
 # `performance.mark` refuses most of these names, and DevTools hides entries that have one.
 _RESERVED_NAMES = frozenset(
@@ -55,8 +56,8 @@ def call_detail_template(function: Function, thread_label: str) -> str:
         "file": function.file,
         "line": function.line,
     }
-    color = _COLORS.get(function.runtime, "secondary-light")
-    track = _track(thread_label, f"{color}-light" if function.library and "-" not in color else color)
+    own_colour, library_colour = runtime_of(function).devtools_colours
+    track = _track(thread_label, library_colour if function.library else own_colour)
     properties = (("Namespace", function.module), ("Source", source_position(function)))
     known = "".join(f"{template_json(pair)}," for pair in properties if pair[1])
     return (
@@ -74,14 +75,13 @@ def event_details(timeline: Timeline) -> Iterator[tuple[Event, dict[str, Any]]]:
         else:
             lane = f" {placed.lane + 1}" if placed.lane else ""
             thread = f" ({labels[event.thread]})" if len(labels) > 1 else ""
-            color = "error" if event.kind == "exception" else "secondary-dark"
-            devtools = _track(placed.track + lane + thread, color)
+            devtools = _track(placed.track + lane + thread, event_kind(event.kind).devtools_colour)
         devtools["properties"] = [[key, str(value)[:_PROPERTY_LENGTH]] for key, value in event.detail.items()]
         yield event, {"wasmscope": {"kind": event.kind, "detail": event.detail}, "devtools": devtools}
 
 
 def is_mark(event: Event) -> bool:
-    return event.kind in (MARK, "paint") and not event.duration_us
+    return event_kind(event.kind).is_marker and not event.duration_us
 
 
 def _track(name: str, color: str) -> dict[str, Any]:

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from collector.analysis.totals import function_totals
+from collector.model.counters import COUNTERS, Counts
 from collector.model.profile import Profile
-from collector.model.tree import NO_PARENT, CallTree
+from collector.model.tree import NO_PARENT, CallTree, Ints
 from collector.present.notices import all_notices
 from collector.symbols.coverage import name_coverage
 
@@ -16,8 +17,9 @@ def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bo
     info = profile.info
     totals = function_totals(tree, len(profile.functions))
     listed = np.unique(tree.function)
-    columns = (view.parent, np.searchsorted(listed, view.function), view.thread, view.calls, view.resumes)
-    rows = zip(*(column.tolist() for column in (*columns, view.self_us, view.total_us)), strict=True)
+    places = (view.parent, np.searchsorted(listed, view.function), view.thread)
+    rows = zip(*(column.tolist() for column in places), _figures(view.counts, view.total_us), strict=True)
+    function_figures = _figures(totals.counts.take(listed), totals.total_us[listed])
     return {
         "profile": {
             "id": info.id,
@@ -41,12 +43,9 @@ def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bo
                 "file": function.file,
                 "line": function.line,
                 "index": function.index,
-                "calls": int(totals.calls[stored]),
-                "resumes": int(totals.resumes[stored]),
-                "self_ms": int(totals.self_us[stored]) / 1000,
-                "total_ms": int(totals.total_us[stored]) / 1000,
+                **figures,
             }
-            for number, stored in enumerate(listed.tolist())
+            for number, (stored, figures) in enumerate(zip(listed.tolist(), function_figures, strict=True))
         ],
         "nodes": [
             {
@@ -54,15 +53,18 @@ def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bo
                 "parent": None if parent == NO_PARENT else parent,
                 "function": function_id,
                 "thread": profile.threads[thread].name if threads else None,
-                "calls": calls,
-                "resumes": resumes,
-                "self_ms": self_us / 1000,
-                "total_ms": total_us / 1000,
+                **figures,
             }
-            for node, (parent, function_id, thread, calls, resumes, self_us, total_us) in enumerate(rows)
+            for node, (parent, function_id, thread, figures) in enumerate(rows)
         ],
         "sections": [
             {"name": event.name, "start_ms": event.start_us / 1000, "duration_ms": event.duration_us / 1000}
             for event in profile.sections
         ],
     }
+
+
+def _figures(counts: Counts, total_us: Ints) -> list[dict[str, float]]:
+    columns = {COUNTERS[name].json_key: COUNTERS[name].json_values(column) for name, column in counts.items()}
+    columns["total_ms"] = (total_us / 1000).tolist()
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -13,13 +13,14 @@ from collector.analysis.compare import compare_profiles
 from collector.analysis.sections import section_tree
 from collector.analysis.time_range import tree_from_timeline
 from collector.analysis.totals import FunctionTotals, function_totals
-from collector.analysis.transforms import active_nodes, splice_out
+from collector.analysis.transforms import active_nodes, keep_nodes, splice_out
 from collector.model.profile import Function
 from collector.model.timeline import TimeRange
 from collector.model.tree import CallTree, Ints, Mask
 from collector.present.views.question import Scope
 from collector.present.views.snapshot import Snapshot
-from collector.runtimes.namespaces import is_within, namespace_of
+from collector.runtimes.namespaces import is_within
+from collector.runtimes.registry import namespace_of
 
 # Counts are stored in slices of about 100 ms, which is too coarse for a range shorter than this.
 _SHORT_RANGE_US = 2_000_000
@@ -78,11 +79,11 @@ class Subject:
             selection = _during(self.snapshot, scope.range)
         if scope.thread is not None:
             on_thread = selection.tree.thread == scope.thread
-            selection = selection.reshaped(lambda tree: reshape.keep_nodes(tree, on_thread))
+            selection = selection.reshaped(lambda tree: keep_nodes(tree, on_thread))
         if selection.tree is profile.tree:
             return selection
         active = active_nodes(selection.tree)
-        return selection.reshaped(lambda tree: reshape.keep_nodes(tree, active))
+        return selection.reshaped(lambda tree: keep_nodes(tree, active))
 
 
 def _during(snapshot: Snapshot, within: TimeRange) -> Selection:

@@ -9,10 +9,12 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from collector.model.event_kinds import LONG_TASK
 from collector.model.profile import Profile, ProfileInfo
 from collector.model.tree import sum_by
-from collector.store import schema
+from collector.store import rows, schema
 from collector.store.reader import open_profile
+from collector.store.upgrade import is_current
 
 _META_KEY = "summary"
 # Raise it when a figure changes its meaning, and the kept ones are computed again.
@@ -36,7 +38,7 @@ def summarize(profile: Profile) -> Summary:
 
 
 def keep_summary(path: Path) -> Summary:
-    """Compute the summary and, if the recording has ended and the file is writable, save it there."""
+    """Compute the summary, and save it in an ended recording that is writable and of today's format."""
     profile = open_profile(path)
     summary = summarize(profile)
     if profile.info.end_reason:
@@ -44,7 +46,8 @@ def keep_summary(path: Path) -> Summary:
         # Not through ProfileWriter, which would bring back a file that was deleted meanwhile.
         with suppress(schema.ProfileFileError), schema.connect(path) as connection, connection:
             connection.execute("PRAGMA synchronous = OFF")
-            connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (_META_KEY, value))
+            if is_current(connection):
+                connection.execute(*rows.insert("meta", {"key": _META_KEY, "value": value}))
     return summary
 
 
@@ -64,7 +67,7 @@ def _stamp(info: ProfileInfo) -> list[object]:
 
 def _longest_task_us(profile: Profile) -> int:
     """Browsers report only tasks over 50 ms, and only in the page, so the longest call counts too."""
-    durations = [event.duration_us for event in profile.events if event.kind == "long-task"]
+    durations = [event.duration_us for event in profile.events if event.kind == LONG_TASK]
     for thread in range(len(profile.threads)):
         chunks = profile.detail.spans(thread)
         durations.extend(int((spans.end_us - spans.start_us).max(initial=0)) for spans in chunks)
@@ -76,7 +79,7 @@ def _peak_memory_bytes(profile: Profile) -> int | None:
     sizes: dict[tuple[int | None, str], int] = {}
     peak = None
     for event in profile.events:
-        if event.kind == "memory" and isinstance(size := event.detail.get("bytes"), int):
+        if (size := event.memory_bytes) is not None:
             sizes[None if event.detail.get("shared") else event.thread, event.name] = size
             peak = max(peak or 0, sum(sizes.values()))
     return peak

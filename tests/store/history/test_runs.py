@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from collector.model.counters import Counts
 from collector.model.timeline import Event
 from collector.store.folder import Store
 from collector.store.history.outliers import find_outliers
@@ -56,7 +57,7 @@ def test_a_profile_that_grows_never_shows_a_stale_summary(tmp_path, end_reason):
     assert read_run(path).summary.calls == 1
     assert ("summary" in read_meta(path)) == bool(end_reason)
     writer = ProfileWriter(path)
-    writer.add_slice(0, 100, 200, np.array([0]), np.array([[5, 0, 100]]))
+    writer.add_slice(0, 100, 200, np.array([0]), Counts.of(calls=np.array([5]), self_us=np.array([100])))
     writer.set_info(replace(read_info(path), duration_us=200))
     writer.commit()
     assert read_run(path).summary.calls == 6

@@ -1,6 +1,7 @@
 import { at, type ChartData, type Range } from "../data/answers";
 import { Failure } from "../data/collector";
 import { NEEDS_COLLECTOR } from "../data/exported";
+import { eventKindOf } from "../data/legend";
 import { formatDuration, formatMoment } from "../format";
 import { reportProblem } from "../parts/Alerts";
 import { Explanation } from "../parts/Explanation";
@@ -12,7 +13,6 @@ import { useCallStyle } from "./call_style";
 import { type Bar, placeOf, rangeOf, rowOf } from "./layout";
 import type { Description } from "./Tooltip";
 
-const SECTION_KINDS = ["section", "interaction"];
 const DETAILS_SHOWN = 6;
 
 /** Names a bar in the URL. */
@@ -30,7 +30,7 @@ function pick(bar: Bar | undefined): void {
     function: bar?.track.function?.[bar.place],
     node: undefined,
   };
-  if (bar && event && SECTION_KINDS.includes(event.kind)) narrowTo(rangeOf(bar), change);
+  if (bar && event && eventKindOf(event.kind).is_section) narrowTo(rangeOf(bar), change);
   else adjust(change);
 }
 
@@ -60,7 +60,7 @@ export function TimelineView() {
       return {
         title: event.name || event.kind,
         figures: [["Kind", event.kind], ...figures, ...event.detail.slice(0, DETAILS_SHOWN)],
-        footer: SECTION_KINDS.includes(event.kind) && "Click to narrow the other views to it",
+        footer: eventKindOf(event.kind).is_section && "Click to narrow the other views to it",
       };
     }
     const { name, file, line } = functions.get(at(bar.track.function, bar.place));

@@ -1,12 +1,10 @@
 import { useMemo } from "preact/hooks";
 import { barColour, eventColour } from "../colours";
 import { at } from "../data/answers";
+import { eventKindOf, legend } from "../data/legend";
 import { useProfile } from "../state/open_profile";
 import { isDark } from "../state/theme";
 import type { BarStyle } from "./paint";
-
-// The title of their track already says what these are.
-const UNSPOKEN_KINDS = ["interaction", "section", "resource", "mark", "measure", "long-task", "paint"];
 
 /** Calls in the colour of their namespace and events in that of their kind, dimmed unless the search matches. */
 export function useCallStyle(): BarStyle {
@@ -25,7 +23,7 @@ export function useCallStyle(): BarStyle {
         const event = track.events?.[place];
         if (event) {
           const verb =
-            UNSPOKEN_KINDS.includes(event.kind) || event.name.startsWith(event.kind) ? "" : `${event.kind} `;
+            !eventKindOf(event.kind).names_kind || event.name.startsWith(event.kind) ? "" : `${event.kind} `;
           const short = event.name.replace(/^\w+:\/\/.*\/(?=.)/, "");
           return [verb + short, short || event.kind];
         }
@@ -35,5 +33,5 @@ export function useCallStyle(): BarStyle {
       isDimmed: ({ track, place }) =>
         !!search.matches && !track.events && !search.matches[at(track.function, place)],
     };
-  }, [functions, search, isDark.value]);
+  }, [functions, search, isDark.value, legend.value]);
 }

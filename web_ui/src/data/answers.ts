@@ -43,7 +43,36 @@ export interface Filter {
   include: boolean;
 }
 
+export interface Runtime {
+  name: string;
+  title: string;
+  hues: readonly [centre: number, width: number];
+  no_source: string | null;
+}
+
+export interface EventKind {
+  name: string;
+  hue: number;
+  is_section: boolean;
+  names_kind: boolean;
+}
+
+/** A figure that only some profiles have. Where there are `Figures`, its column is among them. */
+export interface NodeCounter {
+  name: string;
+  title: string;
+  hint: string;
+  unit: "count" | "time" | "bytes";
+}
+
+export interface Legend {
+  runtimes: Runtime[];
+  event_kinds: EventKind[];
+  counters: NodeCounter[];
+}
+
 export interface Status {
+  legend: Legend;
   version: string;
   functions_version: string;
   info: Info;
@@ -152,6 +181,11 @@ export interface Answers {
   neighbours: Neighbours;
   slowest: { function: Column; thread: Column; row: Column; start: Column; end: Column };
   source: { lines: [style: string, text: string][][] };
+}
+
+/** Undefined where the figures do not come from the counters, as in a short range of time. */
+export function columnOf(figures: Figures, { name }: NodeCounter): Column | undefined {
+  return Reflect.get(figures, name);
 }
 
 export function at(column: ArrayLike<number> | undefined, place: number): number {

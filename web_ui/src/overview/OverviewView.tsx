@@ -1,7 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { markColour } from "../colours";
 import type { Overview } from "../data/answers";
-import { counted, formatCount, formatDuration, formatMoment, formatShare, runtimeName } from "../format";
+import { runtimeOf } from "../data/legend";
+import { counted, formatCount, formatDuration, formatMoment, formatShare } from "../format";
 import { Prose, Unanswered } from "../parts/Explanation";
 import { FunctionName, Swatch } from "../parts/FunctionName";
 import { Icon } from "../parts/Icon";
@@ -157,7 +158,7 @@ function Namespaces({ overview: { namespaces, whole_us } }: Part) {
 function Runtimes({ overview: { runtimes } }: Part) {
   if (!runtimes.length) return null;
   const parts = runtimes.map((item) => ({
-    name: runtimeName(item.runtime),
+    name: runtimeOf(item.runtime).title,
     us: item.self_us,
     colour: markColour(item),
   }));

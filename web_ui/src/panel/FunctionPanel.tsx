@@ -2,10 +2,11 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { barId } from "../chart/TimelineView";
 import { around } from "../chart/zoom";
-import { at, type Neighbours } from "../data/answers";
+import { at, columnOf, type Neighbours } from "../data/answers";
 import { NEEDS_COLLECTOR } from "../data/exported";
 import type { FunctionInfo } from "../data/function_table";
-import { counted, formatCount, formatDuration, formatMoment, runtimeName } from "../format";
+import { legend, runtimeOf } from "../data/legend";
+import { counted, FORMAT_OF_UNIT, formatCount, formatDuration, formatMoment } from "../format";
 import { Prose } from "../parts/Explanation";
 import { FunctionName, Swatch } from "../parts/FunctionName";
 import { IconButton } from "../parts/Icon";
@@ -31,6 +32,10 @@ export function FunctionPanel({ id }: { id: number }) {
     ["Own", formatDuration(figure("self_us"))],
     ["Mean", figure("calls") ? formatDuration(figure("total_us") / figure("calls")) : "–"],
     ...(figure("resumes") ? [["Resumes", formatCount(figure("resumes"))]] : []),
+    ...legend.value.counters.flatMap((counter) => {
+      const column = data && columnOf(data.totals, counter);
+      return column ? [[counter.title, FORMAT_OF_UNIT[counter.unit](at(column, id))]] : [];
+    }),
   ];
   return (
     <aside class="panel" aria-label="Function" aria-busy={asked.stale}>
@@ -40,7 +45,7 @@ export function FunctionPanel({ id }: { id: number }) {
         <p class="muted">
           <Swatch of={info} />
           {[
-            runtimeName(info.runtime),
+            runtimeOf(info.runtime).title,
             info.library && "library",
             status.base ? "after, over all paths" : "over all call paths",
           ]

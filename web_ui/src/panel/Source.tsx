@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useAnswerOf } from "../data/ask";
 import type { FunctionInfo } from "../data/function_table";
+import { runtimeOf } from "../data/legend";
 import { Prose } from "../parts/Explanation";
 import { useProfile } from "../state/open_profile";
 
@@ -22,11 +23,10 @@ export function Source({ info: { sourceKey, line, runtime, file } }: { info: Fun
   if (sourceKey && stale) return <div class="source" />;
   if (!lines?.length) {
     const reason =
-      runtime === "python"
-        ? "Not in the profile: it was recorded with `--no-source`, or Python has no text for this code."
-        : file
-          ? "The profile has its position, but not its text."
-          : "The build has no source positions for this function.";
+      runtimeOf(runtime).no_source ??
+      (file
+        ? "The profile has its position, but not its text."
+        : "The build has no source positions for this function.");
     return (
       <p class="muted">
         <Prose text={failure?.message ?? reason} />

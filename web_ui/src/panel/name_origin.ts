@@ -1,5 +1,5 @@
 import type { FunctionInfo } from "../data/function_table";
-import { runtimeName } from "../format";
+import { runtimeOf } from "../data/legend";
 
 const ORIGINS = new Map(
   Object.entries({
@@ -21,6 +21,6 @@ export function nameOrigin({ nameSource, runtime, index, module }: FunctionInfo)
   if (nameSource === "none") {
     return `${place}The module has no name for it. Add symbols with \`collector symbolize\`.`;
   }
-  if (nameSource === "runtime") return `${place}Named by the ${runtimeName(runtime)} runtime.`;
+  if (nameSource === "runtime") return `${place}Named by the ${runtimeOf(runtime).title} runtime.`;
   return `${place}The name comes from ${ORIGINS.get(nameSource) ?? nameSource}.`;
 }

@@ -6,6 +6,7 @@ import { ask, useAnswerOf } from "../data/ask";
 import type { Failure } from "../data/collector";
 import { isExport } from "../data/exported";
 import { FunctionTable } from "../data/function_table";
+import { adoptLegend } from "../data/legend";
 import { usePolling } from "../data/poll";
 import { RunningStack } from "../live/RunningStack";
 import { OverviewView } from "../overview/OverviewView";
@@ -31,9 +32,15 @@ function pollPause(status: Status): number {
   return status.live || !status.info.end_reason ? LIVE_POLL_MS : FINISHED_POLL_MS;
 }
 
+async function askStatus(id: string, base: string | undefined): Promise<Status> {
+  const status = await ask(id, "status", { base });
+  adoptLegend(status.legend);
+  return status;
+}
+
 export function ProfilePage({ id }: { id: string }) {
   const { base, section, search: query = "", regex = false } = route.value;
-  const polled = usePolling(() => ask(id, "status", { base }), pollPause);
+  const polled = usePolling(() => askStatus(id, base), pollPause);
   const status = polled.data;
   const table = useAnswerOf(
     id,

@@ -1,8 +1,9 @@
 /** The figure columns of the call tree, and the order that each gives. */
 
-import { at, type Figures, type Tree } from "../data/answers";
+import { at, columnOf, type Figures, type NodeCounter, type Tree } from "../data/answers";
 import type { FunctionTable } from "../data/function_table";
-import { counted, formatChange, formatCount, formatDuration } from "../format";
+import { legend } from "../data/legend";
+import { counted, FORMAT_OF_UNIT, formatChange, formatCount, formatDuration } from "../format";
 import type { Order } from "./outline";
 
 export interface TreeColumn {
@@ -52,6 +53,7 @@ export function columnsOf(tree: Tree): TreeColumn[] {
       },
       { ...wide, name: "own", title: "Own", hint: "Time in its own code", value: read(tree, "self_us") },
       { ...time, name: "mean", title: "Mean", hint: "Total time per call", value: mean, minor: true },
+      ...legend.value.counters.flatMap((counter) => counterColumn(tree, counter)),
     ];
   }
   const change = (name: string, figure: keyof Figures, format: (size: number) => string): TreeColumn => ({
@@ -86,6 +88,13 @@ export function columnsOf(tree: Tree): TreeColumn[] {
     { ...calls, hint: "Calls after", minor: true },
     change("calls", "calls", formatCount),
   ];
+}
+
+function counterColumn(tree: Tree, counter: NodeCounter): TreeColumn[] {
+  const { name, title, hint, unit } = counter;
+  const column = columnOf(tree, counter);
+  if (!column) return [];
+  return [{ name, title, hint, width: 96, value: (node) => at(column, node), format: FORMAT_OF_UNIT[unit] }];
 }
 
 export interface Sorting {

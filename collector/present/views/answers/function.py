@@ -7,12 +7,13 @@ from pygments.token import Token
 from pygments.util import ClassNotFound
 
 from collector.analysis.callers import call_edges
-from collector.model.profile import PYTHON, Function
+from collector.model.profile import Function
 from collector.model.tree import Ints
 from collector.present.views.answers.charts import BARS_SENT_AT_ONCE
 from collector.present.views.question import Question
 from collector.present.views.selection import Subject
 from collector.present.views.wire import Answer
+from collector.runtimes.registry import runtime_of
 
 _SLOWEST_LISTED = 8
 # Highlighting takes about a second for this many characters.
@@ -33,9 +34,7 @@ def neighbours(subject: Subject, question: Question) -> Answer:
     selection = subject.select(question.scope)
     return {
         "edges": vars(call_edges(selection.tree, question.function)),
-        "totals": {
-            name: getattr(selection.totals, name) for name in ("calls", "resumes", "self_us", "total_us")
-        },
+        "totals": {**selection.totals.counts, "total_us": selection.totals.total_us},
         "whole_us": selection.tree.self_us.sum(),
     }
 
@@ -95,8 +94,8 @@ def source(subject: Subject, question: Question) -> Answer:
 
 def _lexer(function: Function) -> Lexer:
     try:
-        if function.runtime == PYTHON:
-            return get_lexer_by_name("python", stripnl=False)
+        if language := runtime_of(function).language:
+            return get_lexer_by_name(language, stripnl=False)
         return get_lexer_for_filename(function.file or "", stripnl=False)
     except ClassNotFound:
         return get_lexer_by_name("text", stripnl=False)

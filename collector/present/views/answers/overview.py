@@ -15,7 +15,7 @@ from collector.present.trust import trust_notices
 from collector.present.views.question import Question
 from collector.present.views.selection import Subject
 from collector.present.views.wire import Answer
-from collector.runtimes.namespaces import namespace_of
+from collector.runtimes.registry import namespace_of
 
 Group = TypeVar("Group", bound=Hashable)
 

@@ -5,10 +5,11 @@ from dataclasses import asdict
 import numpy as np
 
 from collector.model.timeline import TimeRange
+from collector.present.views.legend import legend
 from collector.present.views.question import Question, Scope
 from collector.present.views.selection import Subject
 from collector.present.views.wire import Answer
-from collector.runtimes.namespaces import namespace_of
+from collector.runtimes.registry import namespace_of
 
 _SECTIONS_LISTED = 200
 
@@ -36,6 +37,7 @@ def status(subject: Subject, _question: Question) -> Answer:
         "functions_version": version if subject.base else f"{hash(names):x}",
         "base": subject.base and asdict(subject.base.profile.info),
         "info": asdict(profile.info),
+        "legend": legend(profile, *([subject.base.profile] if subject.base else [])),
         "node_count": len(profile.tree),
         "threads": threads,
         "sections": [

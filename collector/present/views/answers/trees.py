@@ -49,7 +49,7 @@ def _rows(tree: CallTree, keys: Ints) -> dict[str, object]:
 
 
 def _figures(source: CallTree | FunctionTotals, rows: Ints | slice = slice(None)) -> dict[str, Ints]:
-    return {name: getattr(source, name)[rows] for name in ("calls", "resumes", "self_us", "total_us")}
+    return {**source.counts.take(rows), "total_us": source.total_us[rows]}
 
 
 def _flat(selection: Selection) -> dict[str, object]:

@@ -1,0 +1,102 @@
+"""The figures that each node of a call tree can have."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+
+CALLS = "calls"
+RESUMES = "resumes"
+SELF_US = "self_us"
+
+
+@dataclass(frozen=True)
+class Counter:
+    """A figure that adds up: over time, over call paths and over threads."""
+
+    # Its column on the wire, in the file and in the UI's answers. A time's name ends in `_us`.
+    name: str
+    title: str
+    hint: str
+    unit: Literal["count", "time", "bytes"]
+    # A cost passes to the caller when its function is hidden. A count of entries does not.
+    is_cost: bool = True
+
+    @property
+    def json_key(self) -> str:
+        return f"{self.name.removesuffix('_us')}_ms" if self.unit == "time" else self.name
+
+    def json_values(self, column: Ints) -> list[float]:
+        values: list[float] = (column / 1000 if self.unit == "time" else column).tolist()
+        return values
+
+
+COUNTERS = {
+    counter.name: counter
+    for counter in (
+        Counter(CALLS, "Calls", "How often it was called. Exact.", "count", is_cost=False),
+        Counter(RESUMES, "Resumes", "How often it went on after a yield or await", "count", is_cost=False),
+        Counter(SELF_US, "Own", "Time in its own code", "time"),
+    )
+}
+# Every profile has these. It has any other only if that was recorded.
+BASIC = (CALLS, RESUMES, SELF_US)
+
+
+class Counts(Mapping[str, Ints]):
+    """A column for each counter, all of one length. Columns that are not in COUNTERS are left out."""
+
+    def __init__(self, rows: int, columns: Mapping[str, Ints] | None = None) -> None:
+        self.rows = rows
+        given = columns or {}
+        self._columns = {
+            name: given[name] if name in given else np.zeros(rows, np.int64)
+            for name in COUNTERS
+            if name in given or name in BASIC
+        }
+
+    @classmethod
+    def of(cls, **columns: Ints) -> Counts:
+        return cls(len(next(iter(columns.values()))), columns)
+
+    def __getitem__(self, name: str) -> Ints:
+        return self._columns[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+    @property
+    def extras(self) -> list[Counter]:
+        """The counters here that not every profile has."""
+        return [COUNTERS[name] for name in self if name not in BASIC]
+
+    def map(self, change: Callable[[Ints], Ints]) -> Counts:
+        return Counts.of(**{name: change(column) for name, column in self.items()})
+
+    def take(self, rows: Ints | NDArray[np.bool_] | slice) -> Counts:
+        return self.map(lambda column: column[rows])
+
+    def any(self) -> NDArray[np.bool_]:
+        """True for each row that is not all zeros."""
+        return np.asarray(np.any([column != 0 for column in self.values()], axis=0))
+
+    def add_at(self, rows: Ints, added: Counts) -> None:
+        """In place. `rows` has no row twice."""
+        for name, column in added.items():
+            if name not in self._columns:
+                self._columns[name] = np.zeros(self.rows, np.int64)
+            self._columns[name][rows] += column
+
+    @classmethod
+    def joined(cls, parts: list[Counts]) -> Counts:
+        """One after the other. The parts have the same counters."""
+        return cls.of(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})

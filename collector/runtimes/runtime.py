@@ -1,0 +1,35 @@
+"""What the collector needs to know about a runtime."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from collector.model.profile import Function
+from collector.runtimes.namespaces import symbol_scope
+
+
+@dataclass(frozen=True)
+class Runtime:
+    # What its adapter calls it. With a colon after it, this is its prefix in a filter.
+    name: str
+    title: str
+    # The band of hues that its namespaces share in the UI: centre and width, in degrees. Width 0 is grey.
+    hues: tuple[int, int] = (0, 0)
+    # Of the app's code and of library code, from the palette of Chrome DevTools.
+    devtools_colours: tuple[str, str] = ("secondary-light", "secondary-light")
+    # The start of a function's name that is its namespace, or "".
+    scope: Callable[[Function], str] = symbol_scope
+    # By field of a function, a regular expression that finds library code. The page reads them too, so each
+    # means the same in JavaScript.
+    library: Mapping[str, str] = field(default_factory=dict)
+    # A Pygments name, where the name of a source file does not tell the language.
+    language: str | None = None
+    # Why a function may have no source, where the cause is not a lack of debug information.
+    no_source: str | None = None
+
+    def is_library(self, function: Function) -> bool:
+        return any(
+            re.search(pattern, getattr(function, name) or "") for name, pattern in self.library.items()
+        )
