@@ -2,8 +2,11 @@
 
 from collector.automation.recording import AsyncRecording, Recording, record, record_async
 from collector.automation.results import BudgetExceeded, Caller, FunctionResult, Results, load
+from collector.automation.serving import serve_folders
 from collector.automation.settings import Settings
-from collector.errors import CollectorError
+from collector.browser.chromium import find_chromium
+from collector.errors import CollectorError, UsageError
+from collector.store.schema import ProfileFileError
 
 __all__ = [
     "AsyncRecording",
@@ -11,10 +14,14 @@ __all__ = [
     "Caller",
     "CollectorError",
     "FunctionResult",
+    "ProfileFileError",
     "Recording",
     "Results",
     "Settings",
+    "UsageError",
+    "find_chromium",
     "load",
     "record",
     "record_async",
+    "serve_folders",
 ]

@@ -23,23 +23,33 @@ _BATCH_PIECES = 1024
 
 
 @contextmanager
-def replacing(path: Path, *, visible: bool = False) -> Iterator[Path]:
+def replacing(path: Path, *, keep_partial: bool = False) -> Iterator[Path]:
     """Gives a draft to write. If the block ends well and has made it, it takes the place of `path`.
 
-    A `visible` draft is named like `path`, so that what a killed process had written can be found.
+    `keep_partial` is for a file that is of use even when unfinished. Its draft takes the place of `path`
+    however the block ends, and is named like `path`, so that what a killed process wrote can be found.
     """
     target, tag = Path(os.path.realpath(path)), secrets.token_hex(4)
-    draft = target.with_name(
-        f"{target.stem}.{tag}{target.suffix}" if visible else f".wasmscope-{tag}.partial"
-    )
-    try:
-        yield draft
-        if draft.exists():
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    if keep_partial:
+        draft = target.with_name(f"{target.stem}.{tag}{target.suffix}")
+        try:
+            yield draft
+        finally:
+            _move_into_place(draft, target)
+    else:
+        draft = target.with_name(f".wasmscope-{tag}.partial")
+        try:
+            yield draft
+            _move_into_place(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _move_into_place(draft: Path, target: Path) -> None:
+    if draft.exists():
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
 
 
 def write_atomically(path: Path, pieces: Iterable[bytes]) -> int:

@@ -6,14 +6,22 @@ import socket
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from urllib.parse import parse_qs
+
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+from starlette.types import ASGIApp
 
 from collector.base.assets import asset_path
 from collector.capture.ingest.hub import Hub, HubListener
 from collector.capture.options import RecordingOptions
 from collector.model.profile import ProfileInfo
 from collector.server.http.access import Access, same_secret
-from collector.server.http.asgi import App, Receive, Scope, Send, from_flask, header, respond
+from collector.server.http.asgi import (
+    from_flask,
+    routed,
+    text_response,
+    with_scope,
+)
 from collector.server.listener import serving, url_of
 from collector.server.page.app import create_page_app
 from collector.server.page.runtime_services import RuntimeServices
@@ -22,7 +30,7 @@ from collector.server.page.socket import PageSocket
 from collector.store.folder import Store
 
 _APP_API_FILES = {"/wasmscope.js": "text/javascript", "/wasmscope.py": "text/x-python"}
-_ANY_PAGE = [(b"cross-origin-resource-policy", b"cross-origin")]
+_ANY_PAGE = {"cross-origin-resource-policy": "cross-origin"}
 
 
 class Collector:
@@ -51,7 +59,7 @@ class Collector:
         self._page_prefix = f"/page/{access.page_token}" if access.page_token else "/page"
         self._page_app = from_flask(create_page_app(self.hub, access, self._services.blueprints))
         self._page_socket = PageSocket(self.hub, access)
-        self._ui: App | None = None
+        self._ui: ASGIApp | None = None
         asset_path("shim.js")
 
     @property
@@ -75,45 +83,42 @@ class Collector:
         )
 
     @contextmanager
-    def running(self, ui: App | None = None) -> Iterator[Collector]:
+    def running(self, ui: ASGIApp | None = None) -> Iterator[Collector]:
         self._ui = ui
         self.hub.start()
-        with serving(self._route, self._listening):
+        with serving(routed(self._route), self._listening):
             try:
                 yield self
             finally:
                 self.hub.stop()
 
-    async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
-        path: str = scope["path"]
+    def _route(self, request: HTTPConnection) -> ASGIApp:
+        path: str = request["path"]
         for_pages = path == "/shim.js" or path in _APP_API_FILES or path.startswith("/page/")
         if not for_pages and self._ui:
-            await self._ui(scope, receive, send)
-        elif not self.access.accepts_host(scope):
-            await respond(scope, send, 403, "wasmscope answers only to localhost, unless it has a --token.")
-        elif path == "/shim.js":
-            await self._send_shim(scope, send)
-        elif path in _APP_API_FILES:
+            return self._ui
+        if not self.access.accepts_host(request):
+            return text_response("wasmscope answers only to localhost, unless it has a --token.", 403)
+        if path == "/shim.js":
+            return self._shim_response(request)
+        if path in _APP_API_FILES:
             text = asset_path(path[1:]).read_text(encoding="utf-8")
-            await respond(scope, send, 200, text, _APP_API_FILES[path], _ANY_PAGE)
-        elif not same_secret(path[: len(self._page_prefix) + 1], f"{self._page_prefix}/"):
-            await respond(scope, send, 404, "There is nothing here.")
-        elif scope["type"] == "websocket":
-            await self._page_socket(scope, receive, send)
-        else:
-            await self._page_app({**scope, "path": path.removeprefix(self._page_prefix)}, receive, send)
+            return text_response(text, 200, _APP_API_FILES[path], _ANY_PAGE)
+        if not same_secret(path[: len(self._page_prefix) + 1], f"{self._page_prefix}/"):
+            return text_response("There is nothing here.", 404)
+        if request["type"] == "websocket":
+            return self._page_socket
+        return with_scope(self._page_app, path=path.removeprefix(self._page_prefix))
 
-    async def _send_shim(self, scope: Scope, send: Send) -> None:
-        token = parse_qs(scope["query_string"].decode("latin-1")).get("token", [None])[0]
-        if self.access.page_token and not same_secret(token, self.access.page_token):
-            await respond(
-                scope, send, 401, "A token is needed. Use the script tag that `collector serve` printed."
-            )
-            return
-        script = self.shim(f"http://{header(scope['headers'], 'host')}")
+    def _shim_response(self, request: HTTPConnection) -> Response:
+        if self.access.page_token and not same_secret(
+            request.query_params.get("token"), self.access.page_token
+        ):
+            return text_response("A token is needed. Use the script tag that `collector serve` printed.", 401)
+        script = self.shim(f"http://{request.headers.get('host')}")
         # It holds no secret that the request did not, so any page may load it, also as a module.
-        await respond(
-            scope, send, 200, script, "text/javascript", [*_ANY_PAGE, (b"access-control-allow-origin", b"*")]
+        return text_response(
+            script, 200, "text/javascript", {**_ANY_PAGE, "access-control-allow-origin": "*"}
         )
 
 

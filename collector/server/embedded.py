@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from collector.base.atomic import check_writable
+from collector.base.atomic import check_writable, replacing
 from collector.capture.ingest.hub import HubListener
 from collector.capture.ingest.live_recording import LiveRecording
 from collector.capture.options import RecordingOptions
@@ -61,15 +61,11 @@ def embedded_recording(
     profile_id = profile_id_for(key)
     path = output or store.path_for(profile_id)
     check_writable(path, "Choose another file with -o." if output else STORE_REMEDY)
-    draft = path.with_name(f"{path.stem}.{profile_id}{path.suffix}") if path.exists() else path
+    writing = replacing(path, keep_partial=True) if path.exists() else nullcontext(path)
     # The token admits the page whatever its origin, and nobody else.
     access = Access(token=secrets.token_hex(16))
-    with bind(LOOPBACK, 0) as listening:
+    with bind(LOOPBACK, 0) as listening, writing as draft:
         collector = Collector(listening, store, options, access, label=label, facts=facts, listener=listener)
         live = collector.hub.expect(key, draft, collector.describe(profile_id))
-        try:
-            with collector.running():
-                yield EmbeddedRecording(collector, live, key, path)
-        finally:
-            if draft.exists():
-                draft.replace(path)
+        with collector.running():
+            yield EmbeddedRecording(collector, live, key, path)

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from collector.capture.ingest.wire import MAX_MESSAGE_BYTES
 from collector.errors import CollectorError
-from collector.server.http.asgi import App
 
 LOOPBACK = "127.0.0.1"
 
@@ -45,7 +45,7 @@ def url_of(listening: socket.socket) -> str:
 
 
 @contextmanager
-def serving(app: App, listening: socket.socket) -> Iterator[None]:
+def serving(app: ASGIApp, listening: socket.socket) -> Iterator[None]:
     config = uvicorn.Config(
         app,
         interface="asgi3",

@@ -4,18 +4,15 @@ from pathlib import Path
 
 import pytest
 
-from collector.browser.chromium import find_chromium
-from collector.server.app_host.folder import folder_app
-from collector.server.listener import LOOPBACK, bind, serving, url_of
+from collector.automation import find_chromium, serve_folders
 
 HERE = Path(__file__).parent
 
 
 @pytest.fixture(scope="session")
 def app_url():
-    files = folder_app({"": HERE / "app", "pyodide/": HERE.parents[1] / "node_modules/pyodide"})
-    with bind(LOOPBACK, 0) as listening, serving(files, listening):
-        yield url_of(listening)
+    with serve_folders({"/": HERE / "app", "/pyodide": HERE.parents[1] / "node_modules/pyodide"}) as url:
+        yield url
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,6 @@ from functools import cache
 import wasmtime
 
 from collector.server.app_host.folder import folder_app
-from collector.server.http.asgi import header
 from collector.server.listener import LOOPBACK, bind, serving, url_of
 from tests.support.command import ROOT
 from tests.support.recording import calls_by_thread, eventually, wait_until_stored, write_app
@@ -56,7 +55,7 @@ def site(folder, headers=None, *, mounts=None, socket_app=None):
                 event = {**event, "headers": [*event["headers"], *extra]}
             await send(event)
 
-        is_socket = header(scope["headers"], "upgrade") is not None
+        is_socket = scope["type"] == "websocket"
         await (socket_app if is_socket else files)(scope, receive, add_headers)
 
     with bind(LOOPBACK, 0) as listening, serving(app, listening):

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 
 from collector.base.atomic import write_atomically
-from collector.base.units import format_bytes, parse_duration
-from collector.cli.percent import parse_percent
+from collector.base.units import format_bytes
 from collector.cli.store_option import store_option
 from collector.errors import CollectorError, UsageError
 from collector.model.profile import Profile
@@ -23,6 +21,17 @@ from collector.store.reader import open_profile
 from collector.store.schema import SUFFIX
 
 _FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {e.name:<15}{e.description}" for e in EXPORTERS.values())
+_OPTIONS = {option.name: option for exporter in EXPORTERS.values() for option in exporter.takes}
+
+
+def _export_flags(function: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_OPTIONS.values()):
+        default = f" [default: {option.default_text}]" if option.default_text else ""
+        flag = click.option(
+            f"--{option.name}", option.key, metavar=option.metavar, help=option.help + default
+        )
+        function = flag(function)
+    return function
 
 
 @click.command("export", epilog=_FORMAT_LIST)
@@ -37,15 +46,12 @@ _FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {e.name:<15}{e.description}" for
     default="-",
     help="The file to write. [default: standard output]",
 )
-@click.option("--section", metavar="NAME", help="Only what ran in this section or interaction.")
-@click.option("--min-duration", metavar="TIME", help="Leave shorter calls off the timeline, such as 1ms.")
-@click.option("--metric", type=click.Choice(["time", "calls"]), help="What collapsed counts. [default: time]")
-@click.option("--share", metavar="PERCENT", help="The own time that hot-functions covers. [default: 90%]")
+@_export_flags
 @store_option
 def command(reference: str, name: str, output: Path, store: Store, **given: str | None) -> None:
     """Write a profile in another tool's format."""
     exporter = EXPORTERS[name]
-    options = _options(exporter, **given)
+    options = _options(exporter, given)
     source = store.resolve(reference)
     to_stdout = output == Path("-")
     if to_stdout and exporter.is_binary and sys.stdout.isatty():
@@ -63,23 +69,12 @@ def command(reference: str, name: str, output: Path, store: Store, **given: str 
         print_warning(caveat)
 
 
-def _options(
-    exporter: Exporter, section: str | None, min_duration: str | None, metric: str | None, share: str | None
-) -> ExportOptions:
-    flags: dict[str, tuple[str, Any]] = {
-        "section": ("--section", section),
-        "min_duration_us": ("--min-duration", None if min_duration is None else parse_duration(min_duration)),
-        "metric": ("--metric", metric),
-        "share": ("--share", None if share is None else float(parse_percent(share, "--share"))),
-    }
-    values = {field: value for field, (_, value) in flags.items() if value is not None}
-    for field in values.keys() - exporter.options:
-        users = ", ".join(other.name for other in EXPORTERS.values() if field in other.options)
-        raise UsageError(f"{flags[field][0]} does not apply to {exporter.name}. It is for: {users}.")
-    options = ExportOptions(**values)
-    if not 0 < options.share <= 1:
-        raise UsageError(f"Bad --share {share!r}. Give more than 0% and at most 100%.")
-    return options
+def _options(exporter: Exporter, given: dict[str, str | None]) -> ExportOptions:
+    texts = {name: text for name, option in _OPTIONS.items() if (text := given[option.key]) is not None}
+    for name in texts.keys() - exporter.options:
+        users = ", ".join(other.name for other in EXPORTERS.values() if name in other.options)
+        raise UsageError(f"--{name} does not apply to {exporter.name}. It is for: {users}.")
+    return exporter.parse_options(texts)
 
 
 def _print(pieces: Iterator[bytes]) -> None:

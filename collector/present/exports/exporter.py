@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TypeVar, cast
 
-from collector.analysis.compare import Metric
 from collector.model.profile import Profile
+from collector.present.exports.options import METRIC, MIN_DURATION, SECTION, SHARE, Option
+
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
 class ExportOptions:
-    # Only what ran in the sections and interactions of this name.
-    section: str | None = None
-    # Leave shorter calls off the timeline.
-    min_duration_us: int = 0
-    # What the number after each stack is.
-    metric: Metric = "time"
-    # The share of all own time to cover.
-    share: float = 0.9
+    """The values for one export. `options[OPTION]` reads any of them, or gives its default."""
+
+    def __init__(self, **values: object) -> None:
+        self._values = values
+        self.section = self[SECTION]
+        self.min_duration_us = self[MIN_DURATION]
+        self.metric = self[METRIC]
+        self.share = self[SHARE]
+
+    def __getitem__(self, option: Option[T]) -> T:
+        return cast(T, self._values.get(option.key, option.default))
 
 
 @dataclass(frozen=True)
@@ -29,10 +34,20 @@ class Exporter:
     media_type: str
     # Yields the file piece by piece, and raises CollectorError before the first piece if it can.
     write: Callable[[Profile, ExportOptions], Iterator[bytes]]
-    # The fields of ExportOptions that it heeds.
-    options: tuple[str, ...] = ("section",)
+    # The options that `write` heeds.
+    takes: tuple[Option[object], ...] = (SECTION,)
     # It holds single calls only, so it lacks those that were too short for the timeline.
     timeline_only: bool = False
+
+    @property
+    def options(self) -> dict[str, Option[object]]:
+        return {option.name: option for option in self.takes}
+
+    def parse_options(self, texts: Mapping[str, str]) -> ExportOptions:
+        """Each key of `texts` must be in `options`."""
+        return ExportOptions(
+            **{self.options[name].key: self.options[name].parse(texts[name]) for name in texts}
+        )
 
     @property
     def is_binary(self) -> bool:

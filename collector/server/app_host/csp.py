@@ -7,7 +7,9 @@ import re
 import secrets
 from urllib.parse import urlsplit
 
-HEADERS = (b"content-security-policy", b"content-security-policy-report-only")
+from starlette.datastructures import MutableHeaders
+
+_HEADERS = ("content-security-policy", "content-security-policy-report-only")
 NONCE = secrets.token_urlsafe(16)
 
 # Where the browser looks for each directive, in order.
@@ -38,6 +40,12 @@ def sources_for(directives: dict[str, list[str]], name: str) -> list[str] | None
 
 def widen(policies: str, collector_url: str) -> str:
     return ", ".join(_widen_one(policy, collector_url) for policy in policies.split(","))
+
+
+def widen_headers(headers: MutableHeaders, collector_url: str) -> None:
+    for name in _HEADERS:
+        if policies := headers.getlist(name):
+            headers[name] = widen(",".join(policies), collector_url)
 
 
 def widen_meta_tags(page: str, collector_url: str) -> str:

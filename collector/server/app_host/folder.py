@@ -7,9 +7,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from flask import Flask, redirect, request, send_file
+from starlette.types import ASGIApp
 from werkzeug import Response
 
-from collector.server.http.asgi import App, from_flask
+from collector.server.http.asgi import from_flask
 
 INDEX = "index.html"
 # The system's own table can lack these, or be wrong, as on Windows.
@@ -32,7 +33,7 @@ def folder_app(
     *,
     follow_symlinks: bool = False,
     warn: Callable[[str], None] = lambda _text: None,
-) -> App:
+) -> ASGIApp:
     """`mounts` maps a URL prefix, such as `""` or `"pyodide/"`, to a folder."""
     app = Flask(__name__, static_folder=None)
     roots = {prefix: mounts[prefix].resolve() for prefix in sorted(mounts, key=len, reverse=True)}

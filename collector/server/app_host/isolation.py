@@ -1,30 +1,25 @@
 """The headers that give a page shared memory and full resource timings."""
 
-from collector.server.http.asgi import App, Message, Receive, Scope, Send, header
+from functools import partial
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp
+
+from collector.server.http.asgi import routed, with_response_headers
 
 
-def with_profiling_headers(app: App, *, isolate: bool) -> App:
+def with_profiling_headers(app: ASGIApp, *, isolate: bool) -> ASGIApp:
     """A header that the app sends itself is left as it is."""
 
-    async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                present = {key.lower() for key, _ in message["headers"]}
-                own = [(key, value) for key, value in _headers(scope, isolate).items() if key not in present]
-                message = {**message, "headers": [*message["headers"], *own]}
-            await send(message)
+    def add(request: Headers, response: MutableHeaders) -> None:
+        response.setdefault("timing-allow-origin", "*")
+        if isolate:
+            # `credentialless` breaks fewer cross-origin loads, but Safari's engine lacks it.
+            agent = request.get("user-agent", "")
+            is_webkit = "AppleWebKit" in agent and "Chrome/" not in agent
+            response.setdefault("cross-origin-opener-policy", "same-origin")
+            response.setdefault(
+                "cross-origin-embedder-policy", "require-corp" if is_webkit else "credentialless"
+            )
 
-        await app(scope, receive, send_with_headers)
-
-    return wrapped
-
-
-def _headers(scope: Scope, isolate: bool) -> dict[bytes, bytes]:
-    headers = {b"timing-allow-origin": b"*"}
-    if isolate:
-        # `credentialless` breaks fewer cross-origin loads, but Safari's engine lacks it.
-        agent = header(scope["headers"], "user-agent") or ""
-        is_webkit = "AppleWebKit" in agent and "Chrome/" not in agent
-        headers[b"cross-origin-opener-policy"] = b"same-origin"
-        headers[b"cross-origin-embedder-policy"] = b"require-corp" if is_webkit else b"credentialless"
-    return headers
+    return routed(lambda request: with_response_headers(app, partial(add, request.headers)))

@@ -11,11 +11,20 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.responses import StreamingResponse
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
 from collector.server.http.access import COOKIE_PREFIX, is_loopback
-from collector.server.http.asgi import Headers, Receive, Scope, Send, header, request_body, respond, without
+from collector.server.http.asgi import (
+    routed,
+    text_response,
+    without,
+)
 
 _HOP_BY_HOP = (
     "connection",
@@ -33,7 +42,7 @@ _HANDSHAKE = (
     "sec-websocket-extensions",
     "sec-websocket-protocol",
 )
-_OWN_COOKIE = re.compile(rf"{COOKIE_PREFIX}\d+=[^;]*;? *".encode())
+_OWN_COOKIE = re.compile(rf"{COOKIE_PREFIX}\d+=[^;]*;? *")
 
 
 class _Connect(connect):
@@ -45,7 +54,7 @@ class _Connect(connect):
 class Proxy:
     def __init__(self, upstream: str) -> None:
         parts = urlsplit(upstream)
-        self._authority = parts.netloc.rpartition("@")[2]
+        self._authority = parts.netloc.rpartition("@")[2].encode("idna").decode()
         self._origin = f"{parts.scheme}://{self._authority}"
         self._tls = ssl.create_default_context()
         if is_loopback(parts.hostname):
@@ -60,69 +69,57 @@ class Proxy:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         target = scope["raw_path"] + (b"?" + scope["query_string"] if scope["query_string"] else b"")
         if not target.startswith(b"/"):
-            await respond(scope, send, 400, "This is not a general proxy. Ask for a path.")
+            refusal = text_response("This is not a general proxy. Ask for a path.", 400)
+            await routed(lambda _request: refusal)(scope, receive, send)
         elif scope["type"] == "websocket":
-            await self._relay_socket(scope, target, receive, send)
+            await self._relay_socket(WebSocket(scope, receive, send), target)
         else:
-            await self._relay_request(scope, target, receive, send)
+            with suppress(ClientDisconnect):
+                await self._relay_request(Request(scope, receive), target, send)
 
-    def _request_headers(self, scope: Scope) -> Headers:
+    def _request_headers(self, request: HTTPConnection) -> Headers:
         """As if the browser had asked the dev server itself, which may check `Host` and `Origin`."""
-        own_origin = f"http://{header(scope['headers'], 'host')}".encode()
-        headers = [(b"host", self._authority.encode("idna"))]
-        for key, value in without(scope["headers"], "host", *_HOP_BY_HOP):
-            if key in (b"origin", b"referer"):
-                value = _rebase(value, own_origin, self._origin.encode())
-            headers.append((key, _OWN_COOKIE.sub(b"", value) if key == b"cookie" else value))
+        headers = MutableHeaders({"host": self._authority})
+        for key, value in without(request.headers, "host", *_HOP_BY_HOP).items():
+            if key in ("origin", "referer"):
+                value = _rebase(value, _own_origin(request), self._origin)
+            headers.append(key, _OWN_COOKIE.sub("", value) if key == "cookie" else value)
         return headers
 
-    async def _relay_request(self, scope: Scope, target: bytes, receive: Receive, send: Send) -> None:
-        has_body = any(header(scope["headers"], name) for name in ("content-length", "transfer-encoding"))
-        request = httpx.Request(
-            scope["method"],
+    async def _relay_request(self, request: Request, target: bytes, send: Send) -> None:
+        has_body = "content-length" in request.headers or "transfer-encoding" in request.headers
+        outgoing = httpx.Request(
+            request.method,
             self._origin,
-            headers=self._request_headers(scope),
-            content=request_body(receive) if has_body else None,
+            headers=self._request_headers(request).raw,
+            content=request.stream() if has_body else None,
             extensions={"target": target, "timeout": {"connect": 10}},
         )
         try:
-            response = await self._transport.handle_async_request(request)
+            answer = await self._transport.handle_async_request(outgoing)
         except httpx.HTTPError as error:
             reason = str(error) or type(error).__name__
             text = f"{self._origin} did not answer ({reason}). Start the dev server and reload."
-            return await respond(scope, send, 502, text)
-        own_origin = f"http://{header(scope['headers'], 'host')}".encode()
-        headers = [
-            (
-                key.lower(),
-                _rebase(value, self._origin.encode(), own_origin) if key.lower() == b"location" else value,
-            )
-            for key, value in without(response.headers.raw, *_HOP_BY_HOP)
-        ]
-
-        async def forward() -> None:
-            await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
-            async for chunk in response.aiter_raw():
-                await send({"type": "http.response.body", "body": chunk, "more_body": True})
-            await send({"type": "http.response.body"})
-
+            return await text_response(text, 502)(request.scope, request.receive, send)
+        response = StreamingResponse(answer.aiter_raw(), answer.status_code)
+        headers = Headers(raw=[(key.lower(), value) for key, value in answer.headers.raw])
+        response.raw_headers = without(headers, *_HOP_BY_HOP).raw
+        if location := headers.get("location"):
+            response.headers["location"] = _rebase(location, self._origin, _own_origin(request))
         try:
             # An event stream never ends by itself.
-            await _until_either_ends(forward(), _disconnection(receive))
+            await _until_either_ends(
+                response.stream_response(send), response.listen_for_disconnect(request.receive)
+            )
         finally:
-            await response.aclose()
-        return None
+            await answer.aclose()
 
-    async def _relay_socket(self, scope: Scope, target: bytes, receive: Receive, send: Send) -> None:
-        await receive()
-        headers = without(self._request_headers(scope), *_HANDSHAKE)
+    async def _relay_socket(self, page: WebSocket, target: bytes) -> None:
         try:
             upstream = await _Connect(
                 f"ws{self._origin.removeprefix('http')}{target.decode('latin-1')}",
-                subprotocols=scope["subprotocols"] or None,
-                additional_headers=[
-                    (key.decode("latin-1"), value.decode("latin-1")) for key, value in headers
-                ],
+                subprotocols=page["subprotocols"] or None,
+                additional_headers=without(self._request_headers(page), *_HANDSHAKE).items(),
                 user_agent_header=None,
                 proxy=None,
                 max_size=None,
@@ -130,33 +127,32 @@ class Proxy:
                 ssl=self._tls if self._origin.startswith("https") else None,
             )
         except (OSError, WebSocketException):
-            await send({"type": "websocket.close"})
+            await page.close()
             return
         async with upstream:
-            await send({"type": "websocket.accept", "subprotocol": upstream.subprotocol})
-            await _until_either_ends(_socket_to_page(upstream, send), _socket_from_page(upstream, receive))
+            await page.accept(upstream.subprotocol)
+            await _until_either_ends(_socket_to_page(upstream, page), _socket_from_page(upstream, page))
 
 
-def _rebase(url: bytes, old: bytes, new: bytes) -> bytes:
-    return new + url[len(old) :] if url == old or url.startswith((old + b"/", old + b"?")) else url
+def _own_origin(request: HTTPConnection) -> str:
+    return f"http://{request.headers.get('host')}"
 
 
-async def _disconnection(receive: Receive) -> None:
-    while (await receive())["type"] != "http.disconnect":
-        pass
+def _rebase(url: str, old: str, new: str) -> str:
+    return new + url[len(old) :] if url == old or url.startswith((f"{old}/", f"{old}?")) else url
 
 
-async def _socket_to_page(upstream: ClientConnection, send: Send) -> None:
+async def _socket_to_page(upstream: ClientConnection, page: WebSocket) -> None:
     with suppress(WebSocketException):
         async for data in upstream:
-            await send({"type": "websocket.send", "text" if isinstance(data, str) else "bytes": data})
+            await (page.send_text(data) if isinstance(data, str) else page.send_bytes(data))
     # 1005 and 1006 describe a missing code, and may not be sent.
-    code = {1005: 1000, 1006: 1011, None: 1011}.get(upstream.close_code, upstream.close_code)
-    await send({"type": "websocket.close", "code": code, "reason": upstream.close_reason})
+    code = upstream.close_code or 1006
+    await page.close({1005: 1000, 1006: 1011}.get(code, code), upstream.close_reason)
 
 
-async def _socket_from_page(upstream: ClientConnection, receive: Receive) -> None:
-    while (event := await receive())["type"] == "websocket.receive":
+async def _socket_from_page(upstream: ClientConnection, page: WebSocket) -> None:
+    while (event := await page.receive())["type"] == "websocket.receive":
         await upstream.send(event["text"] if event.get("text") is not None else event["bytes"])
 
 

@@ -10,9 +10,16 @@ import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
 from collector.errors import UsageError
 from collector.server.app_host.folder import folder_app
-from collector.server.http.asgi import App, Receive, Scope, Send, respond
+from collector.server.http.asgi import (
+    routed,
+    text_response,
+)
 
 DEFAULT_PYODIDE = "https://cdn.jsdelivr.net/pyodide/v314.0.8/full/"
 # The page sets this to `{error}` when the script is over; `error` is null if all went well.
@@ -34,7 +41,7 @@ def pyodide_folder(text: str) -> Path:
     return folder
 
 
-def script_app(script: Path, pyodide: str | None, warn: Callable[[str], None]) -> App:
+def script_app(script: Path, pyodide: str | None, warn: Callable[[str], None]) -> ASGIApp:
     location = pyodide or (str(_INSTALLED_PYODIDE) if _INSTALLED_PYODIDE.is_dir() else DEFAULT_PYODIDE)
     is_url = location.startswith(("http://", "https://"))
     files = folder_app({} if is_url else {"pyodide/": pyodide_folder(location)}, follow_symlinks=True)
@@ -44,20 +51,16 @@ def script_app(script: Path, pyodide: str | None, warn: Callable[[str], None]) -
     settings = json.dumps({"pyodide": f"{base}/", "script": script.name, "outcome": OUTCOME})
     page = _PAGE.read_text(encoding="utf-8").replace("SETTINGS", settings.replace("<", "\\u003c"))
 
-    async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] == "/":
-            await respond(scope, send, 200, page, "text/html")
-        elif scope["path"] == "/files.zip":
-            await send(
-                {"type": "http.response.start", "status": 200, "headers": [(b"cache-control", b"no-store")]}
-            )
-            await send(
-                {"type": "http.response.body", "body": await asyncio.to_thread(_archive, script, warn)}
-            )
-        else:
-            await files(scope, receive, send)
+    async def archive(scope: Scope, receive: Receive, send: Send) -> None:
+        content = await asyncio.to_thread(_archive, script, warn)
+        await Response(content, headers={"cache-control": "no-store"})(scope, receive, send)
 
-    return app
+    def route(request: HTTPConnection) -> ASGIApp:
+        if request["type"] != "http" or request["path"] == "/":
+            return text_response(page, media_type="text/html")
+        return archive if request["path"] == "/files.zip" else files
+
+    return routed(route)
 
 
 def _archive(script: Path, warn: Callable[[str], None]) -> bytes:

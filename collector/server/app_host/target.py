@@ -9,11 +9,11 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
+from starlette.types import ASGIApp
+
 from collector.errors import CollectorError, UsageError
 from collector.server.app_host.folder import INDEX, folder_app
-from collector.server.app_host.proxy import Proxy
 from collector.server.app_host.python_script import pyodide_folder, script_app
-from collector.server.http.asgi import App
 
 _HOST_AND_PORT = re.compile(r"(localhost|[\d.]+|\[::1\]):\d+(/.*)?")
 _PAGE_SUFFIXES = (".html", ".htm")
@@ -69,8 +69,11 @@ class Target:
             )
             raise CollectorError(f"{self.path} has no {INDEX}. {remedy}")
 
-    def app(self, warn: Callable[[str], None]) -> App:
+    def app(self, warn: Callable[[str], None]) -> ASGIApp:
         if self.path is None:
+            # Imported late, because its WebSocket client would slow the start of every command.
+            from collector.server.app_host.proxy import Proxy
+
             return Proxy(str(self.url))
         if self.is_script:
             return script_app(self.path, self.pyodide, warn)
@@ -83,7 +86,7 @@ class Target:
 def _checked_url(text: str) -> str:
     try:
         parts = urlsplit(text)
-        if parts.hostname and parts.port != 0:
+        if parts.hostname and parts.hostname.encode("idna") and parts.port != 0:
             return parts.geturl()
     except ValueError:
         pass

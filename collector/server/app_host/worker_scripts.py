@@ -6,8 +6,9 @@ import json
 import re
 from dataclasses import dataclass
 
+from starlette.types import Scope
+
 from collector.base.assets import asset_path
-from collector.server.http.asgi import Scope
 
 SHIM_PATH = "/__wasmscope__/shim.js"
 _PARAMETER = re.compile(rb"(?:^|&)__wasmscope__=(classic|module),[^&]*$")

@@ -7,12 +7,16 @@ import hmac
 import ipaddress
 from collections.abc import Iterable
 from dataclasses import dataclass
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import urlencode, urlsplit
 
-from werkzeug.http import parse_cookie
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp
 
 from collector.errors import UsageError
-from collector.server.http.asgi import App, Receive, Scope, Send, header, respond
+from collector.server.http.asgi import (
+    routed,
+    text_response,
+)
 
 COOKIE_PREFIX = "wasmscope_token_"
 _SHORTEST_TOKEN = 12
@@ -72,9 +76,9 @@ class Access:
         """Lets a page record. The app sees it, so it must not lead back to the token that reads profiles."""
         return self.token and hashlib.sha256(f"page {self.token}".encode()).hexdigest()[:32]
 
-    def accepts_host(self, scope: Scope) -> bool:
+    def accepts_host(self, request: HTTPConnection) -> bool:
         """Any other name may be a website's own, pointed at this machine."""
-        return self.token is not None or is_loopback(host_name(header(scope["headers"], "host")))
+        return self.token is not None or is_loopback(host_name(request.headers.get("host")))
 
     def may_record(self, origin: str | None) -> bool:
         return (
@@ -85,50 +89,48 @@ class Access:
         )
 
 
-def is_same_origin(scope: Scope) -> bool:
+def is_same_origin(request: HTTPConnection) -> bool:
     """False for a request made by another origin's page. Following a link to the UI is allowed."""
-    headers = scope["headers"]
-    origin = header(headers, "origin")
-    if origin is not None and origin.partition("://")[2] != header(headers, "host"):
+    headers = request.headers
+    if "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host"):
         return False
-    is_link = header(headers, "sec-fetch-dest") == "document" and scope.get("method") == "GET"
-    return is_link or header(headers, "sec-fetch-site") in (None, "none", "same-origin")
+    is_link = headers.get("sec-fetch-dest") == "document" and request.get("method") == "GET"
+    return is_link or headers.get("sec-fetch-site") in (None, "none", "same-origin")
 
 
 def same_secret(given: str | None, secret: str) -> bool:
     return given is not None and hmac.compare_digest(given.encode(), secret.encode())
 
 
-def guarded(app: App, access: Access, secret: str | None) -> App:
+def guarded(app: ASGIApp, access: Access, secret: str | None) -> ASGIApp:
     """Checks `Host`, and asks for any `secret`: once in the URL and then by cookie, or as a bearer token."""
 
-    async def check(scope: Scope, receive: Receive, send: Send) -> None:
-        if not access.accepts_host(scope):
+    def check(request: HTTPConnection) -> ASGIApp:
+        if not access.accepts_host(request):
             text = (
                 "wasmscope answers only to localhost. To use another name, start it with --host and --token."
             )
-            return await respond(scope, send, 403, text)
+            return text_response(text, 403)
         if secret is None:
-            return await app(scope, receive, send)
-        cookie = f"{COOKIE_PREFIX}{scope['server'][1]}"
+            return app
+        cookie = f"{COOKIE_PREFIX}{request['server'][1]}"
         # Not the secret itself, which may hold characters that a cookie cannot.
         proof = hashlib.sha256(f"cookie {secret}".encode()).hexdigest()
-        bearer = (header(scope["headers"], "authorization") or "").removeprefix("Bearer ")
-        cookies = parse_cookie(header(scope["headers"], "cookie"))
-        query = parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True)
-        if scope["type"] == "http" and any(
-            key == "token" and same_secret(value, secret) for key, value in query
-        ):
-            rest = urlencode([(key, value) for key, value in query if key != "token"])
-            location = b"/" + scope["raw_path"].lstrip(b"/\\") + (f"?{rest}" if rest else "").encode()
-            remember = f"{cookie}={proof}; Path=/; HttpOnly; SameSite=Lax".encode()
-            return await respond(
-                scope, send, 307, "", headers=[(b"location", location), (b"set-cookie", remember)]
-            )
-        if same_secret(bearer, secret) or same_secret(cookies.get(cookie), proof):
-            return await app(scope, receive, send)
-        return await respond(
-            scope, send, 401, "A token is needed. Open the URL that `collector serve` printed."
-        )
+        tokens = request.query_params.getlist("token")
+        if request["type"] == "http" and any(same_secret(token, secret) for token in tokens):
+            response = text_response("", 307, headers={"location": _location_without_token(request)})
+            response.set_cookie(cookie, proof, httponly=True, samesite="lax")
+            return response
+        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+        if same_secret(bearer, secret) or same_secret(request.cookies.get(cookie), proof):
+            return app
+        return text_response("A token is needed. Open the URL that `collector serve` printed.", 401)
 
-    return check
+    return routed(check)
+
+
+def _location_without_token(request: HTTPConnection) -> str:
+    """It starts with one slash, since two would name another host."""
+    path = request["raw_path"].decode("latin-1").lstrip("/\\")
+    query = urlencode([(key, value) for key, value in request.query_params.multi_items() if key != "token"])
+    return f"/{path}?{query}" if query else f"/{path}"

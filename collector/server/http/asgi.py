@@ -1,51 +1,63 @@
-"""The little of ASGI that the servers share."""
+"""Ways to put ASGI apps together, which the servers share."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, MutableMapping
+from collections.abc import Callable, Mapping
 from typing import Any, cast
 
 from a2wsgi import WSGIMiddleware
 from flask import Flask
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
-Scope = MutableMapping[str, Any]
-Message = MutableMapping[str, Any]
-Receive = Callable[[], Awaitable[Message]]
-Send = Callable[[Message], Awaitable[None]]
-App = Callable[[Scope, Receive, Send], Awaitable[None]]
-Headers = list[tuple[bytes, bytes]]
+# For the layers above the server, which may not import Starlette.
+App = ASGIApp
 
 _REQUEST_THREADS = 16
+_TEXT_HEADERS = {"x-content-type-options": "nosniff", "cache-control": "no-store"}
 
 
-def from_flask(app: Flask) -> App:
-    return cast(App, WSGIMiddleware(cast(Any, app), workers=_REQUEST_THREADS))
+def from_flask(app: Flask) -> ASGIApp:
+    return cast(ASGIApp, WSGIMiddleware(cast(Any, app), workers=_REQUEST_THREADS))
 
 
-def header(headers: Iterable[tuple[bytes, bytes]], name: str) -> str | None:
-    wanted = name.encode()
-    return next((value.decode("latin-1") for key, value in headers if key.lower() == wanted), None)
+def text_response(
+    text: str, status: int = 200, media_type: str = "text/plain", headers: Mapping[str, str] | None = None
+) -> Response:
+    return Response(text, status, {**_TEXT_HEADERS, **(headers or {})}, media_type)
 
 
-def without(headers: Iterable[tuple[bytes, bytes]], *names: str) -> Headers:
-    unwanted = {name.encode() for name in names}
-    return [(key, value) for key, value in headers if key.lower() not in unwanted]
+def routed(choose: Callable[[HTTPConnection], ASGIApp]) -> ASGIApp:
+    """`choose` gives the app or the response for each request. A response to a WebSocket closes it."""
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        chosen = choose(HTTPConnection(scope))
+        if scope["type"] == "websocket" and isinstance(chosen, Response):
+            chosen = WebSocketClose()
+        await chosen(scope, receive, send)
+
+    return app
 
 
-async def request_body(receive: Receive) -> AsyncIterator[bytes]:
-    while True:
-        event = await receive()
-        yield event.get("body", b"")
-        if not event.get("more_body"):
-            return
+def with_scope(app: ASGIApp, **changes: object) -> ASGIApp:
+    return lambda scope, receive, send: app({**scope, **changes}, receive, send)
 
 
-async def respond(
-    scope: Scope, send: Send, status: int, text: str, kind: str = "text/plain", headers: Headers | None = None
-) -> None:
-    """A whole response. A WebSocket request is closed instead."""
-    if scope["type"] == "websocket":
-        await send({"type": "websocket.close"})
-        return
-    own = [(b"content-type", f"{kind}; charset=utf-8".encode()), (b"x-content-type-options", b"nosniff")]
-    own.append((b"cache-control", b"no-store"))
-    await send({"type": "http.response.start", "status": status, "headers": own + (headers or [])})
-    await send({"type": "http.response.body", "body": text.encode()})
+def with_response_headers(app: ASGIApp, edit: Callable[[MutableHeaders], None]) -> ASGIApp:
+    async def edited(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_edited(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                edit(MutableHeaders(scope=message))
+            await send(message)
+
+        await app(scope, receive, send_edited)
+
+    return edited
+
+
+def without(headers: Headers, *names: str) -> MutableHeaders:
+    kept = headers.mutablecopy()
+    for name in names:
+        del kept[name]
+    return kept

@@ -6,17 +6,18 @@ import asyncio
 from contextlib import suppress
 from typing import Any
 
+from starlette.status import WS_1008_POLICY_VIOLATION, WS_1009_MESSAGE_TOO_BIG
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
 from collector.capture.ingest import wire
 from collector.capture.ingest.hub import Hub
 from collector.capture.ingest.live_recording import LiveRecording, Peer
 from collector.errors import CollectorError
 from collector.server.http.access import Access
-from collector.server.http.asgi import Receive, Scope, Send, header
 
 MAX_CONNECTIONS = 512
 _HELLO_WAIT_SECONDS = 10
-_POLICY_VIOLATION = 1008
-_MESSAGE_TOO_BIG = 1009
 
 
 class PageSocket:
@@ -27,15 +28,15 @@ class PageSocket:
         self._refusals: set[str] = set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await receive()
+        socket = WebSocket(scope, receive, send)
         # Accepted even if it will be refused, because a page cannot read why a handshake failed.
-        await send({"type": "websocket.accept"})
+        await socket.accept()
         self._connections += 1
         try:
-            self._admit(header(scope["headers"], "origin"))
-            await self._serve(receive, send)
+            self._admit(socket.headers.get("origin"))
+            await self._serve(socket)
         except (wire.WireError, CollectorError) as error:
-            await self._refuse(send, str(error).rstrip("."))
+            await self._refuse(socket, str(error).rstrip("."))
         except ConnectionError:
             pass
         finally:
@@ -48,7 +49,7 @@ class PageSocket:
         if self._connections > MAX_CONNECTIONS:
             raise wire.WireError(f"{MAX_CONNECTIONS} threads are connected already. Close some tabs")
 
-    async def _serve(self, receive: Receive, send: Send) -> None:
+    async def _serve(self, socket: WebSocket) -> None:
         loop = asyncio.get_running_loop()
         outbox: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
 
@@ -57,16 +58,16 @@ class PageSocket:
                 loop.call_soon_threadsafe(outbox.put_nowait, message)
 
         try:
-            first = await asyncio.wait_for(_next_message(receive), _HELLO_WAIT_SECONDS)
+            first = await asyncio.wait_for(_next_message(socket), _HELLO_WAIT_SECONDS)
         except TimeoutError:
             raise ConnectionError("no hello") from None
         live, peer = await asyncio.to_thread(self._hub.connect, wire.Hello.read(wire.decode(first)), post)
-        sender = asyncio.create_task(_keep_sending(outbox, send))
+        sender = asyncio.create_task(_keep_sending(outbox, socket))
         fault = None
         try:
             while True:
                 # One at a time: a collector that lags then holds back the page, not more memory.
-                await asyncio.to_thread(_apply, live, peer, await _next_message(receive))
+                await asyncio.to_thread(_apply, live, peer, await _next_message(socket))
         except wire.WireError as error:
             fault = str(error)
             raise
@@ -74,24 +75,24 @@ class PageSocket:
             sender.cancel()
             await asyncio.to_thread(live.disconnect, peer, fault)
 
-    async def _refuse(self, send: Send, reason: str) -> None:
+    async def _refuse(self, socket: WebSocket, reason: str) -> None:
         if reason not in self._refusals and len(self._refusals) < MAX_CONNECTIONS:
             self._refusals.add(reason)
             self._hub.listener.problem(f"A page was refused: {reason}.")
         refusal = {"type": "refused", "reason": f"the app runs unprofiled, because {reason}."}
-        with suppress(OSError, RuntimeError):  # It has gone already.
-            await send({"type": "websocket.send", "bytes": wire.encode(refusal)})
-            await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
+        with suppress(WebSocketDisconnect, RuntimeError):  # It has gone already.
+            await socket.send_bytes(wire.encode(refusal))
+            await socket.close(WS_1008_POLICY_VIOLATION)
 
 
 def _apply(live: LiveRecording, peer: Peer, data: bytes) -> None:
     live.receive(peer, wire.decode(data))
 
 
-async def _next_message(receive: Receive) -> bytes:
-    event = await receive()
+async def _next_message(socket: WebSocket) -> bytes:
+    event = await socket.receive()
     if event["type"] == "websocket.disconnect":
-        if event.get("code") == _MESSAGE_TOO_BIG:
+        if event.get("code") == WS_1009_MESSAGE_TOO_BIG:
             raise wire.WireError(f"a message is larger than {wire.MAX_MESSAGE_BYTES >> 20} MB")
         raise ConnectionError("the page has gone")
     if event.get("bytes") is None:
@@ -100,7 +101,7 @@ async def _next_message(receive: Receive) -> bytes:
     return data
 
 
-async def _keep_sending(outbox: asyncio.Queue[dict[str, Any]], send: Send) -> None:
-    with suppress(OSError, RuntimeError):  # The receiving side notices that the page has gone.
+async def _keep_sending(outbox: asyncio.Queue[dict[str, Any]], socket: WebSocket) -> None:
+    with suppress(WebSocketDisconnect, RuntimeError):  # The receiving side notices that the page has gone.
         while True:
-            await send({"type": "websocket.send", "bytes": wire.encode(await outbox.get())})
+            await socket.send_bytes(wire.encode(await outbox.get()))

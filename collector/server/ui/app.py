@@ -3,27 +3,32 @@
 from collections.abc import Mapping, Sequence
 
 from flask import Flask
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp
 
 from collector.capture.ingest.hub import Hub
 from collector.capture.ingest.live_recording import LiveRecording
 from collector.errors import CollectorError
 from collector.server.http.access import Access, guarded, is_same_origin
-from collector.server.http.asgi import App, Receive, Scope, Send, from_flask, respond
+from collector.server.http.asgi import (
+    from_flask,
+    routed,
+    text_response,
+)
 from collector.server.ui import Catalog, LiveFilter, LiveState, create_blueprint
 
 
-def create_ui_app(catalog: Catalog, access: Access, hub: Hub | None = None) -> App:
+def create_ui_app(catalog: Catalog, access: Access, hub: Hub | None = None) -> ASGIApp:
     flask_app = Flask(__name__, static_folder=None)
     flask_app.register_blueprint(create_blueprint(catalog, _HubControls(hub) if hub else None))
     inner = from_flask(flask_app)
 
-    async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or not is_same_origin(scope):
-            await respond(scope, send, 403, "Only wasmscope's own pages may read or change profiles.")
-        else:
-            await inner(scope, receive, send)
+    def check_origin(request: HTTPConnection) -> ASGIApp:
+        if request["type"] == "http" and is_same_origin(request):
+            return inner
+        return text_response("Only wasmscope's own pages may read or change profiles.", 403)
 
-    return guarded(app, access, access.token)
+    return guarded(routed(check_origin), access, access.token)
 
 
 class _HubControls:

@@ -8,11 +8,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import IO
 
+from collector.capture.importers.registry import import_profile
 from collector.errors import CollectorError, UsageError
 from collector.store.folder import LATEST, Store, new_profile_id
-from collector.store.history.runs import read_run
-from collector.store.reader import open_profile
-from collector.store.schema import ProfileFileError
 
 
 class UnknownProfileError(CollectorError):
@@ -73,22 +71,15 @@ class Catalog:
         return self.path(profile_id)
 
     def add(self, content: IO[bytes], file_name: str) -> str:
-        """Keep a copy of an uploaded profile, if it is one, and return its id."""
+        """Keep an uploaded file as a profile, if an importer reads it, and return its id."""
         profile_id = new_profile_id()
         path = self.store.path_for(profile_id)
-        draft = path.with_name(f".{path.name}.upload")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                with draft.open("wb") as file:
-                    shutil.copyfileobj(content, file)
-                read_run(draft)
-                open_profile(draft)
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
-        except ProfileFileError as error:
-            raise UsageError(str(error).replace(str(draft), file_name)) from error
+            # An importer may seek, which a request's body cannot. The system's own folder may be in memory.
+            with tempfile.TemporaryFile(dir=path.parent) as upload:
+                shutil.copyfileobj(content, upload)
+                import_profile(upload, file_name, path)
         except OSError as error:
             raise CollectorError(
                 f"Cannot write to {path.parent}: {error.strerror}. Free some space or use another store."

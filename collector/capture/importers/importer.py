@@ -1,0 +1,18 @@
+"""What an importer is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+HEAD_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class Importer:
+    # What messages call such a file, as in "a wasmscope profile".
+    title: str
+    # Judges by the file's first HEAD_BYTES.
+    recognises: Callable[[bytes], bool]
+    # Reads the file and writes a profile at the path. Raises ValueError, with the cause, if the file is bad.
+    write: Callable[[IO[bytes], Path], None]
