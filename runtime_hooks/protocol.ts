@@ -1,8 +1,6 @@
 // What the page and the collector say to each other. docs/wire-format.md is the reference.
 // Times are whole microseconds on the sending thread's `performance.now()` clock.
 
-import type { Fields } from "./warnings";
-
 export const WIRE_VERSION = 1;
 
 export interface Rule {
@@ -117,7 +115,8 @@ export type Message =
   | { type: "module"; firstId: number; count: number; hash: string }
   | { type: "source"; key: string; text: string }
   | { type: "filter-use"; matched: string[]; seen: string[] }
-  | { type: "warning"; code: string; message: string; fields: Fields }
+  // `fields` is the JSON text of an object.
+  | { type: "warning"; code: string; message: string; fields: string }
   | { type: "dropped"; count: number }
   | { type: "state"; paused: boolean }
   | { type: "synced"; token: number; time: number }

@@ -117,7 +117,7 @@ export class Session {
     if (this.stopped || this.warnings.has(message) || this.warnings.size >= MAX_WARNINGS) return;
     this.warnings.add(message);
     console.warn(`wasmscope: ${message}`);
-    this.send({ type: "warning", code, message, fields });
+    this.send({ type: "warning", code, message, fields: JSON.stringify(fields) });
   }
 
   /** Run profiler code that must not throw into the app. */

@@ -1,7 +1,7 @@
 // Every warning that the shim gives: its kind, its fields and its sentence, which should give the remedy.
 // The collector's own kinds are in collector/model/notices.py.
 
-export type Fields = Record<string, string | number | boolean | undefined>;
+type Fields = Record<string, string | number | boolean | undefined>;
 
 const DOTNET_CAUSES = {
   threads: () => "it uses threads. Build it with WasmEnableThreads set to false.",

@@ -9,7 +9,7 @@ from collector.automation.results import Results, load
 from collector.automation.settings import Settings
 from collector.capture.options import project_options
 from collector.errors import CollectorError
-from collector.model.profile import Notice
+from collector.model.notices import incomplete
 from collector.server.embedded import ANSWER_WAIT_SECONDS, embedded_recording
 from collector.store.folder import Store
 
@@ -56,5 +56,4 @@ class Session:
             if error is None:
                 self.embedded.finish()
             else:
-                text = f"The recording is incomplete: the steps ended with {type(error).__name__}."
-                self.embedded.cut_short("failed", Notice("incomplete", text))
+                self.embedded.cut_short("failed", incomplete(cause="steps", error=type(error).__name__))

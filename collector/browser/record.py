@@ -14,7 +14,7 @@ from collector.browser.page_run import PageListener, PageRun, RunSettings
 from collector.capture.ingest.hub import HubListener
 from collector.capture.options import RecordingOptions
 from collector.errors import CollectorError
-from collector.model.profile import Notice
+from collector.model.notices import incomplete
 from collector.server.app_host.injection import Injection
 from collector.server.app_host.isolation import with_profiling_headers
 from collector.server.app_host.target import Target
@@ -72,7 +72,7 @@ def record(
         stack.callback(run.close)
         if cut_short := _supervise(run, recording, settings.timeout, listener):
             reason, failure = cut_short
-            notice = Notice("incomplete", f"The recording is incomplete. {failure}"[:2000])
+            notice = incomplete(cause="run", error=str(failure))
             return RunResult(recording.cut_short(reason, notice), failure)
         path = recording.finish()
         return RunResult(path, None if path else CollectorError(_NO_WASM))

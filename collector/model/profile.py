@@ -58,10 +58,14 @@ class Thread:
 
 @dataclass(frozen=True)
 class Notice:
-    """Something that was dropped, repaired or guessed. The message includes the remedy."""
+    """Something that was dropped, repaired or guessed. Make one with a function of `model/notices.py`."""
 
+    # Its kind.
     code: str
+    # The sentence, with the remedy. Code reads the kind and the fields, never this.
     message: str
+    # JSON values. They are not compared, so that a sentence is said only once.
+    fields: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 from collector.analysis.totals import function_totals
+from collector.model.notices import unnamed_functions
 from collector.model.profile import Notice, Profile
 from collector.symbols.source import Origin
 from collector.symbols.toolchain import build_advice
-
-UNNAMED = "unnamed-functions"
 
 
 @dataclass(frozen=True)
@@ -33,10 +32,5 @@ def name_coverage(profile: Profile) -> Coverage:
         module, count = modules.get(digest), len(unnamed[digest])
         name = module.name if module else profile.functions[unnamed[digest][0]].module
         advice = build_advice(str(module.facts.get("toolchain")) if module else "")
-        functions = "1 function has" if count == 1 else f"{count:,} functions have"
-        message = (
-            f"In {name}, {functions} no name ({shares[digest]:.1%} of the time). {advice} "
-            "If you have this build's symbols, `collector symbolize` adds them to this profile."
-        )
-        notices.append(Notice(UNNAMED, message))
+        notices.append(unnamed_functions(module=name, count=count, share=shares[digest], advice=advice))
     return Coverage(max(1 - sum(shares.values()), 0.0), notices)

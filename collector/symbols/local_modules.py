@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from collector.errors import CollectorError
+from collector.model.notices import SYMBOLS_MISMATCH
 from collector.model.profile import Notice
 from collector.symbols.decoding import decompressed
 from collector.symbols.files import SymbolLibrary, read_file
@@ -57,6 +58,10 @@ def checked_warnings(tables: Iterable[SymbolTable], library: SymbolLibrary) -> l
             )
         listing = "".join(f"\n  {reason}" for reason in reasons[:5])
         raise CollectorError(f"None of the {len(files)} symbol files in {path} fits.{listing}")
-    taken = tuple(f"Refused {file.name} for " for file in library.files() if file.users)
+    taken = {file.name for file in library.files() if file.users}
     warnings = dict.fromkeys(notice for table in tables for notice in table.warnings)
-    return [notice for notice in warnings if not notice.message.startswith(taken)]
+    return [
+        notice
+        for notice in warnings
+        if not (notice.code == SYMBOLS_MISMATCH and notice.fields["file"] in taken)
+    ]

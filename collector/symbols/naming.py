@@ -8,6 +8,7 @@ from functools import partial
 from urllib.parse import unquote
 
 from collector.errors import CollectorError
+from collector.model.notices import symbols_missing
 from collector.model.profile import Notice
 from collector.symbols.files import SymbolFile, SymbolLibrary, stem_of
 from collector.symbols.outline import Outline, outline_of
@@ -15,7 +16,7 @@ from collector.symbols.registry import SOURCES
 from collector.symbols.side_files import declared_url, url_file_name
 from collector.symbols.source import MismatchError, SymbolSource
 from collector.symbols.sources import debug_info
-from collector.symbols.table import MISSING, UNCONFIRMED, SymbolTable, notice_for
+from collector.symbols.table import SymbolTable, notice_for
 from collector.wasm.module import WasmModule
 
 # A single-page app's server answers any missing file with its home page.
@@ -45,11 +46,7 @@ def name_module(
     sources = [*_from_files(outline, beside, library, warnings, named=named), *own]
     external = declared_url(module, debug_info.URL_SECTION)
     if external and not warnings and not any(isinstance(source, debug_info.Dwarf) for source in sources):
-        message = (
-            f"{module.file} keeps its DWARF in {unquote(external)[:200]}, which was not found. "
-            "Put it beside the module, or pass it with --symbols, to get files and lines."
-        )
-        warnings.append(Notice(MISSING, message))
+        warnings.append(symbols_missing(module=module.file, url=unquote(external)[:200]))
     return SymbolTable(outline, sources, warnings)
 
 
@@ -65,7 +62,7 @@ def _from_module(module: WasmModule, outline: Outline, warnings: list[Notice]) -
             if kind.in_module and (source := kind.in_module(module, outline)):
                 yield source
         except CollectorError as error:
-            warnings.append(notice_for(error))
+            warnings.append(notice_for(error, outline.name))
 
 
 def _from_files(
@@ -100,7 +97,7 @@ def _from_files(
         ):
             found = True
             file.users.add(outline.name)
-            warnings.extend(Notice(UNCONFIRMED, source.caveat) for source in sources if source.caveat)
+            warnings.extend(source.caveat for source in sources if source.caveat)
             yield from sources
         elif not file.refusal:
             file.refusal = (
@@ -113,4 +110,4 @@ def _from_files(
         )
         is_superseded = found and not file.explicit
         if not isinstance(problem, MismatchError) or not (is_for_another or is_superseded):
-            warnings.append(notice_for(problem))
+            warnings.append(notice_for(problem, outline.name))

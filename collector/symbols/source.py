@@ -8,6 +8,8 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from collector.errors import CollectorError
+from collector.model.notices import symbols_mismatch
+from collector.model.profile import Notice
 from collector.symbols.outline import Outline
 from collector.wasm.module import WasmModule
 
@@ -51,9 +53,8 @@ class MalformedSymbolsError(CollectorError):
 
 class MismatchError(CollectorError):
     def __init__(self, file: str, module: str, reason: str) -> None:
-        super().__init__(
-            f"Refused {file} for {module}: {reason}. Use the file from the very build that made the module."
-        )
+        self.notice = symbols_mismatch(module=module, file=file, reason=reason)
+        super().__init__(self.notice.message)
 
 
 class SymbolSource:
@@ -63,7 +64,7 @@ class SymbolSource:
     # True if something beyond the number of functions ties it to the module.
     confirmed = True
     # What the user should know about how far it can be trusted.
-    caveat: str | None = None
+    caveat: Notice | None = None
 
     def name(self, index: int) -> str | None:
         """As the toolchain wrote it, so perhaps mangled."""

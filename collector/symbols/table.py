@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from collector.errors import CollectorError
+from collector.model.notices import symbols_malformed
 from collector.model.profile import DOTNET, WASM, Function, Module, Notice
 from collector.runtimes.dotnet.aot_names import AotName, aot_images, decode
 from collector.symbols import toolchain
@@ -17,12 +18,6 @@ from collector.symbols.registry import ranks
 from collector.symbols.source import Location, MismatchError, Origin, SymbolSource
 
 T = TypeVar("T")
-
-NOTICE_PREFIX = "symbols-"
-MALFORMED = f"{NOTICE_PREFIX}malformed"
-MISMATCH = f"{NOTICE_PREFIX}mismatch"
-MISSING = f"{NOTICE_PREFIX}missing"
-UNCONFIRMED = f"{NOTICE_PREFIX}unconfirmed"
 
 _LIBRARY_NAME = re.compile(r"<?(?:std|core|alloc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_")
 _DOTNET_LIBRARIES = ("System.", "Microsoft.", "aot.instances")
@@ -40,8 +35,10 @@ def placeholder(index: int) -> str:
     return f"wasm-function[{index}]"
 
 
-def notice_for(error: CollectorError) -> Notice:
-    return Notice(MISMATCH if isinstance(error, MismatchError) else MALFORMED, str(error))
+def notice_for(error: CollectorError, module: str) -> Notice:
+    if isinstance(error, MismatchError):
+        return error.notice
+    return symbols_malformed(module=module, error=str(error))
 
 
 class SymbolTable:
@@ -117,5 +114,5 @@ class SymbolTable:
                     return answer, source.origin
             except CollectorError as error:
                 self._sources = [other for other in self._sources if other is not source]
-                self.warnings.append(notice_for(error))
+                self.warnings.append(notice_for(error, self.outline.name))
         return None

@@ -10,6 +10,8 @@ from collector.browser.sections import IS_READY
 from collector.capture.ingest import functions, thread_stream, wire
 from collector.capture.instrument import probes, rewriter
 from collector.capture.options import EVENT_GROUPS
+from collector.model import notices
+from collector.model.profile import Notice
 from collector.model.tree import NO_PARENT
 from collector.server.app_host.worker_scripts import SHIM_PATH
 from collector.wasm.module import SectionId
@@ -26,6 +28,7 @@ import * as protocol from "hooks/protocol";
 import { createRecorder } from "hooks/recorder/recorder";
 import { hostedBootstrap } from "hooks/threads/bootstrap";
 import { MAX_DETAIL_LENGTH } from "hooks/timeline";
+import { describeWarning, SENTENCES } from "hooks/warnings";
 
 // One call lasts from 1 to 9 ms, and its callee from 2 to 5.
 let now = 1;
@@ -46,6 +49,8 @@ recorder.flushIdle();
 export default {
   ...manifest, ...sections, ...layout, ...protocol, MAX_NAME_LENGTH, MAX_DETAIL_LENGTH, slices,
   ROUTES: { ...protocol.ROUTES, probed: protocol.ROUTES.probed("hash") },
+  kinds: Object.keys(SENTENCES),
+  warnings: [describeWarning("python-unsupported", { reason: "why" }), describeWarning("dotnet-aot")],
   addedExports: [manifest.CONNECT, manifest.DISCONNECT, manifest.START, manifest.REWINDING]
     .filter(manifest.isAddedExport),
   bootstrap: hostedBootstrap({ url: "http://app/app.js", type: "classic" }).url.replace("http://app", ""),
@@ -99,6 +104,14 @@ def test_the_collector_reads_the_spans_that_the_recorder_writes(shim):
     assert spans["node"].tolist() == [1, 0]
     assert (sent["start"] + spans["end"]).tolist() == [5000, 9000]
     assert (durations.tolist(), depths.tolist()) == ([3000, 8000], [1, 0])
+
+
+def test_each_kind_of_warning_is_in_one_table(shim):
+    assert notices.KINDS.isdisjoint(shim["kinds"])
+
+
+def test_the_collector_knows_a_warning_that_a_runtime_is_unprofiled(shim):
+    assert [notices.leaves_unprofiled(Notice(**each)) for each in shim["warnings"]] == [True, False]
 
 
 def test_the_driver_awaits_what_the_shim_offers(shim):

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from collector.capture.filters.rules import Rule
+from collector.model.notices import unmatched_pattern
 from collector.model.profile import Notice
 
 _MAX_NAMES = 50_000
@@ -28,22 +29,16 @@ class FilterUsage:
         texts = dict.fromkeys(
             rule.text for rule in rules if rule.text not in self.matched and not rule.text.startswith("--")
         )
-        return [
-            Notice("unmatched-pattern", f"The pattern {text!r} matched no function. {self._advice(text)}")
-            for text in texts
-        ]
+        return [unmatched_pattern(pattern=text, nearest=self._nearest(text)) for text in texts]
 
-    def _advice(self, text: str) -> str:
+    def _nearest(self, text: str) -> list[str]:
         pattern = _PREFIXES.sub("", text.strip())
         parts = len(_PART_END.findall(pattern))
         namespaces = {_leading_parts(name, parts) for name in self._names}
         # People often leave out the package, so first look for the pattern further in.
         inner = re.compile(rf"(?:\.|::){re.escape(pattern)}(?=\.|::|[(<]|$)", re.IGNORECASE)
         enclosing = sorted({name[: found.end()] for name in self._names if (found := inner.search(name))})
-        nearest = enclosing[:3] or difflib.get_close_matches(pattern, namespaces, 3, cutoff=0.3)
-        if not nearest:
-            return "A pattern matches whole namespace parts, from the start of a name."
-        return f"The nearest names seen: {', '.join(nearest)}."
+        return enclosing[:3] or difflib.get_close_matches(pattern, namespaces, 3, cutoff=0.3)
 
 
 def _leading_parts(name: str, count: int) -> str:

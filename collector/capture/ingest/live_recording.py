@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from collector.capture.ingest import notices
 from collector.capture.ingest.recording import MAX_PENDING_BYTES, Recording
 from collector.capture.ingest.thread_stream import ThreadStream
 from collector.capture.ingest.wire import Fields, Hello, WireError
 from collector.capture.options import FilterTerm, compile_filters
 from collector.errors import CollectorError
 from collector.model.event_kinds import SECTION
+from collector.model.notices import busy_at_boundary, filters_changed, refused
 from collector.model.profile import Notice
 from collector.model.timeline import Event
 from collector.store.history.summary import keep_summary
@@ -100,8 +100,7 @@ class LiveRecording:
             self._peers = [other for other in self._peers if other is not peer]
             self._deserted_at = time.monotonic()
             if fault:
-                text = f"Thread {peer.stream.thread.name!r} was disconnected: {fault}."
-                self.recording.add_notice(Notice("refused", text))
+                self.recording.add_notice(refused(thread=peer.stream.thread.name, fault=fault))
             self._apply_parting(peer.stream)
             self._changed.notify_all()
 
@@ -150,7 +149,7 @@ class LiveRecording:
         """A time on the profile's clock that lies after all calls so far, and before all later ones."""
         with self._changed:
             if not self.sync(timeout, settle=True):
-                self.recording.add_notice(notices.BUSY_AT_BOUNDARY)
+                self.recording.add_notice(busy_at_boundary())
             times = [peer.synced_at_us for peer in self._peers if peer.synced == self._sync_token]
             if not times and self.recording.streams:
                 times = [round((time.time() - self.recording.info.started_at) * 1e6)]
@@ -175,12 +174,7 @@ class LiveRecording:
             self.recording.info = replace(
                 info, options={**info.options, "filters": [list(term) for term in filters]}
             )
-            self.recording.add_notice(
-                Notice(
-                    "filters-changed",
-                    "The filters were changed while recording, so counts cover different stretches.",
-                )
-            )
+            self.recording.add_notice(filters_changed())
             self._filter_command = {"type": "filter", "rules": [asdict(rule) for rule in rules]}
             self._broadcast(self._filter_command)
 

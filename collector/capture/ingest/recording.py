@@ -16,6 +16,7 @@ from collector.capture.ingest.functions import FOLDED, ProfileFunctions, ThreadF
 from collector.capture.ingest.thread_stream import StreamState, ThreadStream, Totals
 from collector.capture.ingest.wire import MAX_SOURCE_LENGTH, Fields, Hello, Slice, WireError
 from collector.model.counters import CALLS
+from collector.model.notices import leaves_unprofiled
 from collector.model.profile import Notice, ProfileInfo, Thread
 from collector.model.timeline import Event
 from collector.store.reader import open_profile, read_meta
@@ -118,7 +119,7 @@ class Recording:
         now = time.monotonic()
         if end_reason or (self._filter_check_due is not None and now >= self._filter_check_due):
             # In a runtime that could not be profiled, no pattern had anything to match.
-            is_blind = any(notice.code.endswith("-unsupported") for notice in self._notices)
+            is_blind = any(map(leaves_unprofiled, self._notices))
             self._filter_notices = [] if is_blind else self._filter_usage.notices(self.rules)
             self._filter_check_due = None
         if (end_reason or now >= self._totals_due) and not self.writer.failed:
@@ -159,7 +160,8 @@ class Recording:
             case "filter-use":
                 self._note_filter_use(message.texts("matched"), message.texts("seen"))
             case "warning":
-                self.add_notice(Notice(message.text("code", 64), message.text("message")))
+                code, sentence = message.text("code", 64), message.text("message")
+                self.add_notice(Notice(code, sentence, message.json_object("fields")))
             case "dropped":
                 stream.state.dropped_events = message.integer("count")
             case "state":

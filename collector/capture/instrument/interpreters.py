@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from collector.errors import CollectorError
+from collector.model.notices import native_unsupported
 from collector.model.profile import Notice
 from collector.runtimes.dotnet.locator import UnrecognisedRuntimeError, is_dotnet_runtime, locate_profiler
 from collector.wasm import encoding
@@ -35,11 +36,8 @@ def event_path(module: WasmModule) -> tuple[frozenset[int], list[Notice]]:
         # No C# frames are recorded then, so none can be disturbed.
         return frozenset(), []
     except CollectorError as error:
-        message = (
-            f"--native leaves the interpreter in {module.file} unprobed, because {error}. "
-            "Extension modules are still probed. Upgrade wasmscope, or use a runtime that it supports."
-        )
-        return frozenset(range(module.function_count)), [Notice("native-unsupported", message)]
+        notice = native_unsupported(module=module.file, reason=str(error))
+        return frozenset(range(module.function_count)), [notice]
     return frozenset(), []
 
 

@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from collector.analysis.totals import function_totals
 from collector.capture.filters.rules import Rule, literal
+from collector.model import notices
 from collector.model.profile import RUNTIMES, Notice, Profile
 from collector.symbols.source import Origin
 
@@ -13,7 +14,6 @@ MIN_CALLS = 1000
 # Callees included, so a function that only dispatches to real work stays.
 MAX_MICROSECONDS_PER_CALL = 1.0
 RULE_TEXT = "--mute-hot"
-_LISTED = 12
 
 
 class Muted(TypedDict):
@@ -78,19 +78,8 @@ def rules(muted: Sequence[Muted]) -> list[Rule]:
 
 
 def notice(muted: Sequence[Muted]) -> Notice:
-    if not muted:
-        return Notice(
-            "muted",
-            f"--mute-hot muted nothing: no function in that profile was called {MIN_CALLS:,} times at under "
-            f"{MAX_MICROSECONDS_PER_CALL:g} µs a call. Give it a profile of the same work.",
-        )
-    names = ", ".join(function["name"] for function in muted[:_LISTED])
-    rest = f" and {len(muted) - _LISTED:,} more" if len(muted) > _LISTED else ""
-    return Notice(
-        "muted",
-        f"--mute-hot left these unprobed, so their time counts as their callers' own: {names}{rest}. "
-        "Record without it to count them.",
-    )
+    names = [function["name"] for function in muted]
+    return notices.muted(names=names, min_calls=MIN_CALLS, max_us_per_call=MAX_MICROSECONDS_PER_CALL)
 
 
 def _one_of(texts: Sequence[str]) -> str:

@@ -9,6 +9,7 @@ from collector.capture.instrument.probes import Probes
 from collector.capture.instrument.reentry import find_asyncify, is_go
 from collector.capture.instrument.scan import Exceptions, Scanner
 from collector.errors import CollectorError
+from collector.model.notices import functions_unprobed, go_stacks
 from collector.model.profile import Notice
 from collector.wasm import encoding
 from collector.wasm.module import Kind, WasmModule
@@ -106,17 +107,7 @@ def _is_function_reference(module: WasmModule, value: ValueType) -> bool:
 def _notices(name: str, untouched: list[str], go: bool) -> tuple[Notice, ...]:
     notices = []
     if untouched:
-        message = (
-            f"{len(untouched)} of the functions in {name} run without probes, and their time counts as their "
-            f"callers' ({'; '.join(untouched[:3])}). If the module uses a proposal newer than "
-            "WebAssembly 3.0, build it without that."
-        )
-        notices.append(Notice("wasm-functions-unprobed", message))
+        notices.append(functions_unprobed(module=name, count=len(untouched), examples=untouched[:3]))
     if go:
-        message = (
-            f"{name} was built by Go, which unwinds the stack to switch goroutines or to grow a stack. A "
-            "function that continues afterwards is counted as a resume and appears under the scheduler, not "
-            "under its caller, so totals and counts are not exact. Rely on own time."
-        )
-        notices.append(Notice("wasm-go-stacks", message))
+        notices.append(go_stacks(module=name))
     return tuple(notices)

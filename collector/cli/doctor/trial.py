@@ -9,6 +9,7 @@ from collector.browser.record import RunListener, record
 from collector.capture.options import RecordingOptions
 from collector.cli.doctor.finding import Finding
 from collector.errors import CollectorError
+from collector.model.notices import INCOMPLETE, leaves_unprofiled
 from collector.model.profile import RUNTIMES, Profile
 from collector.present.notices import all_notices
 from collector.server.app_host.target import Target
@@ -57,7 +58,5 @@ def _describe(profile: Profile) -> Iterator[Finding]:
         )
         yield Finding("warning", "Recording", text)
     for notice in all_notices(profile):
-        if notice.code != "incomplete":
-            yield Finding(
-                "problem" if notice.code.endswith("-unsupported") else "warning", "Profile", notice.message
-            )
+        if notice.code != INCOMPLETE:
+            yield Finding("problem" if leaves_unprofiled(notice) else "warning", "Profile", notice.message)

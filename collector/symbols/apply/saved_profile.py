@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from collector.errors import CollectorError, UsageError
+from collector.model.notices import SYMBOL_KINDS
 from collector.model.profile import WASM, Function, Notice, Profile
 from collector.store.copying import copy_profile
 from collector.store.reader import open_profile
@@ -17,7 +18,7 @@ from collector.symbols.naming import name_outline
 from collector.symbols.outline import outline_from_facts
 from collector.symbols.registry import ranks
 from collector.symbols.source import Origin
-from collector.symbols.table import NOTICE_PREFIX, SymbolTable
+from collector.symbols.table import SymbolTable
 
 
 class Outcome(NamedTuple):
@@ -50,7 +51,7 @@ def symbolize_profile(
     kept = [
         notice
         for notice in profile.info.warnings
-        if not (notice.code.startswith(NOTICE_PREFIX) and any(name in notice.message for name in improved))
+        if not (notice.code in SYMBOL_KINDS and notice.fields.get("module") in improved)
     ]
     if improved:
         writer.set_info(replace(profile.info, warnings=list(dict.fromkeys([*kept, *warnings]))))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from collector.model.notices import symbols_unconfirmed
 from collector.symbols.decoding import decoded_text, opening_text
 from collector.symbols.outline import Outline
 from collector.symbols.readable_names import readable_name
@@ -64,10 +65,7 @@ class SymbolMap:
         source = NameList(Origin.SYMBOL_MAP, self.names)
         if not agreements:
             source.confirmed = False
-            source.caveat = (
-                f"{self.file} fits {outline.name} by its number of functions, and the module has no "
-                "readable export to confirm it. Make sure that both come from one build."
-            )
+            source.caveat = symbols_unconfirmed(module=outline.name, file=self.file, evidence="count")
         return [source]
 
 

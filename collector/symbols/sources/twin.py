@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from collector.model.notices import symbols_unconfirmed
 from collector.symbols.outline import Outline, outline_of
 from collector.symbols.source import FileFormat, MismatchError, NameList, Origin, SourceKind, SymbolSource
 from collector.symbols.sources.debug_info import Dwarf, has_dwarf
@@ -37,10 +38,8 @@ class Twin:
         if not sources:
             raise MismatchError(self.file, outline.name, "it is stripped too: it has no names and no DWARF")
         if not same_code:
-            sources[0].caveat = (
-                f"The code in {self.file} is not byte for byte that of {outline.name}, but their functions, "
-                "signatures and exports all agree, so its names were used. Strip a copy of it with "
-                "llvm-strip or wasm-strip for an exact match."
+            sources[0].caveat = symbols_unconfirmed(
+                module=outline.name, file=self.file, evidence="signatures"
             )
         return sources
 

@@ -1,8 +1,11 @@
 import hashlib
+from dataclasses import asdict, replace
 
 import pytest
 
+from collector.model import notices
 from collector.store.reader import open_profile
+from collector.store.writer import ProfileWriter
 from collector.symbols.coverage import name_coverage
 from tests.support.command import collector
 from tests.support.synthetic import Call, write_profile
@@ -94,3 +97,21 @@ def test_a_profile_needs_symbols_and_wasm_functions(saved, tmp_path):
     assert "--symbols" in collector("symbolize", saved, expect=2).stderr
     python_only = write_profile(tmp_path / "python.wprof", {"main": [Call("app.main", 0, 10)]})
     assert "--native" in collector("symbolize", python_only, "--symbols", UNSTRIPPED, expect=1).stderr
+
+
+@pytest.mark.parametrize("has_fields", [True, False], ids=["with fields", "as in format 1"])
+def test_new_names_clear_only_that_modules_symbol_warnings(saved, has_fields):
+    stale = notices.symbols_mismatch(module=STRIPPED.name, file="old.symbols", reason="it is old")
+    kept = [
+        notices.symbols_missing(module=MAPPED.name, url="a.debug"),
+        notices.go_stacks(module=STRIPPED.name),
+    ]
+    info = asdict(replace(open_profile(saved).info, warnings=[stale, *kept]))
+    if not has_fields:
+        info["warnings"] = [{"code": each["code"], "message": each["message"]} for each in info["warnings"]]
+    writer = ProfileWriter(saved)
+    writer.set_meta("info", info)
+    writer.commit()
+    assert open_profile(saved).info.warnings == [stale, *kept]
+    collector("symbolize", saved, "--symbols", UNSTRIPPED)
+    assert open_profile(saved).info.warnings == kept

@@ -1,0 +1,272 @@
+"""Every warning that the collector gives: its kind, its fields and its sentence, which includes the remedy.
+
+The page's own kinds are in runtime_hooks/warnings.ts, and arrive with their sentence.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Literal, ParamSpec
+
+from collector.base.units import format_duration
+from collector.model.profile import Notice
+
+P = ParamSpec("P")
+
+KINDS: set[str] = set()
+# Their field `module` names the module, and they no longer hold once it gets better names.
+SYMBOL_KINDS: set[str] = set()
+# This field is true in a warning, of either table, that a whole runtime goes unrecorded.
+UNPROFILED = "unprofiled"
+INCOMPLETE = "incomplete"
+SYMBOLS_MISMATCH = "symbols-mismatch"
+
+_LISTED_THREADS = 8
+_LISTED_FUNCTIONS = 12
+_NOTABLE_COST_SHARE = 0.1
+_LONGEST_FAILURE = 2000
+
+
+def leaves_unprofiled(notice: Notice) -> bool:
+    return notice.fields.get(UNPROFILED) is True
+
+
+def _kind(
+    code: str, *, about_symbols: bool = False, unprofiled: bool = False
+) -> Callable[[Callable[P, str]], Callable[P, Notice]]:
+    """Makes a function from keyword-only JSON values to a sentence give a `Notice` with those fields."""
+    KINDS.add(code)
+    if about_symbols:
+        SYMBOL_KINDS.add(code)
+    marks = {UNPROFILED: True} if unprofiled else {}
+
+    def declare(sentence: Callable[P, str]) -> Callable[P, Notice]:
+        @wraps(sentence)
+        def notice(*args: P.args, **fields: P.kwargs) -> Notice:
+            return Notice(code, sentence(*args, **fields), {**fields, **marks})
+
+        return notice
+
+    return declare
+
+
+# Filters
+
+
+@_kind("unmatched-pattern")
+def unmatched_pattern(*, pattern: str, nearest: Sequence[str]) -> str:
+    advice = (
+        f"The nearest names seen: {', '.join(nearest)}."
+        if nearest
+        else "A pattern matches whole namespace parts, from the start of a name."
+    )
+    return f"The pattern {pattern!r} matched no function. {advice}"
+
+
+@_kind("filters-changed")
+def filters_changed() -> str:
+    return "The filters were changed while recording, so counts cover different stretches."
+
+
+@_kind("muted")
+def muted(*, names: Sequence[str], min_calls: int, max_us_per_call: float) -> str:
+    if not names:
+        return (
+            f"--mute-hot muted nothing: no function in that profile was called {min_calls:,} times at under "
+            f"{max_us_per_call:g} µs a call. Give it a profile of the same work."
+        )
+    listed = ", ".join(names[:_LISTED_FUNCTIONS])
+    rest = f" and {len(names) - _LISTED_FUNCTIONS:,} more" if len(names) > _LISTED_FUNCTIONS else ""
+    return (
+        f"--mute-hot left these unprobed, so their time counts as their callers' own: {listed}{rest}. "
+        "Record without it to count them."
+    )
+
+
+# Probes
+
+
+@_kind("native-unsupported", unprofiled=True)
+def native_unsupported(*, module: str, reason: str) -> str:
+    return (
+        f"--native leaves the interpreter in {module} unprobed, because {reason}. "
+        "Extension modules are still probed. Upgrade wasmscope, or use a runtime that it supports."
+    )
+
+
+@_kind("wasm-functions-unprobed")
+def functions_unprobed(*, module: str, count: int, examples: Sequence[str]) -> str:
+    return (
+        f"{count} of the functions in {module} run without probes, and their time counts as their "
+        f"callers' ({'; '.join(examples)}). If the module uses a proposal newer than "
+        "WebAssembly 3.0, build it without that."
+    )
+
+
+@_kind("wasm-go-stacks")
+def go_stacks(*, module: str) -> str:
+    return (
+        f"{module} was built by Go, which unwinds the stack to switch goroutines or to grow a stack. A "
+        "function that continues afterwards is counted as a resume and appears under the scheduler, not "
+        "under its caller, so totals and counts are not exact. Rely on own time."
+    )
+
+
+# Names
+
+
+@_kind("symbols-malformed", about_symbols=True)
+def symbols_malformed(*, module: str, error: str) -> str:
+    """The same error can end a command, so it has its sentence already."""
+    return error
+
+
+@_kind(SYMBOLS_MISMATCH, about_symbols=True)
+def symbols_mismatch(*, module: str, file: str, reason: str) -> str:
+    return f"Refused {file} for {module}: {reason}. Use the file from the very build that made the module."
+
+
+@_kind("symbols-missing", about_symbols=True)
+def symbols_missing(*, module: str, url: str) -> str:
+    return (
+        f"{module} keeps its DWARF in {url}, which was not found. "
+        "Put it beside the module, or pass it with --symbols, to get files and lines."
+    )
+
+
+@_kind("symbols-unconfirmed", about_symbols=True)
+def symbols_unconfirmed(*, module: str, file: str, evidence: Literal["count", "signatures"]) -> str:
+    if evidence == "count":
+        return (
+            f"{file} fits {module} by its number of functions, and the module has no "
+            "readable export to confirm it. Make sure that both come from one build."
+        )
+    return (
+        f"The code in {file} is not byte for byte that of {module}, but their functions, "
+        "signatures and exports all agree, so its names were used. Strip a copy of it with "
+        "llvm-strip or wasm-strip for an exact match."
+    )
+
+
+@_kind("unnamed-functions")
+def unnamed_functions(*, module: str, count: int, share: float, advice: str) -> str:
+    functions = "1 function has" if count == 1 else f"{count:,} functions have"
+    return (
+        f"In {module}, {functions} no name ({share:.1%} of the time). {advice} "
+        "If you have this build's symbols, `collector symbolize` adds them to this profile."
+    )
+
+
+# What was dropped, repaired or folded
+
+
+@_kind("dropped-events")
+def dropped_events(*, count: int) -> str:
+    return (
+        f"The timeline has a gap: {count:,} entries were dropped while the collector was behind or "
+        "away. Call counts and times are whole. A higher --min-duration or a filter sends less."
+    )
+
+
+@_kind("merged-slices")
+def merged_slices() -> str:
+    return (
+        "The collector was behind or away for so long that some stretches were added together. Totals "
+        "are exact, but sections in those stretches are not. Narrow the recording with --include."
+    )
+
+
+@_kind("repaired-events")
+def repaired_events(*, count: int) -> str:
+    return (
+        f"{count:,} calls were not seen both entering and leaving, as after a crash or on attaching "
+        "in mid-call. The stack was repaired; calls made just then may be under the wrong caller."
+    )
+
+
+@_kind("too-deep")
+def too_deep(*, count: int, max_depth: int) -> str:
+    return (
+        f"{count:,} calls were made more than {max_depth:,} frames deep. They are counted under "
+        '"(folded call paths)", and their time under the deepest frame.'
+    )
+
+
+@_kind("folded-paths")
+def folded_paths() -> str:
+    return (
+        'There were more call paths than the page keeps, so later ones are under "(folded call paths)". '
+        "Calls and own time per function are exact; total times are too low. Narrow it with --include."
+    )
+
+
+@_kind("busy-at-boundary")
+def busy_at_boundary() -> str:
+    return (
+        "A thread was too busy to report when a section began or ended, so its calls are divided between "
+        "sections only to about 100 ms. For exact sections, wait inside each until the app has finished."
+    )
+
+
+# How a recording ended
+
+
+@_kind("still-running")
+def still_running(*, threads: Sequence[str]) -> str:
+    listed = ", ".join(map(repr, threads[:_LISTED_THREADS]))
+    return (
+        f"The recording ended while {listed}{' and others' if len(threads) > _LISTED_THREADS else ''} "
+        "was still busy or blocked. Its calls until then are here, with the stack that was running."
+    )
+
+
+@_kind("cut-off")
+def cut_off(*, thread: str, end_us: int, has_stack: bool) -> str:
+    running = ", and the stack that was running is kept" if has_stack else ""
+    return (
+        f"Thread {thread!r} was cut off by a crash, a hang, a termination or a lost "
+        f"connection. What it reported up to {format_duration(end_us)} is here{running}."
+    )
+
+
+@_kind("refused")
+def refused(*, thread: str, fault: str) -> str:
+    return f"Thread {thread!r} was disconnected: {fault}."
+
+
+@_kind(INCOMPLETE)
+def incomplete(*, cause: Literal["run", "steps"], error: str) -> str:
+    """`error` is the sentence of a failed run, or the type of what the steps raised."""
+    if cause == "steps":
+        return f"The recording is incomplete: the steps ended with {error}."
+    return f"The recording is incomplete. {error}"[:_LONGEST_FAILURE]
+
+
+# How far the times can be trusted
+
+
+@_kind("clock-stalled")
+def clock_stalled(*, total_us: int, longest_us: int) -> str:
+    return (
+        f"The machine was busy: the clock's thread waited {format_duration(total_us)} for a core, at most "
+        f"{format_duration(longest_us)} at once. Counts are exact; for steadier times, close other work."
+    )
+
+
+@_kind("coarse-clock")
+def coarse_clock(*, step_us: float) -> str:
+    steps = f", which moves in steps of {format_duration(step_us)}" if step_us else ""
+    return (
+        f"The page had no shared memory, so each call read the browser's clock{steps}. For a cheaper "
+        "clock, open the app through `collector serve APP` or `collector record`, with isolation on."
+    )
+
+
+@_kind("probe-cost")
+def probe_cost(*, cost_us: float, share: float, profile_id: str) -> str:
+    text = f"Probing added roughly {format_duration(cost_us)}, {share:.0%} of the time in functions."
+    if share >= _NOTABLE_COST_SHARE:
+        text += (
+            " Tiny functions look slower than they are. To leave them out, record again with "
+            f"`--mute-hot {profile_id}` or a narrower `--include`."
+        )
+    return text
