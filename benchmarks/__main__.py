@@ -1,4 +1,4 @@
-"""Runs every `bench_*` module, or the named ones, and fails if a target is missed."""
+"""Runs every `bench_*` module, or the named ones, and fails if a check fails or a target is missed."""
 
 import importlib
 import pkgutil

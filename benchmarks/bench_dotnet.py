@@ -9,11 +9,15 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
+from benchmarks.checks import check, check_equal
 from benchmarks.figures import Figure
 from benchmarks.harness import (
     MB,
     ROOT,
+    WARM_UP,
+    Report,
     RunningCollector,
+    calls_of,
     chromium,
     collector_serve,
     fib_calls,
@@ -32,6 +36,12 @@ READY = "globalThis.demo?.ready"
 ROUNDS = 21
 STARTS = 7
 FIB = 27
+MIXED_ROUNDS = 40
+# Each round of `Load.Mixed` makes this many words, with its first lambda.
+WORDS_PER_ROUND = 300
+MAKE_WORD = "Demo.Load.Mixed.<lambda 1>"
+# Runs once, as the page's component is made.
+CONSTRUCTOR = "Demo.Counter.Counter"
 CLICK_SECONDS = 20
 
 
@@ -61,7 +71,9 @@ def _running(browser: Browser, url: str, title: str) -> Iterator[Figure]:
             open_page(browser, url, READY, everything),
             open_page(browser, url, READY, filtering),
         )
-        for name, work in (("fib", _stopwatch(f"Fib({FIB})")), ("LINQ and JSON", _stopwatch("Mixed(40)"))):
+        figures = []
+        for name, call in (("fib", f"Fib({FIB})"), ("LINQ and JSON", f"Mixed({MIXED_ROUNDS})")):
+            work = _stopwatch(call)
             typical = medians(
                 ROUNDS,
                 {
@@ -72,13 +84,27 @@ def _running(browser: Browser, url: str, title: str) -> Iterator[Figure]:
                 },
             )
             base = typical.pop("bare")
-            yield Figure(f"{title}, {name}, unprofiled", base * 1000, "ms")
+            figures.append(Figure(f"{title}, {name}, unprofiled", base * 1000, "ms"))
             for contender, seconds in typical.items():
                 limit = 1.05 if contender == "filtered out" else None
-                yield Figure(f"{title}, {name}, {contender}", seconds / base, "x", at_most=limit)
+                figures.append(Figure(f"{title}, {name}, {contender}", seconds / base, "x", at_most=limit))
             if name == "fib":
                 added = (typical["no filter"] - base) / fib_calls(FIB) * 1e9
-                yield Figure(f"{title}, added per recorded call", added, "ns", at_most=80)
+                figures.append(Figure(f"{title}, added per recorded call", added, "ns", at_most=80))
+        (report,) = everything.finish(profiled)
+        turns = WARM_UP + ROUNDS
+        check_equal("Calls of Fib", calls_of(report, "Demo.Load.Fib"), turns * fib_calls(FIB))
+        check_equal("Words made", calls_of(report, MAKE_WORD), turns * MIXED_ROUNDS * WORDS_PER_ROUND)
+        _check_filter(filtering.finish(filtered)[0], "Demo.Counter.")
+    yield from figures
+
+
+def _check_filter(report: Report, included: str) -> None:
+    check_equal(f"Calls of {CONSTRUCTOR}", calls_of(report, CONSTRUCTOR), 1)
+    others = [
+        function["name"] for function in report["functions"] if not function["name"].startswith(included)
+    ]
+    check_equal("Functions that should be filtered out", others, [])
 
 
 def _start_up(browser: Browser, url: str, title: str) -> Figure:
@@ -87,6 +113,9 @@ def _start_up(browser: Browser, url: str, title: str) -> Figure:
         with collector_serve("--include", "Demo") as collector:
             page = open_page(browser, url, READY, collector if is_profiled else None)
             ready_at: float = page.evaluate("demo.readyAt / 1000")
+            if is_profiled:
+                page.wait_for_selector("#spin")
+                _check_filter(collector.finish(page)[0], "Demo.")
             page.context.close()
         return ready_at
 
@@ -104,8 +133,19 @@ def _long_click(url: str, title: str) -> Figure:
             page = open_page(browser, url, READY, collector)
             page.wait_for_selector("#spin")
             click = f"demo.seconds = {CLICK_SECONDS}, document.querySelector('#spin').click()"
-            return peak_resident_bytes(renderers(browser), lambda: page.evaluate(click))
+            highest = peak_resident_bytes(renderers(browser), lambda: page.evaluate(click))
+            if collector:
+                _check_click(*collector.finish(page))
+            return highest
 
     with collector_serve() as collector:
         extra = peak(collector) - peak(None)
     return Figure(f"{title}, extra memory in a {CLICK_SECONDS}-second click", extra / MB, "MB", at_most=64)
+
+
+def _check_click(report: Report) -> None:
+    spin_ms = sum(one["total_ms"] for one in report["functions"] if one["name"] == "Demo.Counter.Spin")
+    check(f"the profile holds the whole click: it has {spin_ms} ms", spin_ms >= 0.99 * CLICK_SECONDS * 1000)
+    rounds = calls_of(report, "Demo.Load.Mixed")
+    check("the click's work was recorded", rounds)
+    check_equal("Words made", calls_of(report, MAKE_WORD), rounds * WORDS_PER_ROUND)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.export_checks import EXPORT_CHECKS, Contents
 from benchmarks.figures import Figure
 from collector.model.counters import Counts
 from collector.model.profile import Function, ProfileInfo, Thread
@@ -18,7 +19,6 @@ from collector.model.timeline import Event, Spans
 from collector.present.exports.registry import EXPORTERS
 from collector.store.writer import ProfileWriter
 
-# Each call is an enter and a leave, so this is 5 M events however they are counted.
 CALLS = 5_000_000
 PATHS = 100_000
 FUNCTIONS = 5_000
@@ -35,7 +35,7 @@ print(time.perf_counter() - start, peak)
 """
 
 
-def write_long_profile(path: Path) -> None:
+def write_long_profile(path: Path) -> Contents:
     """One call that is still running, and under it the same random walk, over and over."""
     chance = random.Random(0)
     parents, own_us, calls, stack, now = [-1], [0], [], [(0, 0)], 0
@@ -51,12 +51,12 @@ def write_long_profile(path: Path) -> None:
             node, start = stack.pop()
             calls.append((node, len(stack), start, now))
     rounds, nodes, writer = CALLS // PATHS, np.arange(len(parents)), ProfileWriter(path)
+    names = []
     for number in range(FUNCTIONS):
         module = f"inventory.reports.part{number % 200}"
         file = f"/home/pyodide/{module.replace('.', '/')}.py"
-        writer.set_function(
-            number, Function(f"{module}.Table.method{number}", "python", module, file, number + 1)
-        )
+        names.append(f"{module}.Table.method{number}")
+        writer.set_function(number, Function(names[number], "python", module, file, number + 1))
     writer.add_nodes(0, np.array(parents), nodes % FUNCTIONS)
     counts = Counts.of(calls=np.where(nodes, rounds, 1), self_us=rounds * np.array(own_us))
     writer.add_slice(0, 0, rounds * now, nodes, counts)
@@ -68,13 +68,17 @@ def write_long_profile(path: Path) -> None:
     writer.set_thread(0, Thread("main", "", rounds * now, [(0, 0)]))
     writer.set_info(ProfileInfo("long", duration_us=rounds * now, complete=True, end_reason="finished"))
     writer.commit()
+    calls_by_name = dict.fromkeys(names, CALLS // FUNCTIONS)
+    calls_by_name[names[0]] += 1
+    return Contents(CALLS + 1, PATHS + 1, rounds, rounds * now, calls_by_name)
 
 
 def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
-        profile, output = Path(folder, "long.wprof"), Path(folder, "export")
-        write_long_profile(profile)
+        profile = Path(folder, "long.wprof")
+        contents = write_long_profile(profile)
         for name in EXPORTERS:
+            output = Path(folder, f"export.{name}")
             command = [
                 sys.executable,
                 "-m",
@@ -91,6 +95,7 @@ def run() -> Iterator[Figure]:
                 raise RuntimeError(f"Exporting as {name} failed:\n{result.stderr}")
             seconds, peak_bytes = map(float, result.stdout.split())
             size_mb = output.stat().st_size / 1e6
+            EXPORT_CHECKS[name](output, contents)
             output.unlink()
             yield Figure(f"Export 5 M calls as {name} ({size_mb:,.1f} MB)", seconds, "s", at_most=15)
             yield Figure(f"Export 5 M calls as {name}, peak memory", peak_bytes / 1e6, "MB", at_most=500)

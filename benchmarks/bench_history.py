@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from statistics import median
 
 import numpy as np
 
+from benchmarks.checks import check, check_equal
 from benchmarks.figures import Figure
 from collector.model.counters import Counts
 from collector.model.profile import Function, ProfileInfo, Thread
@@ -23,6 +25,7 @@ PROFILES = 1_000
 SERIES = 10
 NODES = 200
 REPEATS = 5
+MEMORY_BYTES = 20 << 20
 
 
 def fill_store(store: Store) -> None:
@@ -36,7 +39,7 @@ def fill_store(store: Store) -> None:
         calls, resumes, self_us = chance.integers(0, 2_000, (NODES, 3)).T
         writer.add_slice(0, 0, 1_000_000, nodes, Counts.of(calls=calls, resumes=resumes, self_us=self_us))
         writer.add_spans(Spans(0, *np.array([[0], [0], [0], [chance.integers(50_000, 90_000)]])))
-        writer.add_event(Event(0, "memory", "main", 0, 0, {"bytes": 20 << 20}))
+        writer.add_event(Event(0, "memory", "main", 0, 0, {"bytes": MEMORY_BYTES}))
         writer.set_thread(0, Thread("main", "", 1_000_000))
         url, started = f"https://example.com/page{number % SERIES}", 1.7e9 + 600 * number
         writer.set_info(
@@ -45,21 +48,33 @@ def fill_store(store: Store) -> None:
         writer.commit()
 
 
-def seconds_to_list(store: Store, *options: str) -> float:
-    command = [sys.executable, "-m", "collector", "list", "--store", str(store.folder), *options]
+def seconds_to_list(store: Store, output: str) -> float:
+    command = [sys.executable, "-m", "collector", "list", "--store", str(store.folder), "--format", output]
     start = time.perf_counter()
-    listing = subprocess.run(command, capture_output=True, check=True).stdout
+    listing = subprocess.run(command, capture_output=True, check=True, text=True).stdout
     seconds = time.perf_counter() - start
-    if listing.count(b"\n") < PROFILES:
-        raise RuntimeError("The listing lacks profiles.")
+    # A profile counts only if it is listed with its peak memory, which comes from its summary.
+    if output == "json":
+        listed = [run["id"] for run in json.loads(listing) if run["peak_memory_bytes"] == MEMORY_BYTES]
+    else:
+        listed = [line.split()[0] for line in listing.splitlines() if f"{MEMORY_BYTES / 1e6:.1f} MB" in line]
+    check_equal(f"Profiles listed as {output}", len(listed), PROFILES)
+    check("the listing has each file's id", set(listed) == _modified_times(store).keys())
     return seconds
+
+
+def _modified_times(store: Store) -> dict[str, int]:
+    return {path.stem: path.stat().st_mtime_ns for path in store.folder.glob("*.wprof")}
 
 
 def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         store = Store(Path(folder))
         fill_store(store)
-        yield Figure("List 1,000 profiles that have no summary yet", seconds_to_list(store), "s")
+        written = _modified_times(store)
+        seconds = seconds_to_list(store, "text")
+        check("the first listing wrote every summary", not written.items() & _modified_times(store).items())
+        yield Figure("List 1,000 profiles that have no summary yet", seconds, "s")
         for output in ("text", "json"):
-            seconds = median(seconds_to_list(store, "--format", output) for _ in range(REPEATS))
+            seconds = median(seconds_to_list(store, output) for _ in range(REPEATS))
             yield Figure(f"List 1,000 profiles as {output}", seconds, "s", at_most=1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import msgpack
@@ -11,11 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 from websockets.sync.client import connect
 
+from benchmarks.checks import check_equal
 from benchmarks.figures import Figure
 from benchmarks.harness import (
     MB,
     PYODIDE_APP,
     RunningCollector,
+    calls_of,
     chromium,
     collector_serve,
     fib_calls,
@@ -34,35 +37,53 @@ FIB = 34
 
 
 def run() -> Iterator[Figure]:
-    # No page makes calls as fast as the collector takes them, so its limit needs a faster sender.
-    with collector_serve("--min-duration", "0") as collector:
-        start = time.perf_counter()
-        peak = peak_resident_bytes([collector.process], lambda: _send_slices(collector))
-        seconds = time.perf_counter() - start
-        (path,) = collector.store.glob("*.wprof")
-        stored = open_profile(path).detail.span_count()
-    yield Figure(
-        "Stored over a socket, an enter and a leave per call",
-        2 * stored / seconds / 1e6,
-        "M events/s",
-        at_least=10,
-    )
-    yield Figure("Collector's memory, at its peak", peak / MB, "MB", at_most=300)
+    yield from _real_page()
+    yield from _synthetic_sender()
 
+
+def _real_page() -> Iterator[Figure]:
     with (
         chromium() as browser,
         hosted(PYODIDE_APP) as url,
         collector_serve("--min-duration", "0") as collector,
     ):
         page = open_page(browser, url, "window.workloads", collector)
-        seconds = page.evaluate(f"workloads.seconds('fib', {FIB})")
+        # Lets the collector store the calls of start-up first.
         page.wait_for_timeout(2000)
-        (report,) = collector.reports()
-    dropped = report["profile"]["dropped_events"]
+        (at_start,) = collector.reports()
+        start = time.perf_counter()
+        page.evaluate(f"workloads.fib({FIB}), wasmscope.finish()")
+        seconds = time.perf_counter() - start
+        (report,) = collector.finish(page)
+        (path,) = collector.store.glob("*.wprof")
+        stored = _calls_on_timeline(path, "workloads.fib")
+    made = fib_calls(FIB)
+    dropped = report["profile"]["dropped_events"] - at_start["profile"]["dropped_events"]
+    check_equal("Calls counted", calls_of(report, "workloads.fib"), made)
+    check_equal("Calls on the timeline or reported as dropped", stored + dropped, made)
+    yield Figure(f"Stored from a page running fib({FIB})", stored / seconds / 1e6, "M calls/s")
+    yield Figure("Share of that timeline dropped", 100 * dropped / made, "%")
+
+
+def _calls_on_timeline(path: Path, name: str) -> int:
+    profile = open_profile(path)
+    is_named = np.array([function.name == name for function in profile.functions])[profile.tree.function]
+    return sum(int(is_named[spans.node].sum()) for spans in profile.detail.spans(0))
+
+
+def _synthetic_sender() -> Iterator[Figure]:
+    """The collector's own limit, with no browser: one ready-made slice, sent over and over."""
+    with collector_serve("--min-duration", "0") as collector:
+        start = time.perf_counter()
+        peak = peak_resident_bytes([collector.process], lambda: _send_slices(collector))
+        seconds = time.perf_counter() - start
+        (path,) = collector.store.glob("*.wprof")
+        stored = sum(map(len, open_profile(path).detail.spans(0)))
+    check_equal("Calls on the timeline", stored, SLICES * SPANS_PER_SLICE)
     yield Figure(
-        f"Stored from a page running fib({FIB})", 2 * (fib_calls(FIB) - dropped) / seconds / 1e6, "M events/s"
+        "Stored from a synthetic sender, with no browser", stored / seconds / 1e6, "M calls/s", at_least=5
     )
-    yield Figure("Share of that timeline dropped", 100 * dropped / fib_calls(FIB), "%")
+    yield Figure("Collector's memory meanwhile, at its peak", peak / MB, "MB", at_most=300)
 
 
 def _send_slices(collector: RunningCollector) -> None:

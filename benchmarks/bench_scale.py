@@ -8,9 +8,11 @@ from functools import partial
 
 from playwright.sync_api import Browser
 
+from benchmarks.checks import check_equal
 from benchmarks.figures import Figure
 from benchmarks.harness import (
     PYODIDE_APP,
+    WARM_UP,
     calls_of,
     chromium,
     collector_serve,
@@ -25,9 +27,12 @@ READY = "window.workloads"
 PAGES = 8
 FIB = 29
 IDLE_SECONDS = 15
-REPEAT = """count => {
+ROUNDS = 5
+REPEATS = (5, 50)
+REPEATED_FIB = 25
+REPEAT = """([count, n]) => {
   const start = performance.now();
-  for (let done = 0; done < count; done++) workloads.fib(25);
+  for (let done = 0; done < count; done++) workloads.fib(n);
   return performance.now() - start;
 }"""
 
@@ -42,8 +47,9 @@ def run() -> Iterator[Figure]:
 def _one_page(browser: Browser, url: str) -> Iterator[Figure]:
     with collector_serve() as collector:
         page = open_page(browser, url, READY, collector)
-        typical = medians(5, {str(count): partial(page.evaluate, REPEAT, count) for count in (5, 50)})
-        yield Figure("Ten times the calls takes", typical["50"] / typical["5"], "x", at_most=11)
+        typical = medians(
+            ROUNDS, {str(count): partial(page.evaluate, REPEAT, [count, REPEATED_FIB]) for count in REPEATS}
+        )
 
         page.wait_for_timeout(5000)
         groups = {"page": renderers(browser), "collector": [collector.process]}
@@ -53,11 +59,20 @@ def _one_page(browser: Browser, url: str) -> Iterator[Figure]:
 
         before = cpu_seconds()
         time.sleep(IDLE_SECONDS)
-        for name, seconds in cpu_seconds().items():
-            share = 100 * (seconds - before[name]) / IDLE_SECONDS
-            yield Figure(
-                f"An idle profiled {name} uses", share, "% of a core", at_most=2 if name == "page" else None
-            )
+        after = cpu_seconds()
+
+        # One more run shows that the idle page was still being profiled.
+        page.evaluate(REPEAT, [1, REPEATED_FIB])
+        (report,) = collector.finish(page)
+    runs = (WARM_UP + ROUNDS) * sum(REPEATS) + 1
+    check_equal("Calls of fib", calls_of(report, "workloads.fib"), runs * fib_calls(REPEATED_FIB))
+    few, many = typical.values()
+    yield Figure("Ten times the calls takes", many / few, "x", at_most=11)
+    for name in groups:
+        share = 100 * (after[name] - before[name]) / IDLE_SECONDS
+        yield Figure(
+            f"An idle profiled {name} uses", share, "% of a core", at_most=2 if name == "page" else None
+        )
 
 
 def _many_pages(browser: Browser, url: str) -> Iterator[Figure]:
@@ -67,8 +82,7 @@ def _many_pages(browser: Browser, url: str) -> Iterator[Figure]:
             page.evaluate(f"void setTimeout(() => {{ window.result = workloads.fib({FIB}); }}, 1000)")
         for page in pages:
             page.wait_for_function("window.result", timeout=300_000)
-        pages[0].wait_for_timeout(2000)
-        counted = [calls_of(report, "workloads.fib") for report in collector.reports()]
+        counted = [calls_of(report, "workloads.fib") for report in collector.finish(*pages)]
     yield Figure(
         f"Of {PAGES} pages at once, those counted exactly", counted.count(fib_calls(FIB)), "", at_least=PAGES
     )

@@ -13,12 +13,16 @@ import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.checks import check_equal
 from benchmarks.figures import Figure
+from benchmarks.harness import overview_figure
 from benchmarks.large_profile import bushy_parents, write_large_profile
+from benchmarks.ui_checks import Action, check_calls_shown, check_chart, check_step, shown
 from collector.browser.chromium import launch_chromium
 
 NODES = 500_000
 TIMELINE_CALLS = 10_000_000
+PASSES = TIMELINE_CALLS // NODES
 DEPTH = 5_000
 FIRST_VIEW_MS = 1500
 STEP_MS = 150
@@ -64,20 +68,22 @@ _TIME_STEP = """async (action) => {
 
 def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        large = write_large_profile(
-            Path(folder, "large.wprof"), bushy_parents(NODES), TIMELINE_CALLS // NODES
-        )
+        large = write_large_profile(Path(folder, "large.wprof"), bushy_parents(NODES), PASSES)
         deep = write_large_profile(Path(folder, "deep.wprof"), np.arange(DEPTH) - 1, 1)
         browser = launch_chromium(playwright)
         with _viewing(browser, large) as (page, url):
             yield _first_view("overview", page, url, RANKED)
+            check_equal("Calls in the overview", overview_figure(page, "Calls"), TIMELINE_CALLS)
         with _viewing(browser, large) as (page, url):
             yield _first_view("timeline", page, f"{url}#profile=large&tab=timeline", DRAWN_CHART)
+            check_chart(page)
         with _viewing(browser, large) as (page, url):
             yield _first_view("call tree", page, f"{url}#profile=large&tab=tree", ROWS)
+            check_calls_shown(page, PASSES)
             yield from _steps(browser, page)
         with _viewing(browser, deep) as (page, url):
             yield _first_view(f"call tree, {DEPTH:,} levels", page, f"{url}#profile=deep&tab=tree", ROWS)
+            check_calls_shown(page, 1)
             page.keyboard.press("Home")
             yield _step(f"Open all of {DEPTH:,} levels", page, _keys("ArrowLeft", "*", "End"))
             level = page.locator("[role=row][aria-selected=true]").get_attribute("aria-level")
@@ -87,7 +93,7 @@ def run() -> Iterator[Figure]:
 def _steps(browser: Browser, page: Page) -> Iterator[Figure]:
     memory = [_tab_megabytes(browser)]
 
-    def step(measure: str, actions: list[dict[str, str]]) -> Figure:
+    def step(measure: str, actions: list[Action]) -> Figure:
         figure = _step(measure, page, actions)
         memory.append(_tab_megabytes(browser))
         return figure
@@ -132,15 +138,17 @@ def _first_view(name: str, page: Page, url: str, selector: str) -> Figure:
     return Figure(f"First view: {name}", (time.perf_counter() - began) * 1000, "ms", at_most=FIRST_VIEW_MS)
 
 
-def _keys(*keys: str) -> list[dict[str, str]]:
+def _keys(*keys: str) -> list[Action]:
     return [{"key": key} for key in keys]
 
 
-def _step(measure: str, page: Page, actions: list[dict[str, str]]) -> Figure:
+def _step(measure: str, page: Page, actions: list[Action]) -> Figure:
     times = []
     for action in actions:
         page.wait_for_selector("[aria-busy=true]", state="detached")
+        before = shown(page)
         times.append(page.evaluate(_TIME_STEP, action))
+        check_step(page, action, before)
     return Figure(f"{measure} (slowest of {len(times)})", max(times), "ms", at_most=STEP_MS)
 
 

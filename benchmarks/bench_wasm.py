@@ -9,11 +9,16 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
+from benchmarks.checks import check, check_equal
 from benchmarks.figures import Figure
 from benchmarks.harness import (
     MB,
     ROOT,
+    WARM_UP,
+    Report,
     RunningCollector,
+    all_calls,
+    calls_of,
     chromium,
     collector_serve,
     hosted,
@@ -28,6 +33,12 @@ READY = "'querySeconds' in window"
 QUERY = "querySeconds()"
 ROUNDS = 21
 LOADS = 5
+# sql.js calls each of these once for each database, statement or value that the query returns.
+CALLS_PER_QUERY = {"sqlite3_open": 1, "sqlite3_close_v2": 1, "sqlite3_column_type": 100 * 3 + 1}
+IS_PROBED = "WebAssembly.Module.customSections(compiled, 'wasmscope').length > 0"
+# A page offers a module by its hash, and sends the bytes only if the collector lacks them.
+WAS_SENT = """performance.getEntriesByType("resource").map(({ name }) => new URL(name))
+  .some((url) => url.pathname.endsWith("/modules") && !url.searchParams.has("hash"))"""
 
 
 def run() -> Iterator[Figure]:
@@ -49,29 +60,44 @@ def run() -> Iterator[Figure]:
 
 
 def _running(browser: Browser, url: str) -> Iterator[Figure]:
-    with collector_serve() as everything:
-        probed = open_page(browser, url, READY, everything)
-        timed(probed, QUERY)
-        probed.wait_for_timeout(1000)
-        (first_profile,) = everything.store.glob("*.wprof")
-        calls = sum(function["calls"] for function in everything.reports()[0]["functions"])
-        with collector_serve("--mute-hot", str(first_profile)) as muting:
+    with collector_serve() as training, collector_serve() as everything:
+        trainer = open_page(browser, url, READY, training)
+        trainer.evaluate("train()")
+        training.finish(trainer)
+        trainer.context.close()
+        (other_work,) = training.store.glob("*.wprof")
+        with collector_serve("--mute-hot", str(other_work)) as muting:
+            probed, muted = (open_page(browser, url, READY, collector) for collector in (everything, muting))
             typical = medians(
                 ROUNDS,
                 {
                     "bare": partial(timed, open_page(browser, url, READY), QUERY),
                     "sampler": partial(sampled, open_page(browser, url, READY), QUERY),
                     "probed": partial(timed, probed, QUERY),
-                    "muted": partial(timed, open_page(browser, url, READY, muting), QUERY),
+                    "muted": partial(timed, muted, QUERY),
                 },
             )
+            (whole,), (rest,) = everything.finish(probed), muting.finish(muted)
+    _check_counts(whole, rest)
+    calls = all_calls(whole) / (WARM_UP + ROUNDS)
     for context in browser.contexts:
         context.close()
     yield Figure("sql.js, unprofiled", typical["bare"] * 1000, "ms")
     yield Figure("sql.js, Chromium's sampler", typical["sampler"] / typical["bare"], "x")
     yield Figure("sql.js, every function probed", typical["probed"] / typical["bare"], "x", at_most=3)
-    yield Figure("sql.js, --mute-hot", typical["muted"] / typical["bare"], "x", at_most=1.3)
+    yield Figure("sql.js, --mute-hot from other work", typical["muted"] / typical["bare"], "x", at_most=1.3)
+    yield Figure("Share of the calls that it muted", 100 * (1 - all_calls(rest) / all_calls(whole)), "%")
     yield Figure("Added per call", (typical["probed"] - typical["bare"]) / calls * 1e9, "ns")
+
+
+def _check_counts(whole: Report, rest: Report) -> None:
+    for name, calls in CALLS_PER_QUERY.items():
+        check_equal(f"Calls of {name}", calls_of(whole, name), (WARM_UP + ROUNDS) * calls)
+    muted = set(rest["profile"]["muted"])
+    check("--mute-hot muted functions that the query calls", any(calls_of(whole, name) for name in muted))
+    for name in {function["name"] for function in whole["functions"]}:
+        expected = 0 if name in muted else calls_of(whole, name)
+        check_equal(f"Calls of {name} under --mute-hot", calls_of(rest, name), expected)
 
 
 def _loading(browser: Browser, url: str, module: str) -> tuple[float, float, int]:
@@ -84,6 +110,8 @@ def _loading(browser: Browser, url: str, module: str) -> tuple[float, float, int
     def load(collector: RunningCollector | None, readings: list[float]) -> None:
         page = open_page(browser, f"{url}/load.html", "'compileSeconds' in window", collector)
         readings.append(timed(page, f"compileSeconds('{module}')"))
+        check_equal(f"Whether {module} was probed", page.evaluate(IS_PROBED), collector is not None)
+        check_equal(f"Whether {module} was new to a collector", page.evaluate(WAS_SENT), readings is cold)
         page.context.close()
 
     for _ in range(LOADS):

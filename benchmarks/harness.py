@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from typing import Any
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.checks import check
 from collector.browser.chromium import launch_chromium
 from collector.server.app_host.folder import folder_app
 from collector.server.app_host.isolation import with_profiling_headers
@@ -26,6 +28,11 @@ from collector.server.listener import LOOPBACK, bind, serving, url_of
 ROOT = Path(__file__).parents[1]
 PYODIDE_APP = {"": ROOT / "benchmarks/pyodide_app", "pyodide/": ROOT / "node_modules/pyodide"}
 MB = 1e6
+WARM_UP = 4
+_SAVE_WAIT_SECONDS = 60
+
+# What `collector report --format json` prints.
+Report = dict[str, Any]
 
 
 @contextmanager
@@ -48,9 +55,21 @@ class RunningCollector:
     store: Path
     process: psutil.Process
 
-    def reports(self) -> list[dict[str, Any]]:
+    def reports(self) -> list[Report]:
         command = [sys.executable, "-m", "collector", "report", "--format", "json"]
         return [json.loads(subprocess.check_output([*command, path])) for path in self.store.glob("*.wprof")]
+
+    def finish(self, *pages: Page) -> list[Report]:
+        """Ends the recordings of these pages, which must be all that it has, and reports on them."""
+        for page in pages:
+            page.evaluate("wasmscope.finish()")
+        deadline = time.monotonic() + _SAVE_WAIT_SECONDS
+        while True:
+            reports = self.reports()
+            if [report["profile"]["complete"] for report in reports] == [True] * len(pages):
+                return reports
+            check("each page has one complete profile", time.monotonic() < deadline)
+            time.sleep(0.2)
 
 
 @contextmanager
@@ -94,7 +113,7 @@ def sampled(page: Page, expression: str) -> float:
     session.send("Profiler.enable")
     session.send("Profiler.start")
     seconds = timed(page, expression)
-    session.send("Profiler.stop")
+    check("Chromium's profiler took samples", session.send("Profiler.stop")["profile"]["samples"])
     session.detach()
     return seconds
 
@@ -127,7 +146,9 @@ def peak_resident_bytes(processes: list[psutil.Process], work: Callable[[], obje
     return max(readings)
 
 
-def medians(rounds: int, contenders: Mapping[str, Callable[[], float]], warm_up: int = 4) -> dict[str, float]:
+def medians(
+    rounds: int, contenders: Mapping[str, Callable[[], float]], warm_up: int = WARM_UP
+) -> dict[str, float]:
     """The first contender's median reading, and for each that times its median ratio to the first.
 
     They take turns, and a ratio is taken within one turn, because a shared machine's speed comes and goes.
@@ -148,5 +169,14 @@ def fib_calls(n: int) -> int:
     return current
 
 
-def calls_of(report: Mapping[str, Any], name: str) -> int:
+def calls_of(report: Report, name: str) -> int:
     return sum(function["calls"] for function in report["functions"] if function["name"] == name)
+
+
+def all_calls(report: Report) -> int:
+    return sum(function["calls"] for function in report["functions"])
+
+
+def overview_figure(page: Page, title: str) -> int:
+    """A count from the top of the UI's overview."""
+    return int(page.locator(f".tiles dt:text-is('{title}') + dd").inner_text().replace(",", ""))

@@ -7,6 +7,7 @@ import inspect
 import json
 import textwrap
 import time
+from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 
@@ -33,12 +34,24 @@ def mixed(rounds: int) -> None:
 WORKLOADS: dict[str, Callable[[int], object]] = {"fib": fib, "mixed": mixed}
 
 
-def seconds(name: str, size: int, under_cprofile: bool = False) -> float:
-    profiler = cProfile.Profile()
-    if under_cprofile:
-        profiler.enable()
+def seconds(name: str, size: int) -> float:
     start = time.perf_counter()
     WORKLOADS[name](size)
-    elapsed = time.perf_counter() - start
-    profiler.disable()
-    return elapsed
+    return time.perf_counter() - start
+
+
+# The last run of each workload under cProfile.
+_profilers: dict[str, cProfile.Profile] = {}
+
+
+def seconds_under_cprofile(name: str, size: int, builtins: bool) -> float:
+    with cProfile.Profile(builtins=builtins) as _profilers[name]:
+        return seconds(name, size)
+
+
+def cprofile_counts(name: str) -> str:
+    """As JSON: how often each function started or resumed in that run, by its qualified name."""
+    counts: Counter[str] = Counter()
+    for entry in _profilers[name].getstats():
+        counts[entry.code if isinstance(entry.code, str) else entry.code.co_qualname] += entry.callcount
+    return json.dumps(counts)

@@ -35,7 +35,8 @@ def info_from_meta(meta: dict[str, Any]) -> ProfileInfo:
     stored = meta["info"]
     values = {field.name: stored[field.name] for field in fields(ProfileInfo) if field.name in stored}
     values["warnings"] = [
-        Notice(str(notice["code"]), str(notice["message"])) for notice in stored["warnings"]
+        Notice(str(notice["code"]), str(notice["message"]), dict(notice.get("fields", {})))
+        for notice in stored["warnings"]
     ]
     # A later name has its own key, so that renaming never races with the recording.
     values["label"] = meta.get("label", values["label"])

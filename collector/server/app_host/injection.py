@@ -42,7 +42,8 @@ class Injection:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self.app(scope, receive, send)
+            await self.app(scope, receive, send)
+            return
         request = Request(scope, receive)
         name = host_name(request.headers.get("host")) or LOOPBACK
         collector_url = f"http://{f'[{name}]' if ':' in name else name}:{self.collector.port}"
