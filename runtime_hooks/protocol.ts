@@ -9,6 +9,20 @@ export interface Rule {
   conditions: Record<string, string>;
 }
 
+/** From collector/runtimes/registry.py. */
+export interface Runtime {
+  /** By field of a function, a regular expression that finds library code. */
+  library: Partial<Record<"name" | "module" | "file", string>>;
+  devtoolsColours: [app: string, library: string];
+}
+
+/** From collector/model/event_kinds.py. */
+export interface EventKind {
+  track: string;
+  devtoolsColour: string;
+  isMarker: boolean;
+}
+
 /** Put in front of the shim by the collector that serves it. */
 export interface Config {
   /** Where the collector's page-facing routes are, ending in a slash. */
@@ -21,6 +35,8 @@ export interface Config {
   source: boolean;
   paused: boolean;
   events: EventGroup[];
+  runtimes: Record<string, Runtime>;
+  eventKinds: Record<string, EventKind>;
   /** Set when every page belongs to one recording, as under `collector record`. */
   recording?: string;
   /** The origin at which the collector hosts the app, and so can serve workers' bootstraps. */

@@ -16,8 +16,9 @@ from collector.capture.filters.callspec import compile_callspec
 from collector.capture.filters.patterns import compile_pattern
 from collector.capture.filters.rules import Rule
 from collector.errors import UsageError
+from collector.model.event_kinds import EVENT_KINDS
 
-EVENT_GROUPS = ("gc", "exceptions", "loader", "interop", "browser", "memory")
+EVENT_GROUPS = tuple(dict.fromkeys(kind.group for kind in EVENT_KINDS.values() if kind.group))
 # Python raises exceptions for ordinary control flow, so they are recorded only when asked for.
 DEFAULT_EVENTS = tuple(group for group in EVENT_GROUPS if group != "exceptions")
 FILTER_KINDS = ("include", "exclude", "callspec")

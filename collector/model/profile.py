@@ -15,7 +15,6 @@ PYTHON = "python"
 DOTNET = "dotnet"
 WASM = "wasm"
 JS = "js"
-RUNTIMES = (PYTHON, DOTNET, WASM, JS)
 # Frames that stand for something the profiler folded together, not for code.
 PROFILER = "profiler"
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +11,7 @@ from collector.errors import CollectorError
 from collector.model.notices import symbols_malformed
 from collector.model.profile import DOTNET, WASM, Function, Module, Notice
 from collector.runtimes.dotnet.aot_names import AotName, aot_images, decode
+from collector.runtimes.registry import runtime_of
 from collector.symbols import toolchain
 from collector.symbols.outline import Outline
 from collector.symbols.readable_names import readable_name
@@ -18,10 +19,6 @@ from collector.symbols.registry import ranks
 from collector.symbols.source import Location, MismatchError, Origin, SymbolSource
 
 T = TypeVar("T")
-
-_LIBRARY_NAME = re.compile(r"<?(?:std|core|alloc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_")
-_DOTNET_LIBRARIES = ("System.", "Microsoft.", "aot.instances")
-_LIBRARY_FILE = re.compile(r"(?:^|/)(?:emsdk|rustc|sysroot|system/lib|wasi-libc|\.cargo|~lib)/|^wasisdk:")
 
 
 class Symbol(NamedTuple):
@@ -76,15 +73,12 @@ class SymbolTable:
         """If its `source` is set, save `source_text(function.file)` under that key."""
         name, file, line, origin = self.symbol(index)
         source = f"{module_hash[:16]}:{file}" if file and self.source_text(file) else None
-        if (method := self.aot_name(index)) and method.assembly:
-            library = method.assembly.startswith(_DOTNET_LIBRARIES)
-            return Function(
-                name, DOTNET, method.assembly, file, line, index, module_hash, origin.value, source, library
-            )
-        library = bool(_LIBRARY_NAME.match(name) or _LIBRARY_FILE.search(file or ""))
-        return Function(
-            name, WASM, self.outline.name, file, line, index, module_hash, origin.value, source, library
+        method = self.aot_name(index)
+        runtime, module = (
+            (DOTNET, method.assembly) if method and method.assembly else (WASM, self.outline.name)
         )
+        function = Function(name, runtime, module, file, line, index, module_hash, origin.value, source)
+        return replace(function, library=runtime_of(function).is_library(function))
 
     def module(self, module_hash: str, url: str = "") -> Module:
         return Module(module_hash, self.outline.name, url, self.outline.to_facts())

@@ -1,15 +1,11 @@
 // Writes annotated User Timing entries, and keeps their number bounded without touching the app's.
 // The annotations are those of collector/present/exports/user_timing.py.
-import type { FunctionDefinition, TimelineEvent } from "../protocol";
+import type { Config, EventKind, FunctionDefinition, TimelineEvent } from "../protocol";
 
 export const MAX_ENTRIES = 5000;
 const TAKEN_SUFFIX = " (wasmscope)";
-const COLORS: Record<string, string> = {
-  python: "primary",
-  dotnet: "secondary",
-  wasm: "tertiary",
-  js: "tertiary-dark",
-};
+// For the profiler's own frames, which belong to no runtime.
+const PLAIN_COLOUR = "secondary-light";
 
 const timing = {
   mark: performance.mark.bind(performance),
@@ -36,11 +32,14 @@ export class Entries {
   private readonly names = { mark: new Map<string, string>(), measure: new Map<string, string>() };
   private count = 0;
 
-  constructor(private readonly thread: string) {}
+  constructor(
+    private readonly thread: string,
+    private readonly runtimes: Config["runtimes"],
+  ) {}
 
   addCall({ start, duration, own }: Call, definition: FunctionDefinition): void {
     const { name, runtime, module: namespace, file = null, line = null, library } = definition;
-    const color = COLORS[runtime] ?? "secondary-light";
+    const color = this.runtimes[runtime]?.devtoolsColours[library ? 1 : 0] ?? PLAIN_COLOUR;
     const properties = [
       ["Namespace", namespace],
       ["Source", file && line ? `${file}:${line}` : file],
@@ -48,18 +47,17 @@ export class Entries {
     ].filter(([, value]) => value);
     this.write("measure", name, start, duration, {
       wasmscope: { kind: "call", runtime, namespace, file, line, selfMs: own / 1000 },
-      devtools: {
-        ...track(this.thread, library && !color.includes("-") ? `${color}-light` : color),
-        properties,
-      },
+      devtools: { ...track(this.thread, color), properties },
     });
   }
 
-  addEvent({ kind, name, start, duration = 0, detail: text }: TimelineEvent): void {
+  addEvent({ kind, name, start, duration = 0, detail: text }: TimelineEvent, shown: EventKind): void {
     const detail: object = JSON.parse(text ?? "{}");
     const properties = Object.entries(detail).map(([key, value]) => [key, String(value)]);
-    const isMark = kind === "mark";
-    const look = isMark ? { dataType: "marker", color: "secondary" } : track(kind, "secondary-dark");
+    const isMark = shown.isMarker && !duration;
+    const look = isMark
+      ? { dataType: "marker", color: "secondary" }
+      : track(shown.track, shown.devtoolsColour);
     this.write(isMark ? "mark" : "measure", name, start, duration, {
       wasmscope: { kind, detail },
       devtools: { ...look, properties },

@@ -12,11 +12,13 @@ const BURST_CALLS = 2000;
 const MIRRORED_EVENTS = new Set(["section", "interaction", "mark"]);
 
 export function mirrorTimeline(session: Session): void {
-  const entries = new Entries(session.thread.name);
+  const { runtimes, eventKinds } = session.config;
+  const entries = new Entries(session.thread.name, runtimes);
   const mirror = new CallMirror(session, entries);
   session.on("slice", (slice) => mirror.read(slice));
   session.timeline.mirror = (event) => {
-    if (MIRRORED_EVENTS.has(event.kind)) session.guard("Mirroring an event", () => entries.addEvent(event));
+    const shown = MIRRORED_EVENTS.has(event.kind) && eventKinds[event.kind];
+    if (shown) session.guard("Mirroring an event", () => entries.addEvent(event, shown));
   };
 }
 

@@ -11,6 +11,7 @@ from collector.capture.ingest import functions, thread_stream, wire
 from collector.capture.instrument import probes, rewriter
 from collector.capture.options import EVENT_GROUPS
 from collector.model import notices
+from collector.model.counters import BASIC, COUNTERS
 from collector.model.profile import Notice
 from collector.model.tree import NO_PARENT
 from collector.server.app_host.worker_scripts import SHIM_PATH
@@ -38,7 +39,8 @@ const recorder = createRecorder({
   minDurationUs: 0,
   performanceNow: () => now,
   sliceBegan() {},
-  sendSlice: ({ start, spans, nodes }) => slices.push({ start, spans: [...spans], nodes: [...nodes] }),
+  sendSlice: ({ start, spans, nodes, counterNames, counters }) =>
+    slices.push({ start, spans: [...spans], nodes: [...nodes], counterNames, counters: [...counters] }),
 });
 for (const [time, probe, id] of [[1, "enter", 7], [2, "enter", 8], [5, "leave", 8], [9, "leave", 7]]) {
   now = time;
@@ -104,6 +106,15 @@ def test_the_collector_reads_the_spans_that_the_recorder_writes(shim):
     assert spans["node"].tolist() == [1, 0]
     assert (sent["start"] + spans["end"]).tolist() == [5000, 9000]
     assert (durations.tolist(), depths.tolist()) == ([3000, 8000], [1, 0])
+
+
+def test_the_collector_knows_each_counter_by_the_shims_name(shim):
+    (sent,) = shim["slices"]
+    names = sent["counterNames"]
+    assert set(BASIC) <= set(names) <= set(COUNTERS)
+    rows = sorted(np.reshape(sent["counters"], (-1, 1 + len(names))).tolist())
+    columns = dict(zip(["node", *names], zip(*rows, strict=True), strict=True))
+    assert [columns[name] for name in ("calls", "resumes", "self_us")] == [(1, 1), (0, 0), (5000, 3000)]
 
 
 def test_each_kind_of_warning_is_in_one_table(shim):

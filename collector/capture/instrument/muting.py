@@ -7,7 +7,8 @@ from typing import TypedDict
 from collector.analysis.totals import function_totals
 from collector.capture.filters.rules import Rule, literal
 from collector.model import notices
-from collector.model.profile import RUNTIMES, Notice, Profile
+from collector.model.profile import Notice, Profile
+from collector.runtimes.registry import RUNTIMES
 from collector.symbols.source import Origin
 
 MIN_CALLS = 1000

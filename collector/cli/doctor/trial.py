@@ -10,8 +10,9 @@ from collector.capture.options import RecordingOptions
 from collector.cli.doctor.finding import Finding
 from collector.errors import CollectorError
 from collector.model.notices import INCOMPLETE, leaves_unprofiled
-from collector.model.profile import RUNTIMES, Profile
+from collector.model.profile import Profile
 from collector.present.notices import all_notices
+from collector.runtimes.registry import RUNTIMES
 from collector.server.app_host.target import Target
 from collector.store.folder import Store
 from collector.store.reader import open_profile

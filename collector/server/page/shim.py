@@ -6,6 +6,8 @@ from functools import cache
 
 from collector.base.assets import asset_path
 from collector.capture.options import RecordingOptions
+from collector.model.event_kinds import EVENT_KINDS
+from collector.runtimes.registry import RUNTIMES
 
 
 def shim_script(options: RecordingOptions, endpoint: str, **extra: object) -> str:
@@ -20,6 +22,14 @@ def shim_script(options: RecordingOptions, endpoint: str, **extra: object) -> st
         "source": options.source,
         "paused": options.paused,
         "events": options.events,
+        "runtimes": {
+            name: {"library": dict(runtime.library), "devtoolsColours": runtime.devtools_colours}
+            for name, runtime in RUNTIMES.items()
+        },
+        "eventKinds": {
+            name: {"track": kind.track, "devtoolsColour": kind.devtools_colour, "isMarker": kind.is_marker}
+            for name, kind in EVENT_KINDS.items()
+        },
         **extra,
     }
     # A named function, so that the shim can pass its own text on to workers.

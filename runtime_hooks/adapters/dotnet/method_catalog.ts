@@ -1,6 +1,7 @@
 // Turns the runtime's methods into C# names, using the metadata and the PDBs that it has loaded.
 import { CALL } from "../../assembly/dotnet/bindings";
 import type { FilterSubject } from "../../filter";
+import type { LibraryTest } from "../../library";
 import type { FunctionDefinition } from "../../protocol";
 import { type CSharpMethod, describeMethod } from "./csharp_names";
 import { Assembly } from "./metadata/assembly";
@@ -11,16 +12,11 @@ import { csharpType, typeArgumentsIn } from "./mono_names";
 import type { MonoRuntime } from "./mono_runtime";
 
 export const RUNTIME = "dotnet";
-const FRAMEWORK_ASSEMBLY = /^(?:System|Microsoft)(?:\.|$)/;
 const GENERATED_MODULE = "(generated at run time)";
 
 interface Located {
   assembly: Assembly;
   row: number;
-}
-
-export function isFramework(assemblyName: string): boolean {
-  return FRAMEWORK_ASSEMBLY.test(assemblyName);
 }
 
 export function subjectOf({ name, namespace, type, method }: CSharpMethod, module: string): FilterSubject {
@@ -35,6 +31,7 @@ export class MethodCatalog {
 
   constructor(
     private readonly mono: MonoRuntime,
+    readonly isLibrary: LibraryTest,
     private readonly onAssembly: (assembly: Assembly) => void,
   ) {}
 
@@ -83,7 +80,7 @@ export class MethodCatalog {
       name: this.uniqueName(module, described.name, `${described.definition} ${typeArguments}`),
       runtime: RUNTIME,
       module,
-      library: isFramework(module),
+      library: this.isLibrary({ module }),
       ...(pdb && unlessUnreadable(() => sourceLineOf(pdb, described.body))),
     };
     return { definition, role: described.role };

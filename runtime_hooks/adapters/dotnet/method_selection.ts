@@ -1,11 +1,12 @@
 // Decides which methods get probes, and gives them function ids. The slow path of the callbacks.
 import { EXCLUDED, MUTED, ROLE_BITS, UNNAMED } from "../../assembly/dotnet/bindings";
+import { libraryTest } from "../../library";
 import { newKeySalt } from "../../recorder/key_salt";
 import type { Session } from "../../session";
 import { describeMethod } from "./csharp_names";
 import type { Assembly } from "./metadata/assembly";
 import { MethodDef, Table } from "./metadata/schema";
-import { isFramework, MethodCatalog, subjectOf } from "./method_catalog";
+import { MethodCatalog, RUNTIME, subjectOf } from "./method_catalog";
 import type { MonoRuntime } from "./mono_runtime";
 
 export class MethodSelection {
@@ -19,7 +20,8 @@ export class MethodSelection {
     private readonly session: Session,
     private readonly mono: MonoRuntime,
   ) {
-    this.catalog = new MethodCatalog(mono, (assembly) => this.preventEarlyInlining(assembly));
+    const isLibrary = libraryTest(session.config, RUNTIME);
+    this.catalog = new MethodCatalog(mono, isLibrary, (assembly) => this.preventEarlyInlining(assembly));
     session.on("filter", () => this.applyNewRules());
     session.on("stop", () => session.recorder.unbindAll());
   }
@@ -73,7 +75,7 @@ export class MethodSelection {
    */
   private preventEarlyInlining(assembly: Assembly): void {
     const { filter } = this.session;
-    if (!this.layoutFits || !filter.rules.length || isFramework(assembly.name)) return;
+    if (!this.layoutFits || !filter.rules.length || this.catalog.isLibrary({ module: assembly.name })) return;
     for (let row = 1; row <= assembly.methodCount; row++) {
       const described = describeMethod(assembly, row);
       if (described && filter.selects(subjectOf(described, assembly.name))) {

@@ -1,11 +1,11 @@
 // The slow path: names and filters a code object or a C function the first time that it runs.
+import { type LibraryTest, libraryTest } from "../../library";
 import type { Session } from "../../session";
 import { type CApi, PythonError } from "./c_api";
 
 export const EXCLUDED = -1;
 
 const OWN_MODULE = /^(wasmscope$|_wasmscope)/;
-const LIBRARY_FILE = /^(\/lib\/python|<frozen )/;
 const NO_SOURCE = /^<(frozen .*|exec|string)>$/;
 
 export class Naming {
@@ -13,6 +13,7 @@ export class Naming {
   private readonly snippetKeys = new Map<string | undefined, string>();
   private readonly sentKeys = new Set<string>();
   private readonly unreadLibraries: string[] = [];
+  private readonly matchesLibrary: LibraryTest;
 
   constructor(
     private readonly session: Session,
@@ -21,6 +22,7 @@ export class Naming {
     /** Pyodide's loader is running its own snippets, which it finishes before the next microtask. */
     private booting: boolean,
   ) {
+    this.matchesLibrary = libraryTest(session.config, "python");
     queueMicrotask(() => {
       this.booting = false;
     });
@@ -71,7 +73,8 @@ export class Naming {
   /** Code made by `exec` belongs to whoever's globals it runs in. */
   private isLibrary(file: string, module: string): boolean {
     if (this.booting || module.startsWith("namedtuple_")) return true;
-    return LIBRARY_FILE.test(file === "<string>" ? (this.python.globalText("__file__") ?? "") : file);
+    const owner = file === "<string>" ? (this.python.globalText("__file__") ?? "") : file;
+    return this.matchesLibrary({ module, file: owner });
   }
 
   sendSnippet(number: string, text: string): void {
