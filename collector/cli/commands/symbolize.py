@@ -1,15 +1,14 @@
 import gzip
-import shutil
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
+from collector.base.atomic import write_atomically
 from collector.cli.store_option import store_option
 from collector.cli.symbols_option import symbols_option
-from collector.errors import CollectorError, UsageError
+from collector.errors import UsageError
 from collector.present.terminal import err, print_warning, printable
 from collector.store.folder import Store
 from collector.store.reader import open_profile
@@ -91,7 +90,7 @@ def _name_other_output(path: Path, namer: FrameNamer, output: Path | None) -> No
         click.echo(result, nl=False)
     else:
         is_gzip = output.suffix == ".gz" or (output == path and stored.startswith(GZIP_MAGIC))
-        _replace_file(output, gzip.compress(result, 6) if is_gzip else result)
+        write_atomically(output, [gzip.compress(result, 6) if is_gzip else result])
     for warning in (*namer.warnings, *warnings):
         print_warning(warning)
     where = "" if output == _STANDARD_STREAM else f" Wrote {output}."
@@ -106,22 +105,3 @@ def _is_sqlite(path: Path) -> bool:
             return stream.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
     except OSError:
         return False
-
-
-def _replace_file(path: Path, data: bytes) -> None:
-    """In one step, so that a full disk cannot cost the only copy."""
-    try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(data)
-            return
-        target = path.resolve()
-        with tempfile.TemporaryDirectory(prefix=".symbolize-", dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            draft.write_bytes(data)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-    except OSError as error:
-        raise CollectorError(
-            f"Cannot write {path}: {error.strerror}. Choose another path with -o."
-        ) from error
