@@ -62,7 +62,7 @@ class Counts(Mapping[str, Ints]):
         }
 
     @classmethod
-    def of(cls, **columns: Ints) -> Counts:
+    def of(cls, /, **columns: Ints) -> Counts:
         return cls(len(next(iter(columns.values()))), columns)
 
     def __getitem__(self, name: str) -> Ints:

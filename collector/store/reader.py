@@ -17,6 +17,7 @@ from collector.model.timeline import Event, Spans, TimeRange
 from collector.model.tree import NO_PARENT, CallTree, Ints
 from collector.store import rows, schema
 from collector.store.columns import decompress, unpack_columns
+from collector.store.upgrade import upgrade_meta
 
 _BLOCK = ("columns", "data")
 
@@ -61,7 +62,9 @@ def open_profile(path: Path) -> Profile:
 
 
 def _meta(connection: sqlite3.Connection) -> dict[str, Any]:
-    return {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM meta")}
+    meta = {key: json.loads(value) for key, value in connection.execute("SELECT key, value FROM meta")}
+    upgrade_meta(connection, meta)
+    return meta
 
 
 def _read_tree(connection: sqlite3.Connection) -> CallTree:

@@ -5,7 +5,9 @@ was asked to change the file, applies them to the file.
 """
 
 import sqlite3
+from typing import Any
 
+from collector.model.notices import SYMBOL_KINDS, UNPROFILED
 from collector.store import schema
 
 # By the version that added them: the new columns of each table, with the text that earlier rows stand for.
@@ -26,6 +28,24 @@ def is_current(connection: sqlite3.Connection) -> bool:
 def implied_values(connection: sqlite3.Connection, table: str) -> dict[str, str]:
     """What each row of the table would also hold, had it been written today."""
     return {column: text for name, column, text in _additions(connection) if name == table}
+
+
+def upgrade_meta(connection: sqlite3.Connection, meta: dict[str, Any]) -> None:
+    """Gives the warnings of format 1 the fields that code reads. A file that was upgraded can still hold some."""
+    for key, name in (("info", "warnings"), ("ingest", "notices")):
+        for notice in meta[key][name] if key in meta else ():
+            if "fields" not in notice:
+                notice["fields"] = _implied_fields(connection, str(notice["code"]), str(notice["message"]))
+
+
+def _implied_fields(connection: sqlite3.Connection, code: str, sentence: str) -> dict[str, object]:
+    if code.endswith("-unsupported"):
+        return {UNPROFILED: True}
+    if code not in SYMBOL_KINDS:
+        return {}
+    # Only the sentence says which module it is about. The longest, because `a.wasm` is also in `data.wasm`.
+    named = [name for (name,) in connection.execute("SELECT name FROM modules") if name in sentence]
+    return {"module": max(named, key=len)} if named else {}
 
 
 def upgrade_file(connection: sqlite3.Connection) -> None:

@@ -1,6 +1,7 @@
 """A real profile of each format version opens whole. Never regenerate a sample: add one for a new version.
 
-Each is a click in examples/budget, plus fib(10) in a wasm module, with `--min-duration 0`.
+Each is the load of examples/budget and a click, in the section `clean`, plus
+fib(10) in a wasm module, with `--min-duration 0`.
 """
 
 import shutil

@@ -11,6 +11,7 @@ from collector.capture.importers import registry
 from collector.capture.importers.importer import Importer
 from collector.server.ui import Catalog, create_blueprint
 from collector.store.folder import Store
+from collector.store.history.summary import keep_summary
 from collector.store.reader import open_profile
 from tests.support.synthetic import Call, write_profile
 
@@ -39,7 +40,10 @@ def refusal(content):
 
 
 def test_a_profile_is_kept_as_it_is(tmp_path):
-    content = write_profile(tmp_path / "run.wprof", {"main": [Call("app.f", 0, 10)]}).read_bytes()
+    recorded = write_profile(tmp_path / "run.wprof", {"main": [Call("app.f", 0, 10)]})
+    # As the collector does when a recording ends.
+    keep_summary(recorded)
+    content = recorded.read_bytes()
     path = Store().path_for(upload(content).json["id"])
     assert (list(Store().folder.iterdir()), path.read_bytes()) == ([path], content)
 
