@@ -31,7 +31,7 @@ def implied_values(connection: sqlite3.Connection, table: str) -> dict[str, str]
 
 
 def upgrade_meta(connection: sqlite3.Connection, meta: dict[str, Any]) -> None:
-    """Gives the warnings of format 1 the fields that code reads. A file that was upgraded can still hold some."""
+    """Gives format 1's warnings the fields that code reads. An upgraded file can still hold such warnings."""
     for key, name in (("info", "warnings"), ("ingest", "notices")):
         for notice in meta[key][name] if key in meta else ():
             if "fields" not in notice:
