@@ -124,6 +124,17 @@ def test_marks_reach_a_real_chromium_trace(chromium, page, url):
     assert not [event for event in open_profile(recording.path).events if event.kind == "measure"]
 
 
+def test_live_marks_have_the_tracks_and_colours_of_the_export(page, url):
+    with record(page, marks=True, min_duration="0"):
+        load(page, url)
+        page.evaluate("wasmscope.section('step', () => fib(1)), wasmscope.mark('here')")
+        wait_for(page, "performance.getEntriesByName('fib').length")
+        call, section, mark = page.evaluate(
+            "['fib', 'step', 'here'].map((name) => performance.getEntriesByName(name)[0].detail.devtools)"
+        )
+    assert (call["color"], section["track"], mark["dataType"]) == ("tertiary", "Sections", "marker")
+
+
 @pytest.mark.parametrize(("app_is_first", "most"), [(True, 5000), (False, 2 * 5000)])
 def test_marks_are_bounded_and_leave_the_apps_entries_alone(page, url, app_is_first, most):
     count = "performance.getEntriesByType('measure').length"
