@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from collector.cli.main import main
 from tests.support.command import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -28,6 +28,12 @@ def test_links_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors_of(target), f"{file}#{anchor}"
+
+
+@each_page
+def test_the_source_files_named_exist(page):
+    named = re.findall(r"`((?:collector|runtime_hooks|web_ui|tests)/[\w./]*)`", page.read_text())
+    assert [path for path in named if not (ROOT / path).exists()] == []
 
 
 @each_page
