@@ -9,7 +9,7 @@ export const MAX_NAME_LENGTH = 4096;
 export class FunctionTable {
   private readonly ids = new Map<string, number>();
   private readonly definitions = new Map<number, FunctionDefinition>();
-  private readonly moduleIds = new Map<string, number>();
+  private readonly moduleIds = new Map<string, { firstId: number; count: number }>();
   private nextId = FOLDED_FUNCTION + 1;
 
   constructor(
@@ -28,15 +28,20 @@ export class FunctionTable {
     return this.ids.get("") ?? this.add("", { name: "(other functions)", runtime: "profiler", module: "" });
   }
 
-  /** Function `index` of this wasm module has the returned id plus `index`. The collector names it. */
-  defineModule(hash: string, count: number): number {
-    let firstId = this.moduleIds.get(hash);
-    if (firstId === undefined) {
-      firstId = this.nextId;
-      this.nextId += count;
-      this.moduleIds.set(hash, firstId);
-      this.send({ type: "module", firstId, count, hash });
-    }
+  /**
+   * Function `index` of this wasm module has the returned id plus `index`. The collector names it.
+   * `fixedId` is the id that its probes were written for, and is given unless another module is in the way.
+   */
+  defineModule(hash: string, count: number, fixedId: number): number {
+    const known = this.moduleIds.get(hash);
+    if (known) return known.firstId;
+    const isTaken = [...this.moduleIds.values()].some(
+      (other) => other.firstId < fixedId + count && fixedId < other.firstId + other.count,
+    );
+    const firstId = isTaken ? this.nextId : fixedId;
+    if (isTaken) this.nextId += count;
+    this.moduleIds.set(hash, { firstId, count });
+    this.send({ type: "module", firstId, count, hash });
     return firstId;
   }
 
@@ -46,10 +51,10 @@ export class FunctionTable {
 
   /** The wasm module and index that an id stands for, if it is not a defined function. */
   locate(id: number): { hash: string; index: number } | undefined {
-    const module = this.definitions.has(id)
-      ? undefined
-      : [...this.moduleIds].findLast(([, first]) => first <= id);
-    return module && { hash: module[0], index: id - module[1] };
+    const module = [...this.moduleIds].find(
+      ([, { firstId, count }]) => firstId <= id && id < firstId + count,
+    );
+    return module && { hash: module[0], index: id - module[1].firstId };
   }
 
   private add(key: string, whole: FunctionDefinition): number {

@@ -69,6 +69,8 @@ export interface FunctionDefinition {
   /** A key given to a `source` message. */
   source?: string | undefined;
   library?: boolean;
+  /** The kind of its probes, in `Costs`. By default its runtime. */
+  probe?: string | undefined;
 }
 
 export interface Hello {
@@ -123,8 +125,20 @@ export interface TimelineEvent {
   detail?: string | undefined;
 }
 
+/** What profiling has cost the thread so far. Each replaces the one before. */
+export interface Costs {
+  type: "costs";
+  /** Naming, flushing, calibrating and the like. It is in no function's time. */
+  ownUs: number;
+  clockReadNs: number;
+  /** What a call's probes add to the own time of its caller, and to its own. */
+  kinds: { kind: string; callerNs: number; calleeNs: number }[];
+  modules: { hash: string; kind: string }[];
+}
+
 export type Message =
   | Slice
+  | Costs
   | TimelineEvent
   | { type: "runtime"; name: string; clockStep: number }
   | ({ type: "function"; id: number } & FunctionDefinition)

@@ -1,5 +1,7 @@
 // This thread's part of a recording: what adapters and the app's API talk to.
+
 import tickerScript from "worker:./recorder/ticker.ts";
+import { Calibration } from "./calibration/calibration";
 import { Filter } from "./filter";
 import { FunctionTable } from "./function_table";
 import {
@@ -48,6 +50,7 @@ export class Session {
   readonly filter: Filter;
   readonly functions = new FunctionTable(this.send.bind(this), this.warn.bind(this));
   readonly timeline = new Timeline(this);
+  readonly calibration = new Calibration(this);
   /** The runtimes announced so far: `python`, `dotnet`, `wasm`. */
   readonly runtimes = new Set<string>();
   paused: boolean;
@@ -103,7 +106,9 @@ export class Session {
     if (this.runtimes.has(runtime)) return;
     this.runtimes.add(runtime);
     this.startedRecorder ??= this.startRecorder();
-    this.send({ type: "runtime", name: runtime, clockStep: measureClockStep() });
+    const clockStep = measureClockStep();
+    this.calibration.setClockStep(clockStep);
+    this.send({ type: "runtime", name: runtime, clockStep });
     if (this.runtimes.size === 1) this.runHooks("runtime");
   }
 
@@ -128,6 +133,11 @@ export class Session {
       this.reportFault(what, error);
       return undefined;
     }
+  }
+
+  /** The time that `action` takes is the profiler's, and is charged to no function. */
+  ownWork<Result>(action: () => Result): Result {
+    return this.calibration.ownWork(action);
   }
 
   reportFault(what: string, error: unknown): void {
@@ -194,6 +204,7 @@ export class Session {
         for (const hook of this.hooks.slice) this.guard("Reading a slice", () => hook(slice));
         this.send(slice);
       },
+      rehearse: (functionId) => this.calibration.whileBusy(this.functions.get(functionId)?.runtime ?? "wasm"),
     });
     if (this.paused || this.stopped) recorder.setPaused(true);
     if (hasSharedMemory && !this.stopped) this.share(recorder.buffer as SharedArrayBuffer);
@@ -221,8 +232,9 @@ export class Session {
   }
 
   private flushIdle(): void {
-    if (!this.stopped) this.runHooks("idle");
+    if (!this.stopped) this.ownWork(() => this.runHooks("idle"));
     this.startedRecorder?.flushIdle();
+    if (!this.stopped) this.calibration.whenIdle();
     this.sendFilterUse();
   }
 
@@ -235,6 +247,7 @@ export class Session {
     this.runHooks("ending");
     this.sendFilterUse();
     this.startedRecorder?.setPaused(true);
+    this.calibration.report();
     this.send({ type: "end", time: this.boundary() });
     this.stop();
   }

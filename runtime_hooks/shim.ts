@@ -1,4 +1,5 @@
 // The injected script. The collector wraps it in a function whose parameter is the configuration.
+
 import { ADAPTERS } from "./adapters/registry";
 import { observeContext } from "./context";
 import { createGlobalApi } from "./global_api";
@@ -7,6 +8,7 @@ import { interceptWebAssembly } from "./intercept/webassembly";
 import { mirrorTimeline } from "./marks/mirror";
 import { isPage } from "./platform";
 import type { Config, WorkerStart } from "./protocol";
+import { followWaits } from "./recorder/parking";
 import { followStackSwitches } from "./recorder/stack_switching";
 import { Session } from "./session";
 import { identifyPage, identifyWorker } from "./thread_identity";
@@ -28,6 +30,7 @@ function install(config: Config, start: WorkerStart | undefined): void {
   const loader = new ModuleLoader(session, adapters);
   interceptWebAssembly(loader);
   followStackSwitches(() => session.recorderIfStarted);
+  followWaits(() => session.recorderIfStarted);
   observeContext(session);
   if (config.marks) mirrorTimeline(session);
   session.guard("Following workers", () => reachWorkers(session));

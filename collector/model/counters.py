@@ -14,6 +14,10 @@ Ints = NDArray[np.int64]
 CALLS = "calls"
 RESUMES = "resumes"
 SELF_US = "self_us"
+RAW_SELF_US = "raw_self_us"
+CLOCK_READS = "clock_reads"
+RETIMED_US = "retimed_us"
+RETIMED_RAW_US = "retimed_raw_us"
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Counter:
     unit: Literal["count", "time", "bytes"]
     # A cost passes to the caller when its function is hidden. A count of entries does not.
     is_cost: bool = True
+    # The others serve the correction of times, and get no column in a view.
+    is_shown: bool = True
 
     @property
     def json_key(self) -> str:
@@ -43,6 +49,10 @@ COUNTERS = {
         Counter(CALLS, "Calls", "How often it was called. Exact.", "count", is_cost=False),
         Counter(RESUMES, "Resumes", "How often it went on after a yield or await", "count", is_cost=False),
         Counter(SELF_US, "Own", "Time in its own code", "time"),
+        Counter(RAW_SELF_US, "Raw own", "Own time with the probes' cost in it", "time", is_shown=False),
+        Counter(CLOCK_READS, "Clock reads", "How often a probe read the real clock", "count", is_shown=False),
+        Counter(RETIMED_US, "Retimed", "Own time by the second pass", "time", is_shown=False),
+        Counter(RETIMED_RAW_US, "Raw retimed", "The same, with the probes' cost", "time", is_shown=False),
     )
 }
 # Every profile has these. It has any other only if that was recorded.
@@ -77,10 +87,16 @@ class Counts(Mapping[str, Ints]):
     @property
     def extras(self) -> list[Counter]:
         """The counters here that not every profile has."""
-        return [COUNTERS[name] for name in self if name not in BASIC]
+        return [COUNTERS[name] for name in self if name not in BASIC and COUNTERS[name].is_shown]
 
     def map(self, change: Callable[[Ints], Ints]) -> Counts:
         return Counts.of(**{name: change(column) for name, column in self.items()})
+
+    def without(self, *names: str) -> Counts:
+        return Counts(self.rows, {name: column for name, column in self.items() if name not in names})
+
+    def replaced(self, **columns: Ints) -> Counts:
+        return Counts(self.rows, {**self, **columns})
 
     def take(self, rows: Ints | NDArray[np.bool_] | slice) -> Counts:
         return self.map(lambda column: column[rows])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
+from collector.model.costs import Costs, Overhead
 from collector.model.event_kinds import event_kind
 from collector.model.timeline import Event, Spans, TimeRange
 from collector.model.tree import CallTree
@@ -34,6 +35,8 @@ class Function:
     source: str | None = None
     # Part of the language's standard library or of an installed package, not of the app.
     library: bool = False
+    # The kind of its probes, in `Costs`. Empty for the usual kind of its runtime or its wasm module.
+    probe: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Thread:
     end_us: int = 0
     # (node, start_us) of the calls running at `end_us`, outermost first.
     stack: Sequence[tuple[int, int]] = ()
+    costs: Costs = field(default_factory=Costs)
 
 
 @dataclass(frozen=True)
@@ -116,6 +120,8 @@ class Profile:
     functions: Sequence[Function]
     tree: CallTree
     detail: Detail
+    # None if the probes' cost was not measured. Otherwise the times of its trees are corrected for it.
+    overhead: Overhead | None = None
 
     @cached_property
     def events(self) -> list[Event]:

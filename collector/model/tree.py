@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from collector.model.counters import CALLS, RESUMES, SELF_US, Counts
+from collector.model.counters import CALLS, RAW_SELF_US, RESUMES, SELF_US, Counts
 
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+Number = TypeVar("Number", np.int64, np.float64)
 
 NO_PARENT = -1
 
@@ -54,6 +56,13 @@ class CallTree:
         return self.subtree_sum(self.self_us)
 
     @cached_property
+    def raw(self) -> CallTree:
+        """The same tree with the probes' cost in its times. One that is not corrected is its own."""
+        if RAW_SELF_US not in self.counts:
+            return self
+        return self.with_counts(self.counts.without(RAW_SELF_US).replaced(self_us=self.counts[RAW_SELF_US]))
+
+    @cached_property
     def depth(self) -> Ints:
         """0 for a root."""
         return self.path_sum(np.ones(len(self), np.int64)) - 1
@@ -78,14 +87,14 @@ class CallTree:
         result[order[1:]] = start[order[1:]] >= covered_until[:-1]
         return result
 
-    def subtree_sum(self, values: Ints) -> Ints:
+    def subtree_sum(self, values: NDArray[Number]) -> NDArray[Number]:
         """For each node, the sum of `values` over it and its descendants."""
         sums = values.copy()
         for ancestors in self._jumps():
-            sums += sum_by(ancestors, sums, len(self) + 1)[:-1]
+            sums += np.bincount(ancestors, sums, len(self) + 1)[:-1].astype(sums.dtype, copy=False)
         return sums
 
-    def path_sum(self, values: Ints) -> Ints:
+    def path_sum(self, values: NDArray[Number]) -> NDArray[Number]:
         """For each node, the sum of `values` over it and its ancestors."""
         sums = np.append(values, np.zeros(1, values.dtype))
         for ancestors in self._jumps():

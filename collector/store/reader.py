@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from collector.model.correction import Correction
 from collector.model.counters import Counts
 from collector.model.profile import Notice, Profile, ProfileInfo, Thread
 from collector.model.timeline import Event, Spans, TimeRange
@@ -45,7 +46,19 @@ def info_from_meta(meta: dict[str, Any]) -> ProfileInfo:
 
 
 def open_profile(path: Path) -> Profile:
-    """A snapshot: what is recorded later is not seen through it. It keeps no file open."""
+    """A snapshot: what is recorded later is not seen through it. It keeps no file open.
+
+    Its times are corrected for the probes' cost, unless that was not measured.
+    """
+    profile = open_stored(path)
+    correction = Correction(profile.tree, profile.functions, profile.threads)
+    tree = profile.tree.with_counts(correction.corrected(profile.tree.counts))
+    detail = _CorrectedDetail(**vars(profile.detail), correction=correction)
+    return replace(profile, tree=tree, detail=detail, overhead=correction.overhead(tree.counts))
+
+
+def open_stored(path: Path) -> Profile:
+    """With the counters just as they were recorded, for what goes on to write the file."""
     with schema.connect(path) as connection:
         connection.execute("BEGIN")
         threads = rows.THREADS.read(connection, "ORDER BY id")
@@ -160,3 +173,11 @@ class _FileDetail:
             _check_range(block["node"], len(self.tree), "node")
             end = chunk_start + np.cumsum(block["end_step_us"])
             return Spans(thread, block["node"], block["depth"], end - block["duration_us"], end)
+
+
+@dataclass(frozen=True)
+class _CorrectedDetail(_FileDetail):
+    correction: Correction
+
+    def tree_during(self, ranges: Sequence[TimeRange]) -> CallTree:
+        return self.tree.with_counts(self.correction.corrected(super().tree_during(ranges).counts))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from collector.model.costs import Costs
 from collector.model.profile import Function, Module, Thread
 from collector.model.timeline import Event
 from collector.store.upgrade import implied_values
@@ -55,7 +56,7 @@ class RecordTable(Generic[Record]):
 
     def row(self, record: Record) -> Row:
         return {
-            self.renamed.get(name, name): json.dumps(value) if name in self.as_json else value
+            self.renamed.get(name, name): json.dumps(value, default=vars) if name in self.as_json else value
             for name, value in vars(record).items()
         }
 
@@ -80,7 +81,9 @@ def _frames(stack: list[list[int]]) -> list[tuple[int, int]]:
     return [(int(node), int(start)) for node, start in stack]
 
 
-THREADS = RecordTable("threads", Thread, as_json=["stack"], converted={"stack": _frames})
+THREADS = RecordTable(
+    "threads", Thread, as_json=["stack", "costs"], converted={"stack": _frames, "costs": Costs.from_json}
+)
 MODULES = RecordTable("modules", Module, as_json=["facts"])
 FUNCTIONS = RecordTable("functions", Function, converted={"library": bool}, renamed={"index": "wasm_index"})
 EVENTS = RecordTable("events", Event, as_json=["detail"])

@@ -13,6 +13,8 @@ from collector.store import schema
 # By the version that added them: the new columns of each table, with the text that earlier rows stand for.
 _ADDED_COLUMNS = {
     2: {
+        "threads": {"costs": "{}"},
+        "functions": {"probe": ""},
         "nodes": {"columns": "parent,function"},
         "slices": {"columns": "node_step,calls,resumes,self_us"},
         "totals": {"columns": "calls,resumes,self_us"},

@@ -39,6 +39,10 @@ export class ModuleLoader {
 
   loadNow(source: Source, options: CompileOptions, began = nowUs()): WebAssembly.Module {
     this.noteCompilation(source, began);
+    return this.session.ownWork(() => this.adaptNow(source, options));
+  }
+
+  private adaptNow(source: Source, options: CompileOptions): WebAssembly.Module {
     const loaded = describe(source, options, true);
     const attachments: Attachment[] = [];
     let module = source.original;

@@ -3,7 +3,12 @@ import * as layout from "../assembly/recorder/layout";
 import type { Slice } from "../protocol";
 
 // Where a node keeps each counter, by its name in collector/model/counters.py.
-const COUNTERS = { calls: layout.NODE_CALLS, resumes: layout.NODE_RESUMES, self_us: layout.NODE_SELF };
+const COUNTERS = {
+  calls: layout.NODE_CALLS,
+  resumes: layout.NODE_RESUMES,
+  self_us: layout.NODE_SELF,
+  clock_reads: layout.NODE_CLOCK_READS,
+};
 const COUNTER_NAMES = Object.keys(COUNTERS);
 const COUNTER_OFFSETS = Object.values(COUNTERS);
 /** A row of `Slice.counters` is a node's id, and then its counters. */
@@ -25,13 +30,18 @@ export class RecorderMemory {
     return this.view.getFloat64(address, true);
   }
 
+  /** An i64, which stays far below 2 ** 53. */
+  count(address: number): number {
+    return this.view.getUint32(address, true) + 2 ** 32 * this.int(address + 4);
+  }
+
   functionOf(node: number): number {
     return this.int(nodeAddress(node) + layout.NODE_FUNCTION);
   }
 
   /** The running total of a node's counters, as a row of `Slice.counters`. */
   countersOf(node: number): number[] {
-    return [node, ...COUNTER_OFFSETS.map((offset) => this.float(nodeAddress(node) + offset))];
+    return [node, ...COUNTER_OFFSETS.map((offset) => this.count(nodeAddress(node) + offset))];
   }
 
   readSlice(): Slice {
@@ -62,7 +72,7 @@ export class RecorderMemory {
   private readNodes(first: number): Int32Array {
     const nodes = new Int32Array(2 * (this.int(layout.NODE_COUNT) - first));
     for (let at = 0, node = first; at < nodes.length; node++) {
-      nodes[at++] = this.int(this.int(nodeAddress(node) + layout.NODE_PARENT) + layout.NODE_ID);
+      nodes[at++] = nodeId(this.int(nodeAddress(node) + layout.NODE_PARENT));
       nodes[at++] = this.functionOf(node);
     }
     return nodes;
@@ -72,25 +82,36 @@ export class RecorderMemory {
     const counters = new Float64Array(COUNTER_COLUMNS * this.int(layout.DIRTY_COUNT));
     for (let at = 0, entry = layout.DIRTY; at < counters.length; entry += 4) {
       const address = this.int(entry);
-      counters[at++] = this.int(address + layout.NODE_ID);
-      for (const offset of COUNTER_OFFSETS) counters[at++] = this.float(address + offset);
+      counters[at++] = nodeId(address);
+      for (const offset of COUNTER_OFFSETS) counters[at++] = this.count(address + offset);
     }
     return counters;
   }
 
   private readStack(): Float64Array {
-    const paused = this.int(layout.STACK + layout.FRAME_NODE) === layout.NOWHERE;
-    const stack = new Float64Array(paused ? 0 : 2 * this.int(layout.DEPTH));
-    for (
-      let at = 0, frame = layout.STACK + layout.FRAME_SIZE;
-      at < stack.length;
-      frame += layout.FRAME_SIZE
-    ) {
-      stack[at++] = this.int(this.int(frame + layout.FRAME_NODE) + layout.NODE_ID);
-      stack[at++] = this.float(frame + layout.FRAME_START);
+    const framed = [];
+    let top = layout.ROOT;
+    for (let level = 1; level <= this.int(layout.FRAME_COUNT); level++) {
+      const frame = layout.STACK + level * layout.FRAME_SIZE;
+      top = this.int(frame + layout.FRAME_NODE);
+      if (!isInTree(top)) return new Float64Array(framed);
+      framed.push(nodeId(top), this.float(frame + layout.FRAME_START));
     }
-    return stack;
+    const unframed = [];
+    for (let node = this.int(layout.CURRENT); node > top && isInTree(node); node = this.int(node + layout.NODE_PARENT)) {
+      unframed.push(this.float(layout.NOW), nodeId(node));
+    }
+    return new Float64Array(framed.concat(unframed.reverse()));
   }
+}
+
+/** The others are for a pause or a rehearsal. */
+function isInTree(address: number): boolean {
+  return address >= layout.NODES && address < layout.REHEARSAL;
+}
+
+function nodeId(address: number): number {
+  return isInTree(address) ? (address - layout.NODES) / layout.NODE_SIZE : -1;
 }
 
 function nodeAddress(node: number): number {

@@ -10,7 +10,8 @@ import { RecorderMemory } from "./memory";
 export interface Probes {
   enter(functionId: number): void;
   resume(functionId: number): void;
-  restore(functionId: number): void;
+  /** `hasMoved`: it may be under other callers than when it was entered. */
+  restore(functionId: number, hasMoved?: boolean): void;
   leave(functionId: number): void;
   depth(): number;
   functionAt(level: number): number;
@@ -26,6 +27,11 @@ interface Controls {
   flushIdle(): void;
   boundary(): number;
   setPaused(paused: boolean): void;
+  beginAbsence(): void;
+  endAbsence(isOwnWork: boolean): void;
+  beginRehearsal(): number;
+  endRehearsal(): void;
+  rehearseClock(calls: number): void;
   setOpaque(first: number, second: number, third: number): void;
   enterInterpreter(functionId: number): void;
   leaveInterpreter(functionId: number): void;
@@ -38,9 +44,12 @@ export interface RecorderHost {
   /** Call `flushIdle` from the event loop within about 100 ms. */
   sliceBegan(): void;
   sendSlice(slice: Slice): void;
+  /** Inside this function's enter probe. Gives the microseconds until it is next called. */
+  rehearse(functionId: number): number;
 }
 
 export interface Recorder extends Probes, Omit<Controls, "initialize"> {
+  readonly wasmMemory: WebAssembly.Memory;
   readonly buffer: ArrayBufferLike;
   readonly memory: RecorderMemory;
 }
@@ -70,9 +79,10 @@ export function createRecorder(host: RecorderHost): Recorder {
       performanceNow: host.performanceNow,
       sliceBegan: host.sliceBegan,
       sendSlice,
+      rehearse: host.rehearse,
       wakeTicker: () => Atomics.notify(ints, HEARTBEAT / 4),
     },
   });
   exports.initialize(host.minDurationUs);
-  return { ...exports, buffer, memory };
+  return { ...exports, wasmMemory, buffer, memory };
 }

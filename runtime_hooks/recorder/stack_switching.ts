@@ -19,6 +19,8 @@ export function followStackSwitches(currentProbes: () => Probes | undefined): vo
   if (!promising || !Suspending) return;
   // Where the running suspendable stack begins. One resumed by the event loop begins at 0.
   let base = 0;
+  // Stacks cannot be told apart, so once one has lost the callers that it began under, any may have.
+  let anyHasMoved = false;
 
   function enterStack(run: AnyFunction, args: unknown[]): unknown {
     const outerBase = base;
@@ -40,8 +42,10 @@ export function followStackSwitches(currentProbes: () => Probes | undefined): vo
       frames.push(probes.functionAt(level));
     }
     probes.unwindTo(base);
+    if (base) anyHasMoved = true;
     const restore = () => {
-      for (const functionId of frames) probes.restore(functionId);
+      const hasMoved = anyHasMoved || probes.depth() > 0;
+      for (const functionId of frames) probes.restore(functionId, hasMoved);
     };
     // The engine subscribes to this promise next, so nothing runs between `restore` and the stack.
     const promise = Promise.resolve(result);

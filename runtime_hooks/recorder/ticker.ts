@@ -1,4 +1,4 @@
-// A worker that stores the time in the recorder's memory, so that a probe only has to load it.
+// A worker that stores the time in the recorder's memory, and alerts the next probe to it.
 import * as layout from "../assembly/recorder/layout";
 
 export interface TickerStart {
@@ -20,11 +20,15 @@ function tick({ buffer, timeOrigin }: TickerStart): never {
   const write = (address: number, value: number) => {
     view[address / 8] = value;
   };
+  const announce = (time: number) => {
+    write(layout.TICKED_TIME, time);
+    Atomics.store(ints, layout.LIMIT / 4, layout.ALERT);
+  };
   for (;;) {
-    write(layout.TICKED_TIME, layout.ASLEEP);
+    announce(layout.ASLEEP);
     Atomics.wait(ints, heartbeat, Atomics.load(ints, heartbeat));
     for (let time = now(), wantedAt = time; time - wantedAt < SLEEP_AFTER_US; ) {
-      write(layout.TICKED_TIME, time);
+      announce(time);
       const beat = Atomics.load(ints, heartbeat);
       Atomics.wait(ints, heartbeat, beat, TICK_MS);
       const gap = now() - time;

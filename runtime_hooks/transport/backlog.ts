@@ -6,6 +6,7 @@ import { COUNTER_COLUMNS } from "../recorder/memory";
 export const BACKLOG_BYTES = 12 << 20;
 const NO_SPANS = new Uint8Array(0);
 const MESSAGE_OVERHEAD = 200;
+const RUNNING_TOTALS = new Set(["dropped", "costs"]);
 
 type NumberedSlice = Slice & { seq: number };
 
@@ -75,10 +76,10 @@ export class Backlog {
 
   private mergeWaitingSlices(): void {
     const merged = mergeSlices(this.waiting.filter((message) => message.type === "slice"));
-    const lastDropped = this.waiting.findLast((message) => message.type === "dropped");
+    const latest = new Map(this.waiting.map((message) => [message.type, message]));
     this.waiting = this.waiting.flatMap((message): Numbered[] => {
       if (message.type === "slice") return message.seq === merged?.seq ? [merged] : [];
-      return message.type !== "dropped" || message === lastDropped ? [message] : [];
+      return RUNNING_TOTALS.has(message.type) && message !== latest.get(message.type) ? [] : [message];
     });
     this.waitingBytes = totalSize(this.waiting);
     this.mergeAbove = Math.max(2 * this.limit, this.waitingBytes + this.limit);

@@ -1,5 +1,5 @@
 // A thread stuck in one call runs no probe, so it cannot report. This reads its memory instead.
-import { DEPTH, NODES_BEFORE, NOW } from "../assembly/recorder/layout";
+import { ABSENCES, CURRENT, NODES_BEFORE, NOW, ROOT } from "../assembly/recorder/layout";
 import type { Slice } from "../protocol";
 import { COUNTER_COLUMNS, OWN_TIME_COLUMN, RecorderMemory } from "../recorder/memory";
 
@@ -17,14 +17,15 @@ export class Watchdog {
   /** The slice that the thread would send at `now`, if it has not moved since the last look. */
   look(now: number): Slice | undefined {
     const chargedUntil = this.memory.float(NOW);
-    const stuck = chargedUntil === this.lastSeen && this.memory.int(DEPTH) > 0;
+    const stuck = chargedUntil === this.lastSeen && this.memory.int(CURRENT) !== ROOT;
     this.lastSeen = chargedUntil;
     if (!stuck) return undefined;
     const slice = this.memory.readSlice();
     const top = slice.stack.at(-2);
     if (top === undefined) return undefined;
     const running = this.memory.countersOf(top);
-    running[OWN_TIME_COLUMN] = (running[OWN_TIME_COLUMN] ?? 0) + now - chargedUntil;
+    if (!this.memory.int(ABSENCES))
+      running[OWN_TIME_COLUMN] = (running[OWN_TIME_COLUMN] ?? 0) + now - chargedUntil;
     // A probe moves the time before it changes anything else, so this shows a torn read.
     if (this.memory.float(NOW) !== chargedUntil || this.memory.int(NODES_BEFORE) !== slice.firstNode) {
       return undefined;

@@ -121,6 +121,7 @@ class ThreadFunctions:
             file=fields.optional_text("file"),
             line=fields.integer("line", -MAX_FUNCTION_ID) if "line" in fields else None,
             source=fields.optional_text("source"),
+            probe=fields.optional_text("probe", 64) or "",
         )
         # An adapter may know better, as when the user has asked for a library by name.
         library = fields.flag("library") if "library" in fields else runtime_of(function).is_library(function)

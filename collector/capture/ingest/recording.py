@@ -14,12 +14,12 @@ from collector.capture.filters.usage import FilterUsage
 from collector.capture.ingest import notices
 from collector.capture.ingest.functions import FOLDED, ProfileFunctions, ThreadFunctions, WasmNames
 from collector.capture.ingest.thread_stream import StreamState, ThreadStream, Totals
-from collector.capture.ingest.wire import MAX_SOURCE_LENGTH, Fields, Hello, Slice, WireError
+from collector.capture.ingest.wire import MAX_SOURCE_LENGTH, Fields, Hello, Slice, WireError, read_costs
 from collector.model.counters import CALLS
 from collector.model.notices import leaves_unprofiled
 from collector.model.profile import Notice, ProfileInfo, Thread
 from collector.model.timeline import Event
-from collector.store.reader import open_profile, read_meta
+from collector.store.reader import open_stored, read_meta
 from collector.store.schema import ProfileFileError
 from collector.store.writer import ProfileWriter
 
@@ -56,7 +56,7 @@ class Recording:
 
     def resume(self) -> None:
         """Go on with the file that an earlier connection, or an earlier collector, left."""
-        profile, saved = open_profile(self.writer.path), read_meta(self.writer.path).get("ingest")
+        profile, saved = open_stored(self.writer.path), read_meta(self.writer.path).get("ingest")
         if saved is None:
             raise ProfileFileError(
                 f"{self.writer.path} is in the way of a recording. Move it and reload the page."
@@ -162,6 +162,8 @@ class Recording:
             case "warning":
                 code, sentence = message.text("code", 64), message.text("message")
                 self.add_notice(Notice(code, sentence, message.json_object("fields")))
+            case "costs":
+                stream.thread = replace(stream.thread, costs=read_costs(message))
             case "dropped":
                 stream.state.dropped_events = message.integer("count")
             case "state":

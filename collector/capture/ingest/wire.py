@@ -10,6 +10,7 @@ import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
+from collector.model.costs import CallCost, Costs
 from collector.model.counters import BASIC, Counts
 from collector.model.tree import Ints
 
@@ -21,6 +22,7 @@ MAX_DETAIL_LENGTH = 65_536
 MAX_DEPTH = 65_535
 MAX_FUNCTION_ID = 1 << 30
 _MAX_LIST_ITEMS = 100_000
+_MAX_COST_NS = 10**9
 # Every number is exact in a double, and sums of them stay far from overflowing.
 _MAX_NUMBER = 1 << 52
 
@@ -154,6 +156,21 @@ class Hello:
             shared_clock=fields.flag("sharedClock"),
             saved=fields.integer("saved") if "saved" in fields else 0,
         )
+
+
+def read_costs(fields: Fields) -> Costs:
+    def nanoseconds(source: Fields, name: str) -> float:
+        return round(source.number(name, 0, _MAX_COST_NS), 3)
+
+    return Costs(
+        own_us=fields.integer("ownUs"),
+        clock_read_ns=nanoseconds(fields, "clockReadNs"),
+        kinds={
+            each.text("kind", 64): CallCost(nanoseconds(each, "callerNs"), nanoseconds(each, "calleeNs"))
+            for each in fields.nested_list("kinds")
+        },
+        modules={each.text("hash", 128): each.text("kind", 64) for each in fields.nested_list("modules")},
+    )
 
 
 @dataclass(frozen=True, eq=False)

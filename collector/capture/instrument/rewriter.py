@@ -72,6 +72,7 @@ def rewrite(module: WasmModule, module_hash: str, selected: Collection[int], eng
         "hash": module_hash,
         "name": module.file,
         "functions": module.function_count,
+        "firstId": 1 << 26,
         "imports": [
             (index, item.module, item.name)
             for index, item in enumerate(module.imported_functions)

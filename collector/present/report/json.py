@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from collector.analysis.totals import function_totals
-from collector.model.counters import COUNTERS, Counts
+from collector.analysis.totals import FunctionTotals, function_totals
+from collector.model.counters import COUNTERS, RAW_SELF_US
 from collector.model.profile import Profile
 from collector.model.tree import NO_PARENT, CallTree, Ints
 from collector.present.notices import all_notices
@@ -18,8 +18,8 @@ def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bo
     totals = function_totals(tree, len(profile.functions))
     listed = np.unique(tree.function)
     places = (view.parent, np.searchsorted(listed, view.function), view.thread)
-    rows = zip(*(column.tolist() for column in places), _figures(view.counts, view.total_us), strict=True)
-    function_figures = _figures(totals.counts.take(listed), totals.total_us[listed])
+    rows = zip(*(column.tolist() for column in places), _figures(view, view.raw), strict=True)
+    function_figures = _figures(totals, function_totals(tree.raw, len(profile.functions)), listed)
     return {
         "profile": {
             "id": info.id,
@@ -28,6 +28,7 @@ def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bo
             "duration_ms": info.duration_us / 1000,
             "complete": info.complete,
             "clock": info.clock,
+            "probe_ms": profile.overhead.total_us / 1000 if profile.overhead else None,
             "dropped_events": info.dropped_events,
             "repaired_events": info.repaired_events,
             "named_share": name_coverage(profile).named_share,
@@ -64,7 +65,11 @@ def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bo
     }
 
 
-def _figures(counts: Counts, total_us: Ints) -> list[dict[str, float]]:
+def _figures(
+    shown: CallTree | FunctionTotals, raw: CallTree | FunctionTotals, rows: Ints | slice = slice(None)
+) -> list[dict[str, float]]:
+    counts = shown.counts.replaced(**{RAW_SELF_US: raw.self_us}).take(rows)
     columns = {COUNTERS[name].json_key: COUNTERS[name].json_values(column) for name, column in counts.items()}
-    columns["total_ms"] = (total_us / 1000).tolist()
+    columns["total_ms"] = (shown.total_us[rows] / 1000).tolist()
+    columns["raw_total_ms"] = (raw.total_us[rows] / 1000).tolist()
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

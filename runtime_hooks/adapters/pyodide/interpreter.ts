@@ -36,7 +36,9 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
 
   const remembering = (identify: (object: number) => number) => (object: number, key: number) => {
     const functionId =
-      session.guard("Naming a Python function", () => withoutProbes(() => identify(object))) ?? EXCLUDED;
+      session.ownWork(() =>
+        session.guard("Naming a Python function", () => withoutProbes(() => identify(object))),
+      ) ?? EXCLUDED;
     recorder.bind(key, functionId);
     return functionId;
   };

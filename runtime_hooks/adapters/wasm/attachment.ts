@@ -26,7 +26,7 @@ export function attachProbed(
 ): Attachment {
   session.announce("wasm");
   const { recorder } = session;
-  const firstId = session.functions.defineModule(manifest.hash, manifest.functions);
+  const firstId = session.functions.defineModule(manifest.hash, manifest.functions, manifest.firstId);
   const importIds = new Map<string, number>();
   for (const [index, ...path] of manifest.imports.toReversed())
     importIds.set(path.join("\0"), firstId + index);

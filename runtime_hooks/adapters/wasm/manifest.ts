@@ -10,6 +10,8 @@ export interface Manifest {
   name: string;
   /** How many the original has, imports included. */
   functions: number;
+  /** The id of function 0 that probes written in line have in them. */
+  firstId: number;
   /** The imports to record. */
   imports: [index: number, module: string, name: string][];
   guardable: boolean;

@@ -6,3 +6,5 @@ export declare function wakeTicker(): void;
 export declare function sliceBegan(): void;
 /** Copy the slice out of memory. */
 export declare function sendSlice(): void;
+/** Inside this function's enter probe, measure what its probes cost. Gives the time until the next is due. */
+export declare function rehearse(functionId: i32): f64;

@@ -1,6 +1,7 @@
 export { enterInterpreter, leaveInterpreter, setOpaque } from "./interpreter";
 export { enterKey, leaveKey, resumeKey } from "./keyed";
 export { bind, lookup, unbind, unbindAll } from "./keys";
+export { beginRehearsal, endRehearsal, rehearseClock } from "./rehearsal";
 export {
   boundary,
   depth,
@@ -14,3 +15,4 @@ export {
   setPaused,
   unwindTo,
 } from "./stack";
+export { beginAbsence, endAbsence } from "./time";

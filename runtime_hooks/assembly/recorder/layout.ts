@@ -1,4 +1,5 @@
 // The recorder's memory, in bytes. Both AssemblyScript and TypeScript import this file.
+// collector/capture/instrument/recorder_layout.py has the part that probes written in line use.
 // Times are f64 whole microseconds on the thread's `performance.now()` clock.
 
 export const MAX_CONTEXTS = 1 << 19;
@@ -8,10 +9,16 @@ export const MAX_DEPTH = (1 << 16) - 1;
 export const MAX_SPANS = 1 << 16;
 export const BUCKET_BITS = 19;
 export const KEY_BITS = 19;
-export const RECENT_BITS = 12;
+export const RECENT_BITS = 13;
+// Once in so many calls of a node, a probe takes the slow path, which checks on the ticker.
+export const CHECK_EVERY = 1024;
 
 // The function id of the node that holds what was folded.
 export const FOLDED_FUNCTION = 0;
+// From here up are the ids that the collector writes into modules. The shim counts its own from 1.
+export const FIRST_FIXED_FUNCTION = 1 << 26;
+// The first of the ids for what a rehearsal calls.
+export const REHEARSED_FUNCTION = FIRST_FIXED_FUNCTION - 64;
 
 // Written by the ticker, on a cache line of their own.
 export const TICKED_TIME = 64; // f64, or ASLEEP
@@ -20,31 +27,41 @@ export const STALLED_TIME = 80; // f64: how much of that it spent descheduled
 export const LONGEST_STALL = 88; // f64
 export const ASLEEP = 0;
 
+// Written by both. A child's address is above its parent's, so one comparison tells a probe whether it
+// may be fast: only if the caller's node is above this. It is just below the top frame's node, or ALERT
+// when the clock has moved or must be read.
+export const LIMIT = 128; // i32
+export const ALERT = 0x40000000;
+export const HEARTBEAT = 132; // i32: grows while the recorder wants ticks
+
 // Written by the recorder.
-export const HEARTBEAT = 128; // i32: grows while the recorder wants ticks
-export const NOW = 192; // f64: the time up to which the tree has been charged
-export const SLICE_START = 200; // f64
-export const SPANS_BEFORE = 208; // f64: spans in all earlier slices
-export const REPAIRED = 216; // f64
-export const TOO_DEEP = 224; // f64: calls made beyond MAX_DEPTH
-export const DEPTH = 232; // i32
-export const NODE_COUNT = 236; // i32
-export const NODES_BEFORE = 240; // i32: nodes in all earlier slices
-export const DIRTY_COUNT = 244; // i32
-export const SPAN_COUNT = 248; // i32
+export const CURRENT = 192; // i32: the node that is running. Its calls above the top frame began at NOW.
+export const FRAME_COUNT = 196; // i32
+export const NOW = 200; // f64: the time up to which the tree has been charged
+export const SLICE_START = 208; // f64
+export const SPANS_BEFORE = 216; // f64: spans in all earlier slices
+export const REPAIRED = 224; // f64
+export const TOO_DEEP = 232; // f64: calls made beyond MAX_DEPTH
+export const OWN_TIME = 240; // f64: what the profiler has spent on this thread, apart from fast probes
+export const NODE_COUNT = 248; // i32
+export const NODES_BEFORE = 252; // i32: nodes in all earlier slices
+export const DIRTY_COUNT = 256; // i32
+export const SPAN_COUNT = 260; // i32
+export const ABSENCES = 264; // i32: not 0 while the thread is parked or does the profiler's own work
 
 // A node. Links are addresses, and counters only ever grow.
 export const NODE_FUNCTION = 0; // i32
-export const NODE_CALLS = 8; // f64
-export const NODE_RESUMES = 16; // f64
-export const NODE_SELF = 24; // f64
-export const NODE_DIRTY = 32; // i32: changed in this slice
-export const NODE_ID = 36; // i32
+export const NODE_DIRTY = 4; // u16: changed in this slice
+export const NODE_DEPTH = 6; // u16
+export const NODE_CALLS = 8; // i64
+export const NODE_RESUMES = 16; // i64
+export const NODE_SELF = 24; // i64
+export const NODE_CLOCK_READS = 32; // i64: by the probes that ended a stretch of its own time
 export const NODE_PARENT = 40; // i32
 export const NODE_NEXT_IN_BUCKET = 44; // i32
 export const NODE_SIZE = 48;
 
-// A frame of the shadow stack. Frame 0 holds ROOT, so frame DEPTH is always the top.
+// A frame of the shadow stack. Frame 0 holds ROOT, so frame FRAME_COUNT is always the top.
 export const FRAME_NODE = 0; // i32
 export const FRAME_FUNCTION = 4; // i32
 export const FRAME_START = 8; // f64
@@ -55,6 +72,7 @@ export const RECENT_PARENT = 0; // i32
 export const RECENT_FUNCTION = 4; // i32
 export const RECENT_NODE = 8; // i32
 export const RECENT_SIZE = 16;
+export const RECENT_MULTIPLIER = 0x61c88647;
 
 // A span: u32 node id, u32 end counted from SLICE_START, u64 (duration << 16 | depth).
 export const SPAN_SIZE = 16;
@@ -62,13 +80,16 @@ export const SPAN_SIZE = 16;
 export const KEY_SIZE = 8;
 
 // Two nodes outside the tree: the parent of the roots, and the node of every frame while paused.
-export const ROOT = 256;
+export const ROOT = 512;
 export const NOWHERE = ROOT + NODE_SIZE;
-export const STACK = 1024;
-export const RECENT = STACK + (MAX_DEPTH + 1) * FRAME_SIZE;
-export const SPANS = RECENT + (RECENT_SIZE << RECENT_BITS);
+export const RECENT = 1024;
+export const STACK = RECENT + (RECENT_SIZE << RECENT_BITS);
+export const SPANS = STACK + (MAX_DEPTH + 1) * FRAME_SIZE;
 export const KEYS = SPANS + MAX_SPANS * SPAN_SIZE;
 export const BUCKETS = KEYS + (1 << KEY_BITS) * KEY_SIZE;
 export const DIRTY = BUCKETS + (1 << BUCKET_BITS) * 4;
 export const NODES = DIRTY + MAX_NODES * 4;
-export const MEMORY_PAGES = ((NODES + MAX_NODES * NODE_SIZE) >> 16) + 1;
+// The nodes of a rehearsal, which are in no tree. The first is the caller of the others.
+export const REHEARSAL = NODES + MAX_NODES * NODE_SIZE;
+export const REHEARSAL_END = REHEARSAL + 64 * NODE_SIZE;
+export const MEMORY_PAGES = (REHEARSAL_END >> 16) + 1;

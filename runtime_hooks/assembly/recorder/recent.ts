@@ -1,11 +1,18 @@
 // The calls of this slice, in a table small enough to stay in the processor's cache. The tree's own table
 // is not, and a probe would wait for it. A node that is found here is already listed for the next slice.
-import { RECENT, RECENT_BITS, RECENT_FUNCTION, RECENT_NODE, RECENT_PARENT, RECENT_SIZE } from "./layout";
+import {
+  RECENT,
+  RECENT_BITS,
+  RECENT_NODE,
+  RECENT_FUNCTION,
+  RECENT_MULTIPLIER,
+  RECENT_PARENT,
+  RECENT_SIZE,
+} from "./layout";
 
 export function recentEntry(parent: i32, functionId: i32): i32 {
-  return (
-    (parent ^ ((functionId * 0x61c88647) >>> (28 - RECENT_BITS))) & (((1 << RECENT_BITS) - 1) * RECENT_SIZE)
-  );
+  const scattered = (functionId * RECENT_MULTIPLIER) >>> (28 - RECENT_BITS);
+  return (parent ^ scattered) & (((1 << RECENT_BITS) - 1) * RECENT_SIZE);
 }
 
 export function isRecent(entry: i32, parent: i32, functionId: i32): bool {
@@ -19,8 +26,7 @@ export function recentNode(entry: i32): i32 {
   return load<i32>(entry, RECENT + RECENT_NODE);
 }
 
-export function remember(parent: i32, functionId: i32, node: i32): void {
-  const entry = recentEntry(parent, functionId);
+export function remember(entry: i32, parent: i32, functionId: i32, node: i32): void {
   store<i32>(entry, parent, RECENT + RECENT_PARENT);
   store<i32>(entry, functionId, RECENT + RECENT_FUNCTION);
   store<i32>(entry, node, RECENT + RECENT_NODE);

@@ -10,27 +10,26 @@ import {
   NODE_COUNT,
   NODE_DIRTY,
   NODE_FUNCTION,
-  NODE_ID,
   NODE_NEXT_IN_BUCKET,
   NODE_PARENT,
   NODE_SIZE,
   NODES,
   NOWHERE,
+  NODE_DEPTH,
+  REHEARSAL,
+  REHEARSAL_END,
   ROOT,
 } from "./layout";
 
-const NO_FUNCTION = -1;
-
+// The nodes outside the tree pass for dirty, so that they are never listed.
 export function initializeTree(): void {
-  initializeOutsider(ROOT);
-  initializeOutsider(NOWHERE);
+  store<u16>(ROOT, 1, NODE_DIRTY);
+  store<u16>(NOWHERE, 1, NODE_DIRTY);
+  for (let node = REHEARSAL; node < REHEARSAL_END; node += NODE_SIZE) store<u16>(node, 1, NODE_DIRTY);
 }
 
-// It matches no function, and passes for dirty so that it is never listed.
-function initializeOutsider(node: i32): void {
-  store<i32>(node, NO_FUNCTION, NODE_FUNCTION);
-  store<i32>(node, 1, NODE_DIRTY);
-  store<i32>(node, -1, NODE_ID);
+export function depthOf(node: i32): i32 {
+  return load<u16>(node, NODE_DEPTH);
 }
 
 function bucketOf(parent: i32, functionId: i32): i32 {
@@ -40,6 +39,7 @@ function bucketOf(parent: i32, functionId: i32): i32 {
 
 export function childOf(parent: i32, functionId: i32): i32 {
   if (parent === NOWHERE) return NOWHERE;
+  if (parent >= REHEARSAL) return rehearsalNode(parent, functionId);
   const node = findOrAdd(parent, functionId, MAX_CONTEXTS);
   return node ? node : foldedNode(functionId);
 }
@@ -60,31 +60,45 @@ function findOrAdd(parent: i32, functionId: i32, nodeLimit: i32): i32 {
   const id = load<i32>(NODE_COUNT);
   if (id >= nodeLimit) return 0;
   const node = NODES + id * NODE_SIZE;
-  store<i32>(node, functionId, NODE_FUNCTION);
-  store<i32>(node, id, NODE_ID);
-  store<i32>(node, parent, NODE_PARENT);
+  adopt(parent, node, functionId);
   store<i32>(node, first, NODE_NEXT_IN_BUCKET);
   store<i32>(bucket, node);
   store<i32>(NODE_COUNT, id + 1);
   return node;
 }
 
+// All rehearsals together have fewer paths than there are nodes for them.
+function rehearsalNode(parent: i32, functionId: i32): i32 {
+  let node = REHEARSAL + NODE_SIZE;
+  for (; node < REHEARSAL_END - NODE_SIZE && load<i32>(node, NODE_PARENT); node += NODE_SIZE) {
+    if (load<i32>(node, NODE_FUNCTION) === functionId && load<i32>(node, NODE_PARENT) === parent) return node;
+  }
+  adopt(parent, node, functionId);
+  return node;
+}
+
+function adopt(parent: i32, node: i32, functionId: i32): void {
+  store<i32>(node, functionId, NODE_FUNCTION);
+  store<i32>(node, parent, NODE_PARENT);
+  store<u16>(node, depthOf(parent) + 1, NODE_DEPTH);
+}
+
 /** Add to one of a node's counters, and list the node for the next slice. */
-export function addTo(node: i32, counter: i32, amount: f64): void {
-  store<f64>(node + counter, load<f64>(node + counter) + amount);
-  if (!load<i32>(node, NODE_DIRTY)) listDirty(node);
+export function addTo(node: i32, counter: i32, amount: i64): void {
+  store<i64>(node + counter, load<i64>(node + counter) + amount);
+  if (!load<u16>(node, NODE_DIRTY)) listDirty(node);
 }
 
 function listDirty(node: i32): void {
   const count = load<i32>(DIRTY_COUNT);
-  store<i32>(node, 1, NODE_DIRTY);
+  store<u16>(node, 1, NODE_DIRTY);
   store<i32>(DIRTY + (count << 2), node);
   store<i32>(DIRTY_COUNT, count + 1);
 }
 
 export function clearDirty(): void {
   for (let index = load<i32>(DIRTY_COUNT) - 1; index >= 0; index--) {
-    store<i32>(load<i32>(DIRTY + (index << 2)), 0, NODE_DIRTY);
+    store<u16>(load<i32>(DIRTY + (index << 2)), 0, NODE_DIRTY);
   }
   store<i32>(DIRTY_COUNT, 0);
 }

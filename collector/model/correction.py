@@ -1,0 +1,150 @@
+"""Takes the probes' measured cost out of a call tree's times. docs/true-times.md gives the method."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from collector.model.costs import CallCost, Costs, Overhead
+from collector.model.counters import (
+    CALLS,
+    CLOCK_READS,
+    RAW_SELF_US,
+    RESUMES,
+    RETIMED_RAW_US,
+    RETIMED_US,
+    SELF_US,
+    Counts,
+)
+from collector.model.profile import PROFILER, WASM, Function, Thread
+from collector.model.tree import NO_PARENT, CallTree, Ints
+
+Floats = NDArray[np.float64]
+
+# Time is seen in ticks of at most about this, so a node's raw time scatters by the root of their number.
+_TICK_US = 200
+_SCATTER_DEVIATIONS = 2
+# These are stored only to be used here.
+_INPUTS = (CLOCK_READS, RETIMED_US, RETIMED_RAW_US)
+
+
+class Correction:
+    """For one profile. `stored` has the counters as they were recorded."""
+
+    def __init__(self, stored: CallTree, functions: Sequence[Function], threads: Sequence[Thread]) -> None:
+        self._stored = stored
+        self._costs = [thread.costs for thread in threads]
+        self._is_measured = any(costs.kinds for costs in self._costs)
+        if not self._is_measured:
+            return
+        # A thread that ended before it could measure borrows another's figures.
+        self._lender = {kind: cost for costs in self._costs for kind, cost in costs.kinds.items()}
+        pairs, pair_of_node = np.unique(stored.thread * len(functions) + stored.function, return_inverse=True)
+        found = [
+            self._cost_of(functions[pair % len(functions)], pair // len(functions)) for pair in pairs.tolist()
+        ]
+        table = np.array(
+            [(0, 0, 1) if cost is None else (cost.caller_ns, cost.callee_ns, 0) for cost in found]
+        )
+        self._caller_ns, self._callee_ns, self._unmeasured = table.reshape(-1, 3)[pair_of_node].T
+        any_read_ns = max(costs.clock_read_ns for costs in self._costs)
+        self._read_ns = np.array([costs.clock_read_ns or any_read_ns for costs in self._costs])[stored.thread]
+
+    def corrected(self, counts: Counts) -> Counts:
+        """`counts` are stored ones: of the whole profile, or of a stretch of it."""
+        if not self._is_measured:
+            return counts.without(*_INPUTS)
+        if RETIMED_US in self._stored.counts:
+            share, whole = self._share_of_whole(counts), self._stored.counts
+            own, raw = (_whole_numbers(whole[name] * share) for name in (RETIMED_US, RETIMED_RAW_US))
+        else:
+            own, raw = self._less_probes(counts), counts[SELF_US]
+        return counts.without(*_INPUTS).replaced(**{SELF_US: own, RAW_SELF_US: raw})
+
+    def overhead(self, corrected: Counts) -> Overhead | None:
+        """None if the profile holds no measurement."""
+        if not self._is_measured:
+            return None
+        stored = self._stored
+        entries = stored.calls + stored.resumes
+        # The caller's part of a call from JavaScript is in no function's time.
+        outside_us = (entries * self._caller_ns)[stored.parent == NO_PARENT].sum() / 1000
+        probes_us = max(0, int(stored.self_us.sum() - corrected[SELF_US].sum() + outside_us))
+        own_us = sum(costs.own_us for costs in self._costs)
+        return Overhead(probes_us, own_us, int((entries * self._unmeasured).sum()))
+
+    def _cost_of(self, function: Function, thread: int) -> CallCost | None:
+        if function.runtime == PROFILER:
+            return CallCost(0, 0)
+        costs = self._costs[thread]
+        kind = _kind_of(function, costs)
+        return costs.kinds.get(kind) or self._lender.get(kind)
+
+    def _less_probes(self, counts: Counts) -> Ints:
+        tree = self._stored
+        entries = counts[CALLS] + counts[RESUMES]
+        in_callee = entries * self._callee_ns / 1000
+        in_caller = entries * self._caller_ns / 1000
+        cost = in_callee + _to_parents(tree, in_caller) + counts.get(CLOCK_READS, 0) * self._read_ns / 1000
+        own = counts[SELF_US] - cost
+        own = _settle_with_callers(tree, own, in_callee)
+        own = _settle_with_callees(tree, own, in_caller)
+        # A shortfall that chance can explain was charged to a neighbour. A larger one is the measurement's.
+        own = np.maximum(own, -_SCATTER_DEVIATIONS * np.sqrt(cost * _TICK_US))
+        return _whole_numbers(_without_negatives(tree, own))
+
+    def _share_of_whole(self, counts: Counts) -> Floats:
+        """Of each node: by raw time, or by calls if the first pass saw it take none."""
+        whole = self._stored
+        by_calls = _ratio(counts[CALLS] + counts[RESUMES], whole.calls + whole.resumes)
+        return np.where(whole.self_us > 0, _ratio(counts[SELF_US], whole.self_us), by_calls)
+
+
+def _kind_of(function: Function, costs: Costs) -> str:
+    of_module = costs.modules.get(function.module_hash or "") if function.runtime == WASM else None
+    return of_module or function.probe or function.runtime
+
+
+# Where a call's cost is split between caller and callee is less sure than its sum. So before anything else
+# pays for a node's shortfall, the other side of its calls does, up to the part that is in doubt.
+
+
+def _settle_with_callers(tree: CallTree, own: Floats, in_callee: Floats) -> Floats:
+    asked = np.clip(-own, 0, in_callee)
+    granted = np.minimum(1, _ratio(np.maximum(own, 0), _to_parents(tree, asked)))
+    moved = asked * _of_parents(tree, granted)
+    return own + moved - _to_parents(tree, moved)
+
+
+def _settle_with_callees(tree: CallTree, own: Floats, in_caller: Floats) -> Floats:
+    offered = np.clip(own, 0, in_caller)
+    needed = np.minimum(1, _ratio(np.maximum(-own, 0), _to_parents(tree, offered)))
+    moved = offered * _of_parents(tree, needed)
+    return own - moved + _to_parents(tree, moved)
+
+
+def _without_negatives(tree: CallTree, own: Floats) -> Floats:
+    """Keeps each root's total. Under each node, the parts that are above zero shrink to pay for the rest."""
+    totals = np.maximum(tree.subtree_sum(own), 0)
+    own = np.maximum(own, 0)
+    shrinking = np.minimum(1, _ratio(totals, own + _to_parents(tree, totals)))
+    return np.asarray(own * np.exp(tree.path_sum(np.log(np.maximum(shrinking, np.finfo(float).tiny)))))
+
+
+def _to_parents(tree: CallTree, values: Floats) -> Floats:
+    return np.bincount(tree.parent + 1, values, len(tree) + 1)[1:].astype(np.float64, copy=False)
+
+
+def _of_parents(tree: CallTree, values: Floats) -> Floats:
+    return np.append(values, 0)[tree.parent]
+
+
+def _ratio(above: Floats | Ints, below: Floats | Ints) -> Floats:
+    """0 where `below` is 0."""
+    return np.asarray(np.divide(above, below, out=np.zeros(len(below)), where=below > 0))
+
+
+def _whole_numbers(values: Floats) -> Ints:
+    return np.rint(values).astype(np.int64)

@@ -1,0 +1,176 @@
+// Time is charged to whichever node is on top when the clock is seen to have moved, so a node holds only
+// its own time and the collector adds up the totals.
+import { isTicking, readForProbe, realTime, skipTicks, takeTick, tickHasMoved } from "./clock";
+import { dropFrame, frameCount, frameRunningCalls, runningCalls, setLimit, topDuration } from "./frames";
+import { sendSlice, sliceBegan } from "./host";
+import {
+  ABSENCES,
+  ASLEEP,
+  CURRENT,
+  DIRTY_COUNT,
+  FRAME_NODE,
+  MAX_SPANS,
+  NODE_CLOCK_READS,
+  NODE_COUNT,
+  NODE_SELF,
+  NODE_SIZE,
+  NODES,
+  NODES_BEFORE,
+  NOW,
+  NOWHERE,
+  OWN_TIME,
+  REHEARSAL,
+  SLICE_START,
+  SPAN_COUNT,
+  SPAN_SIZE,
+  SPANS,
+  SPANS_BEFORE,
+  STACK,
+} from "./layout";
+import { forgetRecent } from "./recent";
+import { addTo, clearDirty } from "./tree";
+
+const SLICE_LENGTH: f64 = 100000;
+// After this long with nothing running, new work gets a slice of its own.
+const IDLE_GAP: f64 = 30000;
+
+let minDuration: f64 = 0;
+let sliceOpen: bool = false;
+// The real time, and NOW, as the outermost absence began.
+let absentSince: f64 = 0;
+let chargedBeforeAbsence: f64 = 0;
+
+export function initializeTime(minDurationUs: f64): void {
+  minDuration = minDurationUs;
+}
+
+export function isPaused(): bool {
+  return load<i32>(STACK, FRAME_NODE) === NOWHERE;
+}
+
+export function isAbsent(): bool {
+  return load<i32>(ABSENCES) !== 0;
+}
+
+/** Begins every slow path. */
+export function catchUp(): void {
+  if (isTicking() && !tickHasMoved()) return;
+  const tick = takeTick();
+  if (tick !== ASLEEP) {
+    advance(tick);
+    return;
+  }
+  addTo(load<i32>(CURRENT), NODE_CLOCK_READS, 1);
+  advance(readForProbe());
+}
+
+/** If the clock has ticked since `catchUp`, it caught the recorder at work, and not the app. */
+export function claimTick(): void {
+  if (!isTicking() || !tickHasMoved() || isAbsent()) return;
+  addOwnTime(moveTo(takeTick()));
+}
+
+export function advance(time: f64): void {
+  if (runningCalls() || isAbsent()) {
+    chargeUntil(time);
+    if (time - load<f64>(SLICE_START) >= SLICE_LENGTH && !isAbsent()) flush();
+    return;
+  }
+  if (time - load<f64>(NOW) >= IDLE_GAP || time - load<f64>(SLICE_START) >= SLICE_LENGTH) flush();
+  chargeUntil(time);
+  if (sliceIsEmpty()) store<f64>(SLICE_START, load<f64>(NOW));
+  if (!sliceOpen) {
+    sliceOpen = true;
+    sliceBegan();
+  }
+}
+
+export function chargeUntil(time: f64): void {
+  const elapsed = moveTo(time);
+  const node = load<i32>(CURRENT);
+  if (elapsed > 0 && (node >= REHEARSAL || !isAbsent())) addTo(node, NODE_SELF, i64(elapsed));
+}
+
+function moveTo(time: f64): f64 {
+  const elapsed = time - load<f64>(NOW);
+  // The ticker's time can be a little behind a real reading.
+  if (elapsed <= 0) return 0;
+  frameRunningCalls();
+  store<f64>(NOW, time);
+  return elapsed;
+}
+
+function addOwnTime(elapsed: f64): void {
+  if (!isPaused()) store<f64>(OWN_TIME, load<f64>(OWN_TIME) + elapsed);
+}
+
+/** Until `endAbsence`, the app is not running, whatever is on the stack. Absences nest. */
+export function beginAbsence(): void {
+  if (runningCalls() && !isAbsent()) catchUp();
+  stopCharging();
+}
+
+export function endAbsence(isOwnWork: bool): void {
+  resumeCharging(isOwnWork);
+  setLimit();
+}
+
+function stopCharging(): void {
+  if (!isAbsent()) {
+    absentSince = realTime();
+    chargedBeforeAbsence = load<f64>(NOW);
+  }
+  store<i32>(ABSENCES, load<i32>(ABSENCES) + 1);
+}
+
+// What the app ran since the last tick is left for the next, so that a function is not charged for being
+// the one that the profiler interrupts.
+function resumeCharging(isOwnWork: bool): void {
+  if (load<i32>(ABSENCES) === 1) {
+    const elapsed = realTime() - absentSince;
+    if (isOwnWork) addOwnTime(elapsed);
+    if (runningCalls()) {
+      moveTo(chargedBeforeAbsence + elapsed);
+      skipTicks();
+    }
+  }
+  store<i32>(ABSENCES, load<i32>(ABSENCES) - 1);
+}
+
+/** After `frameRunningCalls`. */
+export function popFrame(): void {
+  const node = load<i32>(CURRENT);
+  if (node >= NODES && node < REHEARSAL && topDuration() >= minDuration) addSpan(node);
+  dropFrame();
+}
+
+function addSpan(node: i32): void {
+  if (load<i32>(SPAN_COUNT) === MAX_SPANS) flush();
+  const spanCount = load<i32>(SPAN_COUNT);
+  const span = SPANS + spanCount * SPAN_SIZE;
+  store<i32>(span, (node - NODES) / NODE_SIZE);
+  store<u32>(span, u32(load<f64>(NOW) - load<f64>(SLICE_START)), 4);
+  store<i64>(span, (i64(topDuration()) << 16) | i64(frameCount() - 1), 8);
+  store<i32>(SPAN_COUNT, spanCount + 1);
+}
+
+function sliceIsEmpty(): bool {
+  return !load<i32>(DIRTY_COUNT) && !load<i32>(SPAN_COUNT);
+}
+
+export function flush(): void {
+  stopCharging();
+  sendSlice();
+  clearDirty();
+  forgetRecent();
+  store<f64>(SPANS_BEFORE, load<f64>(SPANS_BEFORE) + f64(load<i32>(SPAN_COUNT)));
+  store<i32>(SPAN_COUNT, 0);
+  store<i32>(NODES_BEFORE, load<i32>(NODE_COUNT));
+  resumeCharging(true);
+  store<f64>(SLICE_START, load<f64>(NOW));
+}
+
+export function closeSlice(): void {
+  flush();
+  sliceOpen = false;
+}

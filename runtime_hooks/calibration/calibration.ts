@@ -1,0 +1,140 @@
+// Measures what probes cost on this thread, in short rounds between the app's own calls, so that both see
+// the machine at the same speed.
+import { OWN_TIME } from "../assembly/recorder/layout";
+import { nowUs } from "../platform";
+import type { Costs } from "../protocol";
+import type { Recorder } from "../recorder/recorder";
+import { Rounds, steadyMean } from "./estimate";
+import { nanosecondsOf, playRound, type Rehearsal } from "./rehearsal";
+
+export interface CalibrationHost {
+  readonly recorderIfStarted: Recorder | undefined;
+  readonly paused: boolean;
+  send(message: Costs): void;
+  guard<Result>(what: string, action: () => Result): Result | undefined;
+}
+
+interface Measured {
+  rehearsal: Rehearsal;
+  rounds: Rounds;
+  /** How many make a round of the wanted length. */
+  calls: number;
+}
+
+const LOOP_US = { least: 400, most: 3000, inClockSteps: 8 };
+const CALLS = { least: 500, most: 1 << 20 };
+const ENOUGH_ROUNDS = 8;
+// Of a busy thread's time, rounds take one part in this many. The first few come sooner.
+const PAUSE_IN_ROUNDS = { first: 10, most: 100 };
+const CLOCK_ROUNDS_KEPT = 64;
+
+export class Calibration {
+  private readonly kinds = new Map<string, Measured>();
+  private readonly moduleKinds: Costs["modules"] = [];
+  private readonly clockReadNs: number[] = [];
+  private loopUs = LOOP_US.least;
+  private pauseInRounds = PAUSE_IN_ROUNDS.first;
+  private ownUsBeforeRecorder = 0;
+  private reportedOwnUs = 0;
+  private hasNews = false;
+
+  constructor(private readonly host: CalibrationHost) {}
+
+  /** The first of a kind is kept. */
+  add(rehearsal: Rehearsal): void {
+    if (!this.has(rehearsal.kind))
+      this.kinds.set(rehearsal.kind, { rehearsal, rounds: new Rounds(), calls: CALLS.least });
+  }
+
+  has(kind: string): boolean {
+    return this.kinds.has(kind);
+  }
+
+  /** The functions of a wasm module have no definitions to name their kind. */
+  setModuleKind(hash: string, kind: string): void {
+    if (this.moduleKinds.some((module) => module.hash === hash)) return;
+    this.moduleKinds.push({ hash, kind });
+    this.hasNews = true;
+  }
+
+  setClockStep(stepUs: number): void {
+    this.loopUs = clamp(LOOP_US.inClockSteps * stepUs, LOOP_US);
+  }
+
+  /** The time that `action` takes is the profiler's, and is charged to no function. */
+  ownWork<Result>(action: () => Result): Result {
+    const recorder = this.host.recorderIfStarted;
+    const began = recorder ? 0 : nowUs();
+    recorder?.beginAbsence();
+    try {
+      return action();
+    } finally {
+      if (recorder) recorder.endAbsence(true);
+      else if (!this.host.paused) this.ownUsBeforeRecorder += nowUs() - began;
+    }
+  }
+
+  /** Inside the enter probe of a function of `runtime`. Gives the microseconds until the next time. */
+  whileBusy(runtime: string): number {
+    const spentUs = this.play(({ rehearsal }) => rehearsal.runtime === runtime && !rehearsal.onlyWhenIdle);
+    this.report();
+    const pauseUs = this.pauseInRounds * Math.min(Math.max(spentUs, this.loopUs), 8 * this.loopUs);
+    this.pauseInRounds = Math.min(2 * this.pauseInRounds, PAUSE_IN_ROUNDS.most);
+    return pauseUs;
+  }
+
+  /** From the event loop: makes up the rounds that the app's work was too short for. */
+  whenIdle(): void {
+    for (let turn = 0; turn < ENOUGH_ROUNDS; turn++) this.play(({ rounds }) => rounds.count < ENOUGH_ROUNDS);
+    this.report();
+  }
+
+  report(): void {
+    const ownUs = this.ownUsBeforeRecorder + (this.host.recorderIfStarted?.memory.float(OWN_TIME) ?? 0);
+    const measured = [...this.kinds.values()].filter(({ rounds }) => rounds.count);
+    if (ownUs === this.reportedOwnUs && !this.hasNews) return;
+    this.reportedOwnUs = ownUs;
+    this.hasNews = false;
+    const clockReadNs = steadyMean(this.clockReadNs);
+    const kinds = measured.map(({ rehearsal, rounds }) => ({
+      kind: rehearsal.kind,
+      ...rounds.cost(clockReadNs),
+    }));
+    this.host.send({ type: "costs", ownUs, clockReadNs, kinds, modules: this.moduleKinds });
+  }
+
+  /** One round of each chosen kind. Gives the microseconds that it took. */
+  private play(isChosen: (kind: Measured) => boolean): number {
+    const recorder = this.host.recorderIfStarted;
+    const chosen = [...this.kinds.values()].filter(isChosen);
+    if (!chosen.length || !recorder?.beginRehearsal()) return 0;
+    const began = nowUs();
+    try {
+      for (const kind of chosen) this.playKind(recorder, kind);
+      this.timeClock(recorder);
+    } finally {
+      recorder.endRehearsal();
+    }
+    return nowUs() - began;
+  }
+
+  private playKind(recorder: Recorder, kind: Measured): void {
+    const round = this.host.guard("Measuring the probes' cost", () =>
+      playRound(recorder, kind.rehearsal, kind.calls),
+    );
+    if (!round) return;
+    kind.rounds.add(round);
+    this.hasNews = true;
+    kind.calls = clamp(Math.round(Math.min((1000 * this.loopUs) / round.probedNs, 16 * kind.calls)), CALLS);
+  }
+
+  private timeClock(recorder: Recorder): void {
+    const calls = Math.round(this.loopUs / 2);
+    this.clockReadNs.push(nanosecondsOf(() => recorder.rehearseClock(calls)) / (2 * calls));
+    if (this.clockReadNs.length > CLOCK_ROUNDS_KEPT) this.clockReadNs.shift();
+  }
+}
+
+function clamp(value: number, { least, most }: { least: number; most: number }): number {
+  return Math.min(Math.max(value, least), most);
+}

@@ -1,0 +1,51 @@
+// Times a loop of calls with probes and without.
+import { NODE_CLOCK_READS, NODE_SELF, NODE_SIZE, REHEARSAL, REHEARSAL_END } from "../assembly/recorder/layout";
+import { performanceNow } from "../platform";
+import type { Recorder } from "../recorder/recorder";
+import type { Round } from "./estimate";
+
+/** Two loops that differ only in the probes of the small function that they call. */
+export interface Rehearsal {
+  /** What function definitions name in `probe`. Those that name none have their runtime's name. */
+  kind: string;
+  /** It may run inside the enter probe of any function of this runtime. */
+  runtime: string;
+  /** It may run only from the event loop. */
+  onlyWhenIdle?: boolean;
+  /** The function has the id REHEARSED_FUNCTION, and the loop has no probes. False if it cannot run now. */
+  probed(calls: number): unknown;
+  bare(calls: number): unknown;
+}
+
+// Fills the caches and the table of recent calls, and wakes the ticker.
+const WARM_UP_SHARE = 8;
+const LEAST_WARM_UP = 300;
+
+/** Between the recorder's `beginRehearsal` and `endRehearsal`. */
+export function playRound({ memory }: Recorder, rehearsal: Rehearsal, calls: number): Round | undefined {
+  const sumFrom = (first: number, counter: number) => {
+    let sum = 0;
+    for (let node = first; node < REHEARSAL_END; node += NODE_SIZE) sum += memory.count(node + counter);
+    return sum;
+  };
+  const reads = () => sumFrom(REHEARSAL, NODE_CLOCK_READS);
+  const calleeUs = () => sumFrom(REHEARSAL + NODE_SIZE, NODE_SELF);
+  const warmUp = Math.max(LEAST_WARM_UP, Math.ceil(calls / WARM_UP_SHARE));
+  if (rehearsal.bare(warmUp) === false) return undefined;
+  const bareNs = nanosecondsOf(() => rehearsal.bare(calls));
+  if (rehearsal.probed(warmUp) === false) return undefined;
+  const [readsBefore, calleeBefore] = [reads(), calleeUs()];
+  const probedNs = nanosecondsOf(() => rehearsal.probed(calls));
+  return {
+    probedNs: probedNs / calls,
+    bareNs: bareNs / calls,
+    calleeNs: (1000 * (calleeUs() - calleeBefore)) / calls,
+    clockReads: (reads() - readsBefore) / calls,
+  };
+}
+
+export function nanosecondsOf(action: () => void): number {
+  const began = performanceNow();
+  action();
+  return (performanceNow() - began) * 1e6;
+}
