@@ -1,7 +1,7 @@
 // Writes the shim and the app-side API into the Python package.
 import { copyFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { bundle } from "./bundler.js";
+import { bundle, compileAssembly } from "./bundler.js";
 
 const here = import.meta.dirname;
 const output = join(here, "../collector/static");
@@ -12,6 +12,8 @@ for (const name of ["shim", "service_worker"]) {
   writeFileSync(join(output, `${name}.new`), await bundle(join(here, `${name}.ts`)));
   renameSync(join(output, `${name}.new`), join(output, `${name}.js`));
 }
+// Not optimised, which would inline the calls that it is there to make.
+writeFileSync(join(output, "rehearsal.wasm"), await compileAssembly("wasm/rehearsal", { optimised: false }));
 for (const name of ["wasmscope.js", "wasmscope.py"]) {
   copyFileSync(join(here, "app_api", name), join(output, name));
 }

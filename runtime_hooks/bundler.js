@@ -7,12 +7,12 @@ import * as esbuild from "esbuild";
 const ASSEMBLY = join(import.meta.dirname, "assembly");
 const CACHE = join(import.meta.dirname, "../.cache/assembly");
 // Every module imports its memory and keeps no data or heap in it, since it may be the app's.
-const COMPILE_FLAGS = ["-O3", "--noAssert", "--runtime", "stub", "--importMemory", "--noExportMemory"];
+const COMPILE_FLAGS = ["--noAssert", "--runtime", "stub", "--importMemory", "--noExportMemory"];
 const SHARED_FLAGS = ["--enable", "threads", "--sharedMemory", "--maximumMemory", "65536"];
 
-async function compileAssembly(name, shared) {
+export async function compileAssembly(name, { shared = false, optimised = true } = {}) {
   const entry = join(ASSEMBLY, `${name}.ts`);
-  const flags = [...COMPILE_FLAGS, ...(shared ? SHARED_FLAGS : [])];
+  const flags = [...COMPILE_FLAGS, optimised ? "-O3" : "-O0", ...(shared ? SHARED_FLAGS : [])];
   const sources = readdirSync(ASSEMBLY, { recursive: true }).filter((file) => file.endsWith(".ts"));
   const key = createHash("sha256").update(`${name} ${flags}`);
   for (const file of sources.sort()) key.update(readFileSync(join(ASSEMBLY, file)));
@@ -37,7 +37,7 @@ const embedded = {
     });
     for (const namespace of ["wasm", "wasm-shared"]) {
       build.onLoad({ filter: /./, namespace }, async ({ path }) => ({
-        contents: await compileAssembly(path, namespace === "wasm-shared"),
+        contents: await compileAssembly(path, { shared: namespace === "wasm-shared" }),
         loader: "binary",
       }));
     }

@@ -22,8 +22,8 @@ export interface LoadedModule {
 export interface Attachment {
   /** Compiled in place of the original. If the engine refuses it, this attachment is dropped. */
   bytes?: Uint8Array<ArrayBuffer> | undefined;
-  /** Instantiated in place of the module that the app holds. */
-  twin?: WebAssembly.Module | undefined;
+  /** Compiled too, and instantiated in place of the module that the app holds. */
+  twinBytes?: Uint8Array<ArrayBuffer> | undefined;
   /** Return the imports to use instead. The app's own object must not be changed. */
   imports?(imports: WebAssembly.Imports): WebAssembly.Imports;
   /** Runs before the app sees the instance; for the last adapter first. */

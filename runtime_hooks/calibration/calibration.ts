@@ -69,7 +69,7 @@ export class Calibration {
     try {
       return action();
     } finally {
-      if (recorder) recorder.endAbsence(true);
+      if (recorder) recorder.endAbsence();
       else if (!this.host.paused) this.ownUsBeforeRecorder += nowUs() - began;
     }
   }

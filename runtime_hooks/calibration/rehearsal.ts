@@ -1,5 +1,11 @@
 // Times a loop of calls with probes and without.
-import { NODE_CLOCK_READS, NODE_SELF, NODE_SIZE, REHEARSAL, REHEARSAL_END } from "../assembly/recorder/layout";
+import {
+  NODE_CLOCK_READS,
+  NODE_SELF,
+  NODE_SIZE,
+  REHEARSAL,
+  REHEARSAL_END,
+} from "../assembly/recorder/layout";
 import { performanceNow } from "../platform";
 import type { Recorder } from "../recorder/recorder";
 import type { Round } from "./estimate";

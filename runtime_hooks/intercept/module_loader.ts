@@ -8,6 +8,7 @@ type Source = Pick<LoadedModule, "original" | "bytes" | "url">;
 
 export class ModuleLoader {
   private readonly attachments = new WeakMap<WebAssembly.Module, Attachment[]>();
+  private readonly twins = new WeakMap<WebAssembly.Module, WebAssembly.Module>();
 
   constructor(
     private readonly session: Session,
@@ -25,7 +26,10 @@ export class ModuleLoader {
       try {
         const attachment = await adapter.inspect(loaded);
         if (!attachment) continue;
-        if (attachment.bytes) module = await nativeWasm.compile(attachment.bytes, ...options);
+        const compiling = [attachment.bytes, attachment.twinBytes].map(
+          (bytes) => bytes && nativeWasm.compile(bytes, ...options),
+        );
+        module = this.pair(module, await Promise.all(compiling));
         accept(attachment, adapter, loaded, attachments);
       } catch (error) {
         this.reportFailure(source, error);
@@ -51,7 +55,10 @@ export class ModuleLoader {
         const attachment = adapter.inspect(loaded);
         if (attachment instanceof Promise) throw new Error(`the ${adapter.runtime} adapter needs to wait`);
         if (!attachment) continue;
-        if (attachment.bytes) module = new nativeWasm.Module(attachment.bytes, ...options);
+        const compiled = [attachment.bytes, attachment.twinBytes].map(
+          (bytes) => bytes && new nativeWasm.Module(bytes, ...options),
+        );
+        module = this.pair(module, compiled);
         accept(attachment, adapter, loaded, attachments);
       } catch (error) {
         this.reportFailure(source, error);
@@ -92,7 +99,16 @@ export class ModuleLoader {
   }
 
   private twinOf(module: WebAssembly.Module): WebAssembly.Module {
-    return this.attachments.get(module)?.findLast(({ twin }) => twin)?.twin ?? module;
+    return this.twins.get(module) ?? module;
+  }
+
+  /** Gives the module for the app to hold. */
+  private pair(
+    before: WebAssembly.Module,
+    [held = before, twin]: (WebAssembly.Module | undefined)[],
+  ): WebAssembly.Module {
+    if (twin) this.twins.set(held, twin);
+    return held;
   }
 
   private importsFor(
@@ -155,7 +171,7 @@ function accept(
   accepted: Attachment[],
 ): void {
   // The attachment lives as long as the module; the bytes need not.
-  attachment.bytes = undefined;
+  attachment.bytes = attachment.twinBytes = undefined;
   loaded.claimedBy ??= adapter;
   accepted.push(attachment);
 }

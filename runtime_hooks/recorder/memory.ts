@@ -13,6 +13,7 @@ const COUNTER_NAMES = Object.keys(COUNTERS);
 const COUNTER_OFFSETS = Object.values(COUNTERS);
 /** A row of `Slice.counters` is a node's id, and then its counters. */
 export const COUNTER_COLUMNS = 1 + COUNTER_NAMES.length;
+export const CALLS_COLUMN = 1 + COUNTER_NAMES.indexOf("calls");
 export const OWN_TIME_COLUMN = 1 + COUNTER_NAMES.indexOf("self_us");
 
 export class RecorderMemory {
@@ -42,6 +43,16 @@ export class RecorderMemory {
   /** The running total of a node's counters, as a row of `Slice.counters`. */
   countersOf(node: number): number[] {
     return [node, ...COUNTER_OFFSETS.map((offset) => this.count(nodeAddress(node) + offset))];
+  }
+
+  /** By node, the calls that the recorder will add to it before it sends the slice. */
+  recentCalls(): Map<number, number> {
+    const calls = new Map<number, number>();
+    for (let entry = layout.RECENT; entry < layout.STACK; entry += layout.RECENT_SIZE) {
+      const count = this.int(entry + layout.RECENT_CALLS);
+      if (count) calls.set(nodeId(this.int(entry + layout.RECENT_NODE)), count);
+    }
+    return calls;
   }
 
   readSlice(): Slice {
@@ -98,7 +109,11 @@ export class RecorderMemory {
       framed.push(nodeId(top), this.float(frame + layout.FRAME_START));
     }
     const unframed = [];
-    for (let node = this.int(layout.CURRENT); node > top && isInTree(node); node = this.int(node + layout.NODE_PARENT)) {
+    for (
+      let node = this.int(layout.CURRENT);
+      node > top && isInTree(node);
+      node = this.int(node + layout.NODE_PARENT)
+    ) {
       unframed.push(this.float(layout.NOW), nodeId(node));
     }
     return new Float64Array(framed.concat(unframed.reverse()));

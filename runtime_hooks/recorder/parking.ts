@@ -7,11 +7,11 @@ export function followWaits(currentRecorder: () => Recorder | undefined): void {
     apply(wait, self, args) {
       const recorder = currentRecorder();
       if (!recorder) return Reflect.apply(wait, self, args);
-      recorder.beginAbsence();
+      recorder.setParked(true);
       try {
         return Reflect.apply(wait, self, args);
       } finally {
-        recorder.endAbsence(false);
+        recorder.setParked(false);
       }
     },
   });

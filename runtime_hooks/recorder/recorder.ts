@@ -13,6 +13,7 @@ export interface Probes {
   /** `hasMoved`: it may be under other callers than when it was entered. */
   restore(functionId: number, hasMoved?: boolean): void;
   leave(functionId: number): void;
+  setParked(parked: boolean): void;
   depth(): number;
   functionAt(level: number): number;
   unwindTo(level: number): void;
@@ -28,7 +29,7 @@ interface Controls {
   boundary(): number;
   setPaused(paused: boolean): void;
   beginAbsence(): void;
-  endAbsence(isOwnWork: boolean): void;
+  endAbsence(): void;
   beginRehearsal(): number;
   endRehearsal(): void;
   rehearseClock(calls: number): void;

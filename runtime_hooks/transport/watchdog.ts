@@ -1,7 +1,7 @@
 // A thread stuck in one call runs no probe, so it cannot report. This reads its memory instead.
 import { ABSENCES, CURRENT, NODES_BEFORE, NOW, ROOT } from "../assembly/recorder/layout";
 import type { Slice } from "../protocol";
-import { COUNTER_COLUMNS, OWN_TIME_COLUMN, RecorderMemory } from "../recorder/memory";
+import { CALLS_COLUMN, COUNTER_COLUMNS, OWN_TIME_COLUMN, RecorderMemory } from "../recorder/memory";
 
 export const WATCH_INTERVAL_MS = 200;
 
@@ -26,6 +26,7 @@ export class Watchdog {
     const running = this.memory.countersOf(top);
     if (!this.memory.int(ABSENCES))
       running[OWN_TIME_COLUMN] = (running[OWN_TIME_COLUMN] ?? 0) + now - chargedUntil;
+    const recentCalls = this.memory.recentCalls();
     // A probe moves the time before it changes anything else, so this shows a torn read.
     if (this.memory.float(NOW) !== chargedUntil || this.memory.int(NODES_BEFORE) !== slice.firstNode) {
       return undefined;
@@ -36,6 +37,10 @@ export class Watchdog {
     const counters = new Float64Array(others.length + COUNTER_COLUMNS);
     counters.set(others);
     counters.set(running, others.length);
+    for (let row = 0; row < counters.length; row += COUNTER_COLUMNS) {
+      const at = row + CALLS_COLUMN;
+      counters[at] = (counters[at] ?? 0) + (recentCalls.get(counters[row] ?? 0) ?? 0);
+    }
     return { ...slice, end: now, counters, ...(repeated && { spanCount: 0, spans: new Uint8Array(0) }) };
   }
 

@@ -8,7 +8,7 @@ import pytest
 
 from collector.browser.sections import IS_READY
 from collector.capture.ingest import functions, thread_stream, wire
-from collector.capture.instrument import probes, rewriter
+from collector.capture.instrument import probes, recorder_layout, rewriter, twin
 from collector.capture.options import EVENT_GROUPS
 from collector.model import notices
 from collector.model.counters import BASIC, COUNTERS
@@ -39,6 +39,7 @@ const recorder = createRecorder({
   minDurationUs: 0,
   performanceNow: () => now,
   sliceBegan() {},
+  rehearse: () => Infinity,
   sendSlice: ({ start, spans, nodes, counterNames, counters }) =>
     slices.push({ start, spans: [...spans], nodes: [...nodes], counterNames, counters: [...counters] }),
 });
@@ -64,6 +65,9 @@ EQUAL = {
     "SPAN_SIZE": wire.SPAN.itemsize,
     "FOLDED_FUNCTION": functions._FOLDED_ID,
     "EVENT_GROUPS": list(EVENT_GROUPS),
+    **{name: value for name, value in vars(recorder_layout).items() if name.isupper()},
+    "TWIN_IMPORTS": twin.TWIN_IMPORTS,
+    "RECORDER_MEMORY": twin.RECORDER_MEMORY,
     "MANIFEST_SECTION": rewriter.MANIFEST_SECTION,
     "addedExports": [
         probes.CONNECT_EXPORT,

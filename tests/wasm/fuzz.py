@@ -15,7 +15,7 @@ from pathlib import Path
 
 import wasmtime
 
-from collector.capture.instrument.rewriter import rewrite
+from collector.capture.instrument.rewriter import Engine, rewrite
 from collector.capture.instrument.scan import Exceptions, Scanner
 from collector.wasm.parser import core_modules, is_component, parse_module
 from collector.wasm.reader import MalformedModuleError
@@ -61,7 +61,9 @@ def exercise(data):
         return False
     for function in range(len(module.imported_functions), module.function_count):
         _compare_scanner_with_decoder(module, function)
-    rewritten = parse_module(rewrite(module, "hash", range(module.function_count), Exceptions.EXNREF).data)
+    rewritten = parse_module(
+        rewrite(module, "hash", range(module.function_count), Engine(Exceptions.EXNREF, inline=True)).data
+    )
     assert rewritten.function_types[: module.function_count] == module.function_types
     return True
 
@@ -73,7 +75,8 @@ def _compare_scanner_with_decoder(module, function):
         return
     if decoded and decoded[-1].name == "end":
         exits = [each.start for each in decoded if each.name.startswith("return")]
-        assert Scanner(module).scan(module.body(function)) == [decoded[0].start, *exits]
+        scan = Scanner(module).scan(module.body(function))
+        assert (scan.start, scan.exits) == (decoded[0].start, exits)
 
 
 def _hang(*_):

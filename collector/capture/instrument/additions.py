@@ -44,6 +44,10 @@ class Additions:
         before = len(self._module.imported(Kind.TABLE)) + len(self._module.tables)
         return before + self._add(SectionId.TABLE, entry)
 
+    def add_memory(self, entry: bytes) -> int:
+        before = len(self._module.imported(Kind.MEMORY)) + len(self._module.memories)
+        return before + self._add(SectionId.MEMORY, entry)
+
     def add_global(self, entry: bytes) -> int:
         before = len(self._module.imported(Kind.GLOBAL)) + len(self._module.globals)
         return before + self._add(SectionId.GLOBAL, entry)

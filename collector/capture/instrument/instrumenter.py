@@ -12,8 +12,8 @@ from urllib.parse import unquote
 
 from collector.capture.filters.rules import Rule, selects
 from collector.capture.instrument.interpreters import event_path
-from collector.capture.instrument.rewriter import Rewritten, rewrite
-from collector.capture.instrument.scan import Exceptions
+from collector.capture.instrument.rehearsal import rehearsal_modules
+from collector.capture.instrument.rewriter import Engine, Rewritten, rewrite
 from collector.model.profile import JS, WASM, Function, Module, Notice
 from collector.symbols.files import SymbolLibrary
 from collector.symbols.naming import name_module
@@ -100,13 +100,13 @@ class CachedModule:
         self.module = module
         self.probed: ProbedModule | None = None
         self._lock = threading.Lock()
-        self._last: tuple[tuple[frozenset[int], Exceptions], Rewritten] | None = None
+        self._last: tuple[tuple[frozenset[int], Engine], Rewritten] | None = None
 
     def probe(
         self,
         url: str,
         side_files: Mapping[str, bytes],
-        engine: Exceptions,
+        engine: Engine,
         rules: Sequence[Rule],
         library: SymbolLibrary,
     ) -> bytes:
@@ -117,7 +117,9 @@ class CachedModule:
             choice = probed.select(rules), engine
             if not self._last or self._last[0] != choice:
                 unsafe, notices = event_path(module)
-                rewritten = rewrite(module, self.hash, choice[0] - unsafe, engine)
+                rewritten = rewrite(
+                    module, self.hash, choice[0] - unsafe, engine, rehearsal=rehearsal_modules
+                )
                 self._last = choice, replace(rewritten, notices=(*notices, *rewritten.notices))
             probed.rewriter_notices = self._last[1].notices
             self.probed = probed
@@ -154,9 +156,7 @@ class Instrumenter:
                 self._cache.move_to_end(module_hash)
             return self._cache.get(module_hash)
 
-    def probe(
-        self, cached: CachedModule, url: str, side_files: Mapping[str, bytes], engine: Exceptions
-    ) -> bytes:
+    def probe(self, cached: CachedModule, url: str, side_files: Mapping[str, bytes], engine: Engine) -> bytes:
         return cached.probe(url, side_files, engine, self._rules(), self._library)
 
     def find(self, module_hash: str) -> ProbedModule | None:

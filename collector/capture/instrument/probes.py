@@ -2,17 +2,23 @@
 
 Probes call the recorder through a table of their own, since an import would shift every function index.
 The table starts out holding a function that does nothing, so the module runs wherever it is sent.
+Where they are written in line, that call is only their slow path.
 """
 
+from itertools import pairwise
+
+from collector.capture.instrument import inline_probes
 from collector.capture.instrument.additions import Additions
 from collector.capture.instrument.reentry import GO_SIGNATURE, REWINDING, Asyncify
-from collector.capture.instrument.scan import Exceptions
+from collector.capture.instrument.scan import Exceptions, Scan
+from collector.capture.instrument.twin import EMPTY_MEMORY
 from collector.wasm import encoding
+from collector.wasm.assembly import END, NO_VALUES, i32, op
 from collector.wasm.module import WasmModule
-from collector.wasm.opcodes import PLAIN
+from collector.wasm.parser import MAX_BODY_BYTES
 from collector.wasm.types import EXNREF, FUNCREF, I32, ValueType
 
-# (enter, resume, leave: funcref, first function id: i32) -> ()
+# (enter, resume, leave, set parked: funcref, first function id: i32) -> ()
 CONNECT_EXPORT = "wasmscope:connect"
 # () -> (): until the next connect, the probes do nothing.
 DISCONNECT_EXPORT = "wasmscope:disconnect"
@@ -22,29 +28,22 @@ START_EXPORT = "wasmscope:start"
 REWINDING_EXPORT = "wasmscope:rewinding"
 
 # Slots of the table. A test for re-entry gives 0 or 1, and so picks one of the first two.
-_ENTER, _RESUME, _LEAVE = _SLOTS = range(3)
-_CODES = {opcode.name: bytes((code,)) for code, opcode in PLAIN.items()}
-_NO_VALUES = b"\x40"
+_ENTER, _RESUME, _LEAVE, _SET_PARKED = _SLOTS = range(4)
 _HAS_MAXIMUM = b"\x01"
 _MUTABLE = b"\x01"
 _ACTIVE_IN_TABLE = b"\x02"
 _FUNCTION_INDICES = b"\x00"
 _TABLE_FILL = b"\xfc\x11"
 _CATCH_ALL_REF_TO_LABEL_0 = encoding.vector([b"\x03\x00"])
-
-
-def _op(name: str, *indices: int) -> bytes:
-    return _CODES[name] + b"".join(map(encoding.unsigned, indices))
-
-
-def _constant(value: int) -> bytes:
-    return _CODES["i32.const"] + encoding.signed(value)
-
-
-_END = _op("end")
+# Stand for a leave, among the pieces of a frame.
+_RETURNED, _THROWN = b"returned", b"thrown"
+# The limit that browsers set.
+_MAX_LOCALS = 50_000
 
 
 class Probes:
+    """With a `first_id`, which is the id of function 0, they are written in line."""
+
     def __init__(
         self,
         module: WasmModule,
@@ -52,80 +51,115 @@ class Probes:
         exceptions: Exceptions,
         asyncify: Asyncify | None,
         go: bool,
+        first_id: int | None,
     ) -> None:
         self._module = module
         self._additions = additions
         self._exceptions = exceptions
         self._go = go
-        self._frames: dict[int, tuple[bytes, list[bytes]]] = {}
+        self._first_id = first_id
+        self._frames: dict[tuple[int, bool], tuple[bytes, list[bytes]]] = {}
 
         probe_type = additions.add_type([I32], [])
         table = additions.add_table(FUNCREF + _HAS_MAXIMUM + encoding.unsigned(len(_SLOTS)) * 2)
-        base = additions.add_global(I32 + _MUTABLE + _constant(0) + _END)
-        self._get_base = _op("global.get", base)
-        self._call = _op("call_indirect", probe_type, table)
-        self._leave = _op("i32.add") + _constant(_LEAVE) + self._call
-        self._entry_slot = _constant(_ENTER)
+        base = additions.add_global(I32 + _MUTABLE + i32(0) + END)
+        self._call = op("call_indirect", probe_type, table)
+        self._add_base = op("global.get", base) + op("i32.add")
+        self._is_rewinding = b""
 
-        idle = additions.add_function(probe_type, _END)
-        placement = _ACTIVE_IN_TABLE + encoding.unsigned(table) + _constant(0) + _END
+        idle = additions.add_function(probe_type, END)
+        placement = _ACTIVE_IN_TABLE + encoding.unsigned(table) + i32(0) + END
         additions.add_element(
             placement + _FUNCTION_INDICES + encoding.vector([encoding.unsigned(idle)] * len(_SLOTS))
         )
 
-        connect = b"".join(
-            _constant(slot) + _op("local.get", slot) + _op("table.set", table) for slot in _SLOTS
-        )
-        connect += _op("local.get", len(_SLOTS)) + _op("global.set", base)
+        connect = b"".join(i32(slot) + op("local.get", slot) + op("table.set", table) for slot in _SLOTS)
+        connect += op("local.get", len(_SLOTS)) + op("global.set", base)
         self._export(CONNECT_EXPORT, [FUNCREF] * len(_SLOTS) + [I32], [], connect)
-        disconnect = _constant(0) + _op("ref.func", idle) + _constant(len(_SLOTS)) + _TABLE_FILL
+        disconnect = i32(0) + op("ref.func", idle) + i32(len(_SLOTS)) + _TABLE_FILL
         self._export(DISCONNECT_EXPORT, [], [], disconnect + encoding.unsigned(table))
         if module.start_function is not None:
             additions.export_function(START_EXPORT, module.start_function)
         if asyncify:
-            self._entry_slot = _op("global.get", asyncify.state_global) + _constant(REWINDING) + _op("i32.eq")
-            self._export(REWINDING_EXPORT, [], [I32], self._entry_slot)
+            self._is_rewinding = op("global.get", asyncify.state_global) + i32(REWINDING) + op("i32.eq")
+            self._export(REWINDING_EXPORT, [], [I32], self._is_rewinding)
+        if first_id is not None:
+            self._memory = additions.add_memory(EMPTY_MEMORY)
+            # (function index, slot) -> (). A direct call is shorter, in the module and in machine code.
+            slow = op("local.get", 0) + self._add_base + op("local.get", 1) + self._call + END
+            self._call_slow = op("call", additions.add_function(additions.add_type([I32, I32], []), slow))
 
-    def probed_body(self, function: int, positions: list[int]) -> bytes:
-        """The function's body with probes. `positions` is what the scanner found in it."""
-        data, body = self._module.data, self._module.body(function)
-        type_index = self._module.function_types[function]
-        if type_index not in self._frames:
-            self._frames[type_index] = self._frame(function)
-        opening, closing = self._frames[type_index]
-        function_id = self._get_base + _constant(function)
+    def probed_body(self, function: int, scan: Scan) -> bytes | None:
+        """The function's body with probes. None if they would take it past the size limit of browsers."""
+        is_reentry = self._is_rewinding
+        if self._go and self._module.signature(function) == GO_SIGNATURE:
+            is_reentry = op("local.get", 0) + i32(0) + op("i32.ne")
+        index, entry_slot = i32(function), is_reentry or i32(_ENTER)
+        first_local = len(self._module.signature(function).params) + scan.locals
+        if self._first_id is not None and first_local + inline_probes.LOCAL_COUNT <= _MAX_LOCALS:
+            slow_enter, slow_leave = (index + slot + self._call_slow for slot in (entry_slot, i32(_LEAVE)))
+            function_id = self._first_id + function
+            enter = inline_probes.enter(self._memory, first_local, function_id, is_reentry, slow_enter)
+            leave = inline_probes.leave(self._memory, first_local, slow_leave)
+            body = self._framed(function, scan, self._with_locals(function, scan) + enter, leave, slow_leave)
+            if len(body) <= MAX_BODY_BYTES:
+                return body
+        enter, leave = (index + self._add_base + slot + self._call for slot in (entry_slot, i32(_LEAVE)))
+        declarations = self._module.data[self._module.body(function).start : scan.start]
+        body = self._framed(function, scan, declarations + enter, leave, leave)
+        return body if len(body) <= MAX_BODY_BYTES else None
+
+    def body_with_waits(self, function: int, scan: Scan) -> bytes:
+        """For a function with no probes. While it waits, its caller is not running either."""
+        body = self._module.body(function)
+        return self._code(scan, body.start, body.end)
+
+    def _with_locals(self, function: int, scan: Scan) -> bytes:
+        reader = self._module.reader(self._module.body(function))
+        groups = encoding.unsigned(reader.unsigned() + len(inline_probes.LOCALS))
+        return b"".join((groups, self._module.data[reader.position : scan.start], *inline_probes.LOCALS))
+
+    def _framed(self, function: int, scan: Scan, head: bytes, leave: bytes, leave_on_throw: bytes) -> bytes:
+        key = self._module.function_types[function], scan.can_throw
+        if key not in self._frames:
+            self._frames[key] = self._frame(function, self._exceptions if scan.can_throw else Exceptions.NONE)
+        opening, closing = self._frames[key]
         # The code is cut before each exit and before its final `end`, and a leave goes in every gap.
-        runs = [data[start:end] for start, end in zip(positions, [*positions[1:], body.end - 1], strict=True)]
-        leave = function_id + self._leave
-        return b"".join(
-            (data[body.start : positions[0]], function_id, opening, leave.join(runs), leave.join(closing))
-        )
+        cuts = [scan.start, *scan.exits, self._module.body(function).end - 1]
+        runs = [self._code(scan, start, end) for start, end in pairwise(cuts)]
+        leaves = {_RETURNED: leave, _THROWN: leave_on_throw}
+        return b"".join((head, opening, leave.join(runs), *(leaves.get(piece, piece) for piece in closing)))
 
-    def _frame(self, function: int) -> tuple[bytes, list[bytes]]:
-        """What goes before the code, and the pieces after it that have a leave between them.
+    def _code(self, scan: Scan, start: int, end: int) -> bytes:
+        data = self._module.data
+        pieces: list[bytes] = []
+        for wait_start, wait_end in scan.waits:
+            if start <= wait_start < end:
+                park, unpark = (i32(parked) + i32(_SET_PARKED) + self._call for parked in (1, 0))
+                pieces += (data[start:wait_start], park, data[wait_start:wait_end], unpark)
+                start = wait_end
+        return b"".join((*pieces, data[start:end])) if pieces else data[start:end]
+
+    def _frame(self, function: int, exceptions: Exceptions) -> tuple[bytes, list[bytes]]:
+        """What goes before the code, and the pieces after it.
 
         The block directly around the code takes the place of the function's own label, so no branch changes.
         """
-        signature = self._module.signature(function)
-        slot = self._entry_slot
-        if self._go and signature == GO_SIGNATURE:
-            slot = _op("local.get", 0) + _constant(0) + _op("i32.ne")
-        enter = _op("i32.add") + slot + self._call
-        results = self._block_type(signature.results)
-        match self._exceptions:
+        results = self._block_type(self._module.signature(function).results)
+        match exceptions:
             case Exceptions.LEGACY:
-                return enter + _op("try") + results, [_op("catch_all"), _op("rethrow", 0) + _END, _END]
+                return op("try") + results, [op("catch_all"), _THROWN, op("rethrow", 0) + END, _RETURNED, END]
             case Exceptions.EXNREF:
-                opening = _op("block") + EXNREF + _op("try_table") + results + _CATCH_ALL_REF_TO_LABEL_0
-                return enter + opening, [_END, _op("return") + _END, _op("throw_ref") + _END]
+                opening = op("block") + EXNREF + op("try_table") + results + _CATCH_ALL_REF_TO_LABEL_0
+                return opening, [END, _RETURNED, op("return") + END, _THROWN, op("throw_ref") + END]
             case Exceptions.NONE:
-                return enter + _op("block") + results, [_END, _END]
+                return op("block") + results, [END, _RETURNED, END]
 
     def _block_type(self, results: tuple[ValueType, ...]) -> bytes:
         if len(results) > 1:
             return encoding.signed(self._additions.add_type([], results))
-        return results[0] if results else _NO_VALUES
+        return results[0] if results else NO_VALUES
 
     def _export(self, name: str, params: list[ValueType], results: list[ValueType], code: bytes) -> None:
-        function = self._additions.add_function(self._additions.add_type(params, results), code + _END)
+        function = self._additions.add_function(self._additions.add_type(params, results), code + END)
         self._additions.export_function(name, function)

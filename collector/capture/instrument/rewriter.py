@@ -1,13 +1,16 @@
 """Rewrites a module so that chosen functions report their entry and every exit."""
 
 import json
-from collections.abc import Collection
+import zlib
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from collector.capture.instrument.additions import Additions
 from collector.capture.instrument.probes import Probes
+from collector.capture.instrument.recorder_layout import FIRST_FIXED_FUNCTION
 from collector.capture.instrument.reentry import find_asyncify, is_go
-from collector.capture.instrument.scan import Exceptions, Scanner
+from collector.capture.instrument.scan import Exceptions, Scan, Scanner
+from collector.capture.instrument.twin import can_have_twin, describe_twin
 from collector.errors import CollectorError
 from collector.model.notices import functions_unprobed, go_stacks
 from collector.model.profile import Notice
@@ -15,10 +18,12 @@ from collector.wasm import encoding
 from collector.wasm.module import Kind, WasmModule
 from collector.wasm.parser import MAX_BODY_BYTES
 from collector.wasm.reader import MalformedModuleError, Reader
-from collector.wasm.types import FUNCREF, REF, REF_NULL, GlobalType, ValueType
+from collector.wasm.types import FUNCREF, REF, REF_NULL, GlobalType, Limits, ValueType
 
 # JSON that tells the page how to connect the module. It travels with a compiled module, to workers too.
 MANIFEST_SECTION = "wasmscope"
+MAX_INLINE_BYTES = 100 << 20
+_FUNCTION_IDS = 1 << 30
 _FUNC_HEAP_TYPE = -0x10
 
 
@@ -28,60 +33,98 @@ class Rewritten:
     notices: tuple[Notice, ...]
 
 
-def rewrite(module: WasmModule, module_hash: str, selected: Collection[int], engine: Exceptions) -> Rewritten:
-    """Probes the `selected` functions. The page wraps the selected imports, as the manifest tells it.
+@dataclass(frozen=True)
+class Engine:
+    """What the page that asks for a module can run."""
 
-    `engine` is the exception encoding for a module that has none of its own.
-    """
+    # The exception encoding for a module that has none of its own.
+    exceptions: Exceptions
+    # It has multiple memories, and the recorder's is shared.
+    inline: bool = False
+
+
+def rewrite(
+    module: WasmModule,
+    module_hash: str,
+    selected: Collection[int],
+    engine: Engine,
+    *,
+    first_id: int | None = None,
+    rehearsal: Callable[[Engine], Mapping[str, str]] | None = None,
+) -> Rewritten:
+    """Probes the `selected` functions. The page wraps the selected imports, as the manifest tells it."""
     if module.custom_sections(MANIFEST_SECTION):
         raise CollectorError(f"{module.file} already has probes. Serve the module as it was built.")
-    first = len(module.imported_functions)
     asyncify, go = find_asyncify(module), is_go(module)
-    untouched: list[str] = []
+    wanted = set(selected).difference(asyncify.controls if asyncify else ())
     scanner = Scanner(module)
-    scans: dict[int, list[int]] = {}
-    for function, body in enumerate(module.bodies, first):
-        wanted = function in selected and not (asyncify and function in asyncify.controls)
-        # Any function at all may be the one that shows the module's exception encoding.
-        if wanted or (selected and not scanner.exceptions):
-            try:
-                positions = scanner.scan(body)
-            except MalformedModuleError as error:
-                if wanted:
-                    untouched.append(f"function {function}: {error.problem} at byte {error.position}")
-            else:
-                if wanted:
-                    scans[function] = positions
+    scans, untouched = _scan(module, scanner, wanted)
+    first_id = first_id or _fixed_first_id(module_hash, module.function_count)
+    inline = engine.inline and len(module.data) <= MAX_INLINE_BYTES and can_have_twin(module)
 
     additions = Additions(module)
-    probes = Probes(module, additions, scanner.exceptions or engine, asyncify, go)
+    exceptions = scanner.exceptions or engine.exceptions
+    probes = Probes(module, additions, exceptions, asyncify, go, first_id if inline else None)
     view = memoryview(module.data)
     bodies: list[bytes | memoryview] = []
-    for function, body in enumerate(module.bodies, first):
+    for function, body in enumerate(module.bodies, len(module.imported_functions)):
         code: bytes | memoryview = view[body.start : body.end]
-        if function in scans:
-            probed = probes.probed_body(function, scans.pop(function))
-            if len(probed) <= MAX_BODY_BYTES:
+        if scan := scans.pop(function, None):
+            if function not in wanted:
+                code = (
+                    changed
+                    if len(changed := probes.body_with_waits(function, scan)) <= MAX_BODY_BYTES
+                    else code
+                )
+            elif probed := probes.probed_body(function, scan):
                 code = probed
             else:
                 untouched.append(f"function {function}: probes would take it past the size limit of browsers")
         bodies += (encoding.unsigned(len(code)), code)
 
-    pieces = additions.write(bodies)
+    data = b"".join(additions.write(bodies))
+    del bodies
     manifest = {
         "hash": module_hash,
         "name": module.file,
         "functions": module.function_count,
-        "firstId": 1 << 26,
+        "firstId": first_id,
         "imports": [
             (index, item.module, item.name)
             for index, item in enumerate(module.imported_functions)
             if index in selected
         ],
         "guardable": _is_guardable(module),
+        "twin": describe_twin(module, data) if inline else None,
+        "rehearsal": rehearsal and rehearsal(Engine(exceptions, inline)),
     }
-    pieces.append(encoding.custom_section(MANIFEST_SECTION, json.dumps(manifest).encode()))
-    return Rewritten(b"".join(pieces), _notices(module.file, untouched, go))
+    data += encoding.custom_section(MANIFEST_SECTION, json.dumps(manifest).encode())
+    return Rewritten(data, _notices(module.file, untouched, go))
+
+
+def _scan(module: WasmModule, scanner: Scanner, wanted: Collection[int]) -> tuple[dict[int, Scan], list[str]]:
+    """The scans of the functions that are to change, and what is wrong with those that cannot."""
+    imported = [item.type for item in module.imports if isinstance(item.type, Limits)]
+    can_wait = any(memory.shared for memory in (*imported, *module.memories))
+    scans, faults = {}, []
+    for function, body in enumerate(module.bodies, len(module.imported_functions)):
+        # Any function at all may wait, or be the one that shows the module's exception encoding.
+        if function in wanted or can_wait or (wanted and not scanner.exceptions):
+            try:
+                scan = scanner.scan(body)
+            except MalformedModuleError as error:
+                if function in wanted:
+                    faults.append(f"function {function}: {error.problem} at byte {error.position}")
+            else:
+                if function in wanted or scan.waits:
+                    scans[function] = scan
+    return scans, faults
+
+
+def _fixed_first_id(module_hash: str, function_count: int) -> int:
+    """The same on every page, so that a rewritten module can be cached. Few modules overlap."""
+    room = _FUNCTION_IDS - FIRST_FIXED_FUNCTION - function_count
+    return FIRST_FIXED_FUNCTION + zlib.crc32(module_hash.encode()) % room
 
 
 def _is_guardable(module: WasmModule) -> bool:

@@ -1,4 +1,4 @@
-"""Finds the instructions that leave a function, and which exception encoding a module uses.
+"""Finds the instructions that leave a function or wait, and which exception encoding a module uses.
 
 Decoding tens of megabytes in Python would take a minute. Instead one regular expression, built from
 the opcode table, skips each run of instructions that do not matter, and the decoder reads the rest.
@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from enum import StrEnum
 from functools import cache
+from typing import NamedTuple
 
 from collector.wasm import encoding
 from collector.wasm.instructions import read_instruction, read_locals
@@ -23,9 +24,28 @@ class Exceptions(StrEnum):
     NONE = "none"
 
 
+class Scan(NamedTuple):
+    """What is in a function's body. Positions are offsets in the file."""
+
+    # How many it declares, apart from its parameters.
+    locals: int
+    # Its first instruction.
+    start: int
+    # Each return and tail call.
+    exits: list[int]
+    # Where each atomic wait starts and ends.
+    waits: list[tuple[int, int]]
+    # False only if it surely cannot.
+    can_throw: bool
+
+
 _RETURN = 0x0F
 _END = 0x0B
 _EXITS = frozenset(("return", "return_call", "return_call_indirect", "return_call_ref"))
+_WAITS = frozenset(("memory.atomic.wait32", "memory.atomic.wait64"))
+_THROWERS = _EXITS - {"return"} | {"call", "call_indirect", "call_ref", "throw", "rethrow", "throw_ref"}
+# A longer body gains too little from having no handler to be scanned twice.
+_LONGEST_LEAF = 200
 _ENCODINGS = {"try": Exceptions.LEGACY, "try_table": Exceptions.EXNREF, "throw_ref": Exceptions.EXNREF}
 
 _LEB = rb"[\x80-\xff]*+."
@@ -47,40 +67,41 @@ _IMMEDIATES = {
 class Scanner:
     def __init__(self, module: WasmModule) -> None:
         self._module = module
-        self._skip = _skipper(_EXITS.union(_ENCODINGS)).match
+        self._skip = _skipper(_EXITS.union(_WAITS, _ENCODINGS)).match
+        self._is_leaf = _skipper(_THROWERS).fullmatch
         # Known once a function that catches has been scanned.
         self.exceptions: Exceptions | None = None
 
-    def scan(self, body: Body) -> list[int]:
-        """Where the body's first instruction is, then each return and tail call.
-
-        Raises `MalformedModuleError` if the body cannot be decoded.
-        """
+    def scan(self, body: Body) -> Scan:
+        """Raises `MalformedModuleError` if the body cannot be decoded."""
         data, end = self._module.data, body.end
         reader = self._module.reader(body)
-        read_locals(reader)
-        position = reader.position
-        found = [position]
+        local_count = sum(count for count, _ in read_locals(reader))
+        start = position = reader.position
+        exits, waits = [], []
         while True:
             run = self._skip(data, position, end)
             position = run.end() if run else position
             if position == end:
                 break
             if data[position] == _RETURN:
-                found.append(position)
+                exits.append(position)
                 position += 1
                 continue
             reader.position = position
             name = read_instruction(reader).name
             if name in _EXITS:
-                found.append(position)
+                exits.append(position)
+            elif name in _WAITS:
+                waits.append((position, reader.position))
             elif name in _ENCODINGS and not self.exceptions:
                 self.exceptions = _ENCODINGS[name]
-                self._skip = _skipper(_EXITS).match
+                self._skip = _skipper(_EXITS | _WAITS).match
             position = reader.position
-        if found[0] == end or data[end - 1] != _END:
+        if start == end or data[end - 1] != _END:
             reader.fail("a function body has no end", end)
-        return found
+        is_leaf = end - start <= _LONGEST_LEAF and self._is_leaf(data, start, end)
+        return Scan(local_count, start, exits, waits, can_throw=not is_leaf)
 
 
 @cache

@@ -4,6 +4,7 @@ from flask import Blueprint, Response, jsonify, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from collector.capture.instrument.instrumenter import Instrumenter
+from collector.capture.instrument.rewriter import Engine
 from collector.capture.instrument.scan import Exceptions
 from collector.errors import CollectorError
 from collector.symbols.side_files import side_file_urls
@@ -37,15 +38,16 @@ def blueprint(instrumenter: Instrumenter, *, tell_names: bool = False) -> Bluepr
         cached = instrumenter.cached(module_hash)
         if not cached:
             return _refusal("The collector no longer has this module. Reload the page.", 404)
-        engine = request.args.get("exceptions", "")
-        if engine not in list(Exceptions):
+        exceptions = request.args.get("exceptions", "")
+        if exceptions not in list(Exceptions):
             return _refusal(f"`exceptions` must be one of {', '.join(Exceptions)}.", 400)
         side_files = {
             url: request.files[str(position)].read()
             for position, url in enumerate(side_file_urls(cached.module, _url()))
             if str(position) in request.files
         }
-        probed = instrumenter.probe(cached, _url(), side_files, Exceptions(engine))
+        engine = Engine(Exceptions(exceptions), inline=request.args.get("inline") == "true")
+        probed = instrumenter.probe(cached, _url(), side_files, engine)
         return Response(probed, mimetype="application/wasm")
 
     @routes.post("/names")

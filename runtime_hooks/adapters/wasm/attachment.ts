@@ -1,4 +1,5 @@
 // Connects each instance of a probed module to this thread's recorder.
+
 import type { Session } from "../../session";
 import type { Attachment } from "../adapter";
 import { addInterpreter } from "../silence";
@@ -12,21 +13,32 @@ import {
   type Manifest,
   REWINDING,
   START,
+  TWIN_IMPORTS,
+  type Twin,
 } from "./manifest";
+import { addRehearsals } from "./rehearsals";
 import type { Role } from "./roles";
 import type { TrapGuards } from "./trap_guards";
+import { twinImports } from "./twin";
 
-/** `startIsDeferred`: the instances come from a copy of the module that has no start section. */
+/** How the module that the instances come from differs from the app's. */
+export interface Changes {
+  inLine?: Twin | undefined;
+  /** It has no start section. */
+  startIsDeferred?: boolean;
+}
+
 export function attachProbed(
   session: Session,
   guards: TrapGuards,
   manifest: Manifest,
   role: Role,
-  startIsDeferred: boolean,
+  { inLine, startIsDeferred }: Changes,
 ): Attachment {
   session.announce("wasm");
   const { recorder } = session;
   const firstId = session.functions.defineModule(manifest.hash, manifest.functions, manifest.firstId);
+  addRehearsals(session, manifest, Boolean(inLine));
   const importIds = new Map<string, number>();
   for (const [index, ...path] of manifest.imports.toReversed())
     importIds.set(path.join("\0"), firstId + index);
@@ -39,12 +51,16 @@ export function attachProbed(
     imports(imports) {
       const state: { added?: AddedExports } = {};
       const isRewinding = () => state.added?.[REWINDING]?.();
-      const mapped = mapImports(imports, (value, module, name) => {
-        if (guarded && value instanceof WebAssembly.Table) guards.guard(value);
-        const id = importIds.get(`${module}\0${name}`);
-        const original = guards.original(value);
-        return id === undefined ? original : withFrame(original, id, recorder, isRewinding);
-      });
+      const mapped = mapImports(
+        imports,
+        (value, module, name) => {
+          if (guarded && value instanceof WebAssembly.Table) guards.guard(value);
+          const id = importIds.get(`${module}\0${name}`);
+          const original = guards.original(value);
+          return id === undefined ? original : withFrame(original, id, recorder, isRewinding);
+        },
+        inLine && { name: TWIN_IMPORTS, make: () => twinImports(inLine, recorder.wasmMemory)[TWIN_IMPORTS] },
+      );
       byImports.set(mapped, state);
       return mapped;
     },
@@ -55,7 +71,7 @@ export function attachProbed(
       Object.assign(byImports.get(imports) ?? {}, { added });
       const { enter, leave } =
         role === "interpreter" ? interpreterProbes(session, instance, firstId) : recorder;
-      const connect = () => added[CONNECT](enter, recorder.resume, leave, firstId);
+      const connect = () => added[CONNECT](enter, recorder.resume, leave, recorder.setParked, firstId);
       connect();
       if (role === "interpreter") addInterpreter(instance, { connect, disconnect: added[DISCONNECT] });
       showExports(instance, (value) => (guarded ? guards.guard(value) : guards.leaveBare(value)));

@@ -8,9 +8,16 @@ import { type AnyFunction, isWasmFunction } from "./trap_guards";
 export function mapImports(
   imports: WebAssembly.Imports,
   replace: (value: unknown, module: string, name: string) => unknown,
+  added?: { name: string; make(): unknown },
 ): WebAssembly.Imports {
+  let addedNamespace: unknown;
   const view = (get: (key: string) => unknown) => new Proxy({}, { get: (_, key: string) => get(key) });
   return view((module) => {
+    // Made only now, so that a lack of memory is the app's error from instantiating, as it would have been.
+    if (module === added?.name) {
+      addedNamespace ??= added.make();
+      return addedNamespace;
+    }
     const namespace = imports[module];
     return Object(namespace) === namespace
       ? view((name) => replace(namespace?.[name], module, name))

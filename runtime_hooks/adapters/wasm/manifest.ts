@@ -15,7 +15,22 @@ export interface Manifest {
   /** The imports to record. */
   imports: [index: number, module: string, name: string][];
   guardable: boolean;
+  /** Set if its probes are written in line. */
+  twin: Twin | null;
+  /** A small module with the same kind of probes, and without. Base64. */
+  rehearsal?: { probed: string; bare: string };
 }
+
+/** How to make the form of a module that imports the recorder's memory, and so its own memories too. */
+export interface Twin {
+  /** In order, the bytes to replace. Base64. */
+  edits: [start: number, end: number, replacement: string][];
+  memories: { initial: number; maximum: number | null; shared: boolean; is64Bit: boolean }[];
+}
+
+/** The twin imports its own memories by their position in `Twin.memories`. */
+export const TWIN_IMPORTS = "wasmscope:memories";
+export const RECORDER_MEMORY = "recorder";
 
 export const CONNECT = "wasmscope:connect";
 export const DISCONNECT = "wasmscope:disconnect";
@@ -23,7 +38,13 @@ export const START = "wasmscope:start";
 export const REWINDING = "wasmscope:rewinding";
 
 export interface AddedExports {
-  [CONNECT](enter: Probes["enter"], resume: Probes["resume"], leave: Probes["leave"], firstId: number): void;
+  [CONNECT](
+    enter: Probes["enter"],
+    resume: Probes["resume"],
+    leave: Probes["leave"],
+    setParked: Probes["setParked"],
+    firstId: number,
+  ): void;
   [DISCONNECT](): void;
   [START]?(): void;
   [REWINDING]?(): number;

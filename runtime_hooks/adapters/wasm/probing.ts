@@ -23,7 +23,11 @@ export async function hashOf(bytes: Uint8Array<ArrayBuffer>): Promise<string | u
   return digest && Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-export function* probe(endpoint: string, original: Original): Exchange<Uint8Array<ArrayBuffer>> {
+export function* probe(
+  endpoint: string,
+  original: Original,
+  inLine: boolean,
+): Exchange<Uint8Array<ArrayBuffer>> {
   // A data: URL is as long as its module, and says nothing.
   const url = original.url && !/^(data|blob):/.test(original.url) ? original.url : "";
 
@@ -39,7 +43,11 @@ export function* probe(endpoint: string, original: Original): Exchange<Uint8Arra
     accepted = JSON.parse(text(yield* post(ROUTES.modules, { hash: original.hash }, new Blob())));
   accepted ??= JSON.parse(text(yield* post(ROUTES.modules, {}, new Blob([original.bytes])))) as Accepted;
   const sideFiles = yield* fetchSideFiles(accepted.sideFiles, url || location.href);
-  return yield* post(ROUTES.probed(accepted.hash), { exceptions: exceptionEncoding() }, sideFiles);
+  return yield* post(
+    ROUTES.probed(accepted.hash),
+    { exceptions: exceptionEncoding(), inline: String(inLine) },
+    sideFiles,
+  );
 }
 
 function* fetchSideFiles(urls: string[], base: string): Exchange<FormData> {

@@ -15,4 +15,4 @@ export {
   setPaused,
   unwindTo,
 } from "./stack";
-export { beginAbsence, endAbsence } from "./time";
+export { beginAbsence, endAbsence, setParked } from "./time";

@@ -70,7 +70,8 @@ export const FRAME_SIZE = 16;
 // An entry of the table of recent calls.
 export const RECENT_PARENT = 0; // i32
 export const RECENT_FUNCTION = 4; // i32
-export const RECENT_NODE = 8; // i32
+export const RECENT_CALLS = 8; // i32: those that are not yet in the node, fewer than CHECK_EVERY
+export const RECENT_NODE = 12; // i32
 export const RECENT_SIZE = 16;
 export const RECENT_MULTIPLIER = 0x61c88647;
 

@@ -1,11 +1,13 @@
 // The calls of this slice, in a table small enough to stay in the processor's cache. The tree's own table
 // is not, and a probe would wait for it. A node that is found here is already listed for the next slice.
 import {
+  NODE_CALLS,
   RECENT,
   RECENT_BITS,
-  RECENT_NODE,
+  RECENT_CALLS,
   RECENT_FUNCTION,
   RECENT_MULTIPLIER,
+  RECENT_NODE,
   RECENT_PARENT,
   RECENT_SIZE,
 } from "./layout";
@@ -27,11 +29,21 @@ export function recentNode(entry: i32): i32 {
 }
 
 export function remember(entry: i32, parent: i32, functionId: i32, node: i32): void {
+  moveCallsToNode(entry);
   store<i32>(entry, parent, RECENT + RECENT_PARENT);
   store<i32>(entry, functionId, RECENT + RECENT_FUNCTION);
   store<i32>(entry, node, RECENT + RECENT_NODE);
 }
 
-export function forgetRecent(): void {
+export function moveCallsToNode(entry: i32): void {
+  const calls = load<i32>(entry, RECENT + RECENT_CALLS);
+  if (!calls) return;
+  store<i32>(entry, 0, RECENT + RECENT_CALLS);
+  const node = recentNode(entry);
+  store<i64>(node, load<i64>(node, NODE_CALLS) + i64(calls), NODE_CALLS);
+}
+
+export function emptyRecent(): void {
+  for (let entry = 0; entry < RECENT_SIZE << RECENT_BITS; entry += RECENT_SIZE) moveCallsToNode(entry);
   memory.fill(RECENT, 0, RECENT_SIZE << RECENT_BITS);
 }

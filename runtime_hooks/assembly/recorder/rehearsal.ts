@@ -22,7 +22,7 @@ export function beginRehearsal(): bool {
 
 export function endRehearsal(): void {
   unwindTo(outerLevel);
-  endAbsence(true);
+  endAbsence();
 }
 
 /** Calls whose two probes each read the real clock. */

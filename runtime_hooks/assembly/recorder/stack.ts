@@ -1,10 +1,38 @@
 // The probes. `count` and `leave` handle the usual case without a call, and the collector writes the same
 // steps into a module, in collector/capture/instrument/inline_probes.py.
 import { realTime, stopTicking, tickerIsLate } from "./clock";
-import { frameCount, frameFunction, frameRunningCalls, initializeFrames, isRegular, markIrregular, pushFrame, runningCalls, setLimit, setRoot } from "./frames";
+import {
+  frameCount,
+  frameFunction,
+  frameRunningCalls,
+  initializeFrames,
+  isRegular,
+  markIrregular,
+  pushFrame,
+  runningCalls,
+  setLimit,
+  setRoot,
+} from "./frames";
 import { rehearse } from "./host";
-import { CHECK_EVERY, CURRENT, LIMIT, MAX_DEPTH, NODE_CALLS, NODE_FUNCTION, NODE_PARENT, NODE_RESUMES, NOW, NOWHERE, REPAIRED, ROOT, SLICE_START, TOO_DEEP } from "./layout";
-import { isRecent, recentEntry, recentNode, remember } from "./recent";
+import {
+  CHECK_EVERY,
+  CURRENT,
+  LIMIT,
+  MAX_DEPTH,
+  NODE_CALLS,
+  NODE_FUNCTION,
+  NODE_PARENT,
+  NODE_RESUMES,
+  NOW,
+  NOWHERE,
+  RECENT,
+  RECENT_CALLS,
+  REPAIRED,
+  ROOT,
+  SLICE_START,
+  TOO_DEEP,
+} from "./layout";
+import { isRecent, moveCallsToNode, recentEntry, recentNode, remember } from "./recent";
 import {
   advance,
   catchUp,
@@ -16,8 +44,9 @@ import {
   isAbsent,
   isPaused,
   popFrame,
+  setParked,
 } from "./time";
-import { addTo, childOf, foldedNode, initializeTree } from "./tree";
+import { addTo, childOf, foldedNode, initializeTree, isChild } from "./tree";
 
 // Calls in progress beyond MAX_DEPTH, which have no frame.
 let excessDepth: i32 = 0;
@@ -43,10 +72,11 @@ function count(functionId: i32, counter: i32): void {
   const entry = inline.always(recentEntry(parent, functionId));
   if (parent > load<i32>(LIMIT) && inline.always(isRecent(entry, parent, functionId))) {
     const node = recentNode(entry);
-    // Only the low half, since a carry would be a multiple of CHECK_EVERY.
-    const counted = load<i32>(node + counter) + 1;
+    // Of a node's resumes only the low half, since a carry would be a multiple of CHECK_EVERY.
+    const address = counter === NODE_CALLS ? entry + RECENT + RECENT_CALLS : node + counter;
+    const counted = load<i32>(address) + 1;
     if (counted & (CHECK_EVERY - 1)) {
-      store<i32>(node + counter, counted);
+      store<i32>(address, counted);
       store<i32>(CURRENT, node);
       return;
     }
@@ -56,8 +86,10 @@ function count(functionId: i32, counter: i32): void {
 
 function countSlowly(functionId: i32, counter: i32): void {
   const node = push(functionId);
+  const before = load<u32>(node + counter);
+  moveCallsToNode(recentEntry(load<i32>(node, NODE_PARENT), functionId));
   addTo(node, counter, 1);
-  if (!(load<i32>(node + counter) & (CHECK_EVERY - 1))) check(functionId);
+  if (load<u32>(node + counter) / CHECK_EVERY !== before / CHECK_EVERY) check(functionId);
   setLimit();
 }
 
@@ -123,6 +155,7 @@ function popTo(level: i32): void {
 
 /** Flush from the event loop, where nothing can be running: any frame left was abandoned. */
 export function flushIdle(): void {
+  setParked(false);
   store<f64>(REPAIRED, load<f64>(REPAIRED) + f64(depth()));
   excessDepth = 0;
   popTo(0);
@@ -164,7 +197,7 @@ function push(functionId: i32): i32 {
   const node = runningCalls() < MAX_DEPTH ? childOf(parent, functionId) : pushTooDeep(functionId);
   claimTick();
   if (excessDepth) return node;
-  if (isRegular() && load<i32>(node, NODE_PARENT) === parent && runningCalls() < MAX_DEPTH - 1) {
+  if (isRegular() && isChild(node, parent, functionId) && runningCalls() < MAX_DEPTH - 1) {
     remember(entry, parent, functionId, node);
     store<i32>(CURRENT, node);
   } else {
@@ -178,7 +211,7 @@ function pushFramed(functionId: i32): void {
   const parent = load<i32>(CURRENT);
   const node = childOf(parent, functionId);
   pushFrame(node, functionId);
-  if (load<i32>(node, NODE_PARENT) !== parent || frameCount() === MAX_DEPTH) markIrregular();
+  if (!isChild(node, parent, functionId) || frameCount() === MAX_DEPTH) markIrregular();
 }
 
 function pushTooDeep(functionId: i32): i32 {

@@ -5,10 +5,12 @@ import { dropFrame, frameCount, frameRunningCalls, runningCalls, setLimit, topDu
 import { sendSlice, sliceBegan } from "./host";
 import {
   ABSENCES,
+  ALERT,
   ASLEEP,
   CURRENT,
   DIRTY_COUNT,
   FRAME_NODE,
+  LIMIT,
   MAX_SPANS,
   NODE_CLOCK_READS,
   NODE_COUNT,
@@ -27,7 +29,7 @@ import {
   SPANS_BEFORE,
   STACK,
 } from "./layout";
-import { forgetRecent } from "./recent";
+import { emptyRecent } from "./recent";
 import { addTo, clearDirty } from "./tree";
 
 const SLICE_LENGTH: f64 = 100000;
@@ -36,6 +38,7 @@ const IDLE_GAP: f64 = 30000;
 
 let minDuration: f64 = 0;
 let sliceOpen: bool = false;
+let isParked: bool = false;
 // The real time, and NOW, as the outermost absence began.
 let absentSince: f64 = 0;
 let chargedBeforeAbsence: f64 = 0;
@@ -54,6 +57,8 @@ export function isAbsent(): bool {
 
 /** Begins every slow path. */
 export function catchUp(): void {
+  // The wait has ended in a trap.
+  if (isParked) setParked(false);
   if (isTicking() && !tickHasMoved()) return;
   const tick = takeTick();
   if (tick !== ASLEEP) {
@@ -104,15 +109,28 @@ function addOwnTime(elapsed: f64): void {
   if (!isPaused()) store<f64>(OWN_TIME, load<f64>(OWN_TIME) + elapsed);
 }
 
-/** Until `endAbsence`, the app is not running, whatever is on the stack. Absences nest. */
+/** Until `endAbsence` the profiler is at work, and not the app, whatever is on the stack. Absences nest. */
 export function beginAbsence(): void {
+  if (isParked) setParked(false);
   if (runningCalls() && !isAbsent()) catchUp();
   stopCharging();
 }
 
-export function endAbsence(isOwnWork: bool): void {
-  resumeCharging(isOwnWork);
+export function endAbsence(): void {
+  resumeCharging(true);
   setLimit();
+}
+
+/** Around a wait, which is an absence that is nobody's work. */
+export function setParked(parked: bool): void {
+  if (parked) {
+    beginAbsence();
+    store<i32>(LIMIT, ALERT);
+  } else if (isParked) {
+    resumeCharging(false);
+    setLimit();
+  }
+  isParked = parked;
 }
 
 function stopCharging(): void {
@@ -160,9 +178,9 @@ function sliceIsEmpty(): bool {
 
 export function flush(): void {
   stopCharging();
+  emptyRecent();
   sendSlice();
   clearDirty();
-  forgetRecent();
   store<f64>(SPANS_BEFORE, load<f64>(SPANS_BEFORE) + f64(load<i32>(SPAN_COUNT)));
   store<i32>(SPAN_COUNT, 0);
   store<i32>(NODES_BEFORE, load<i32>(NODE_COUNT));

@@ -8,6 +8,7 @@ import {
   MAX_CONTEXTS,
   MAX_NODES,
   NODE_COUNT,
+  NODE_DEPTH,
   NODE_DIRTY,
   NODE_FUNCTION,
   NODE_NEXT_IN_BUCKET,
@@ -15,7 +16,6 @@ import {
   NODE_SIZE,
   NODES,
   NOWHERE,
-  NODE_DEPTH,
   REHEARSAL,
   REHEARSAL_END,
   ROOT,
@@ -44,6 +44,10 @@ export function childOf(parent: i32, functionId: i32): i32 {
   return node ? node : foldedNode(functionId);
 }
 
+export function isChild(node: i32, parent: i32, functionId: i32): bool {
+  return load<i32>(node, NODE_FUNCTION) === functionId && load<i32>(node, NODE_PARENT) === parent;
+}
+
 /** The one node that counts a function wherever its call path cannot be kept. */
 export function foldedNode(functionId: i32): i32 {
   const folded = findOrAdd(ROOT, FOLDED_FUNCTION, MAX_NODES);
@@ -55,7 +59,7 @@ function findOrAdd(parent: i32, functionId: i32, nodeLimit: i32): i32 {
   const bucket = bucketOf(parent, functionId);
   const first = load<i32>(bucket);
   for (let node = first; node; node = load<i32>(node, NODE_NEXT_IN_BUCKET)) {
-    if (load<i32>(node, NODE_FUNCTION) === functionId && load<i32>(node, NODE_PARENT) === parent) return node;
+    if (isChild(node, parent, functionId)) return node;
   }
   const id = load<i32>(NODE_COUNT);
   if (id >= nodeLimit) return 0;
@@ -71,7 +75,7 @@ function findOrAdd(parent: i32, functionId: i32, nodeLimit: i32): i32 {
 function rehearsalNode(parent: i32, functionId: i32): i32 {
   let node = REHEARSAL + NODE_SIZE;
   for (; node < REHEARSAL_END - NODE_SIZE && load<i32>(node, NODE_PARENT); node += NODE_SIZE) {
-    if (load<i32>(node, NODE_FUNCTION) === functionId && load<i32>(node, NODE_PARENT) === parent) return node;
+    if (isChild(node, parent, functionId)) return node;
   }
   adopt(parent, node, functionId);
   return node;

@@ -11,8 +11,9 @@ class Probes {
   faults = [];
 
   connect(exports, reexporter) {
-    const { enter, leave } = instantiate(reexporter, {
+    const { enter, leave, ignore } = instantiate(reexporter, {
       probes: {
+        ignore() {},
         enter: (id) => {
           this.entries++;
           this.stack.push(id - BASE);
@@ -22,7 +23,7 @@ class Probes {
         },
       },
     });
-    exports["wasmscope:connect"](enter, enter, leave, BASE);
+    exports["wasmscope:connect"](enter, enter, leave, ignore, BASE);
   }
 
   /** The outcome of a call, after which the stack must be empty unless it trapped. */

@@ -1,9 +1,9 @@
 import pytest
 import wasmtime
 
-from collector.capture.instrument import rewriter
+from collector.capture.instrument import probes
 from collector.capture.instrument.interpreters import event_path
-from collector.capture.instrument.rewriter import rewrite
+from collector.capture.instrument.rewriter import Engine, rewrite
 from collector.capture.instrument.scan import Exceptions
 from collector.wasm import encoding
 from collector.wasm.parser import MODULE_HEADER, parse_module
@@ -14,8 +14,8 @@ def assemble(text):
     return bytes(wasmtime.wat2wasm(text))
 
 
-def rewritten(data, engine=Exceptions.EXNREF):
-    return rewrite(parse_module(data, "app.wasm"), "hash", range(100), engine)
+def rewritten(data, engine=Exceptions.EXNREF, inline=False):
+    return rewrite(parse_module(data, "app.wasm"), "hash", range(100), Engine(engine, inline))
 
 
 def unchanged(data, result):
@@ -40,7 +40,7 @@ def test_a_function_with_an_unknown_instruction_runs_untouched_with_a_warning():
 
 
 def test_a_function_at_the_size_limit_runs_untouched_with_a_warning(monkeypatch):
-    monkeypatch.setattr(rewriter, "MAX_BODY_BYTES", 100)
+    monkeypatch.setattr(probes, "MAX_BODY_BYTES", 100)
     data = assemble(f"(module (func {'nop ' * 90}) (func))")
     result = rewritten(data)
     assert unchanged(data, result) == [True, False]

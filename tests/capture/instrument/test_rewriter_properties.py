@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import wasmtime
 
-from collector.capture.instrument.rewriter import rewrite
+from collector.capture.instrument.rewriter import Engine, rewrite
 from collector.capture.instrument.scan import Exceptions
 from collector.wasm.parser import parse_module
 from tests.capture.instrument.fixtures.rebuild import WASM_OPT
@@ -21,6 +21,7 @@ from tests.support.toolchains import run
 SCALE = int(os.environ.get("WASMSCOPE_SEEDS", "1"))
 REEXPORTER = """(module
   (func (export "enter") (import "probes" "enter") (param i32))
+  (func (export "ignore") (import "probes" "ignore") (param i32))
   (func (export "leave") (import "probes" "leave") (param i32)))"""
 FEATURES = """gc reference-types tail-call simd multivalue bulk-memory threads sign-ext
   nontrapping-float-to-int memory64 multimemory extended-const"""
@@ -41,7 +42,7 @@ def execute(page, runner, module, connected):
 
 def check(page, runner, data, selected, engine, seed):
     """Returns how many calls the probes saw."""
-    rewritten = rewrite(parse_module(data), "hash", selected, engine)
+    rewritten = rewrite(parse_module(data), "hash", selected, Engine(engine, inline=seed % 4 < 2))
     assert rewritten.notices == (), f"seed {seed}"
     expected = execute(page, runner, data, connected=False)["log"]
     assert execute(page, runner, rewritten.data, connected=False)["log"] == expected, f"seed {seed}"

@@ -1,0 +1,46 @@
+// Lets the thread measure what the probes of a wasm module, and the frames of its imports, cost here.
+import { REHEARSED_FUNCTION } from "../../assembly/recorder/layout";
+import { instantiateOwn } from "../../platform";
+import type { Session } from "../../session";
+import { withFrame } from "./imports";
+import { type AddedExports, CONNECT, type Manifest, manifestIn } from "./manifest";
+import { bytesOf, twinBytes, twinImports } from "./twin";
+
+interface Loops extends AddedExports {
+  callFunctions(calls: number): void;
+  callImport(calls: number): void;
+}
+
+/** `inLine`: the module's instances come from its twin. */
+export function addRehearsals(session: Session, { hash, twin, rehearsal }: Manifest, inLine: boolean): void {
+  const { calibration, recorder } = session;
+  const kind = inLine ? "wasm-inline" : twin ? "wasm-portable" : "wasm-called";
+  calibration.setModuleKind(hash, kind);
+  if (!rehearsal || calibration.has(kind)) return;
+
+  let loops: { probed: Loops; bare: Loops } | undefined;
+  // Made at the first round, so that loading waits for none of it.
+  const make = () => {
+    const env = { memory: new WebAssembly.Memory({ initial: 1 }) };
+    const callHost = (value: number) => value ^ 1;
+    const framed = withFrame(callHost, REHEARSED_FUNCTION, recorder, () => false);
+    const bytes = bytesOf(rehearsal.probed);
+    const own = inLine && manifestIn(bytes).twin;
+    const probed = instantiateOwn<Loops>(own ? twinBytes(bytes, own) : bytes, {
+      env,
+      rehearsal: { callHost: framed },
+      ...(own && twinImports(own, recorder.wasmMemory)),
+    });
+    probed[CONNECT](recorder.enter, recorder.resume, recorder.leave, recorder.setParked, REHEARSED_FUNCTION);
+    return { probed, bare: instantiateOwn<Loops>(bytesOf(rehearsal.bare), { env, rehearsal: { callHost } }) };
+  };
+  const add = (name: string, loop: "callFunctions" | "callImport") => {
+    const run = (form: "probed" | "bare") => (calls: number) => {
+      loops ??= make();
+      loops[form][loop](calls);
+    };
+    calibration.add({ kind: name, runtime: "wasm", probed: run("probed"), bare: run("bare") });
+  };
+  add(kind, "callFunctions");
+  add("js", "callImport");
+}
