@@ -35,6 +35,18 @@ _SAVE_WAIT_SECONDS = 60
 Report = dict[str, Any]
 
 
+def npm_package(name: str, version: str) -> Path:
+    """The folder of a package that only benchmarks need, installed on first use."""
+    prefix = ROOT / ".cache" / f"bench-{name.rpartition('/')[2]}-{version}"
+    installed = prefix / "installed"
+    if not installed.exists():
+        prefix.mkdir(parents=True, exist_ok=True)
+        install = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", str(prefix)]
+        subprocess.run([*install, f"{name}@{version}"], check=True)
+        installed.touch()
+    return prefix / "node_modules" / name
+
+
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
@@ -107,15 +119,23 @@ def timed(page: Page, expression: str) -> float:
     return seconds
 
 
-def sampled(page: Page, expression: str) -> float:
-    """As `timed`, under Chromium's sampling profiler."""
+@contextmanager
+def sampling(page: Page) -> Iterator[dict[str, Any]]:
+    """Runs Chromium's sampling profiler. What this gives holds its profile once the block has ended."""
     session = page.context.new_cdp_session(page)
     session.send("Profiler.enable")
     session.send("Profiler.start")
-    seconds = timed(page, expression)
-    check("Chromium's profiler took samples", session.send("Profiler.stop")["profile"]["samples"])
+    profile: dict[str, Any] = {}
+    yield profile
+    profile |= session.send("Profiler.stop")["profile"]
+    check("Chromium's profiler took samples", profile["samples"])
     session.detach()
-    return seconds
+
+
+def sampled(page: Page, expression: str) -> float:
+    """As `timed`, under Chromium's sampling profiler."""
+    with sampling(page):
+        return timed(page, expression)
 
 
 def renderers(browser: Browser) -> list[psutil.Process]:

@@ -1,0 +1,86 @@
+"""How far a profile's shares of time are from those that the same page has with no profiler.
+
+`python -m benchmarks.bench_truth wasm develop` runs one page, and prints each phase.
+"""
+
+from __future__ import annotations
+
+import argparse
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchmarks.checks import check
+from benchmarks.figures import Figure
+from benchmarks.harness import chromium, hosted
+from benchmarks.truth.sites import SETS, SITES, Site
+from benchmarks.truth.turns import Outcome, largest_error, shares, shown, take_turns
+
+ROUNDS = 21
+QUICK_ROUNDS = 11
+
+
+def run() -> Iterator[Figure]:
+    for site in SITES.values():
+        yield from _figures(site, _measure(site, "judge", ROUNDS, peers=True))
+
+
+def _measure(site: Site, name: str, rounds: int, options: Sequence[str] = (), *, peers: bool) -> Outcome:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        hosted(site.mounts(Path(scratch))) as url,
+        chromium() as browser,
+    ):
+        return take_turns(browser, f"{url}/index.html?set={name}", rounds, options, peers=peers)
+
+
+def _figures(site: Site, outcome: Outcome) -> Iterator[Figure]:
+    title, true, report = site.title, outcome.true, outcome.report
+    corrected, raw = (shown(report, outcome.functions, key) for key in ("total_ms", "raw_total_ms"))
+    probe_ms = report["profile"]["probe_ms"]
+    check("the profile holds the probes' measured cost", probe_ms)
+    error = largest_error(corrected, true)
+    yield Figure(f"{title}, largest error in a share", error, "points", at_most=site.most_error)
+    yield Figure(f"{title}, the same from raw times", largest_error(raw, true), "points")
+    yield Figure(f"{title}, slowdown", sum(outcome.profiled.values()) / sum(true.values()), "x")
+    claimed = probe_ms / outcome.lost_ms
+    yield Figure(f"{title}, probe_ms against the time lost", claimed, "x", at_least=0.75, at_most=1.25)
+    if not outcome.under_sampler:
+        return
+    yield Figure(f"{title}, error between two unprofiled pages", largest_error(*outcome.unprofiled), "points")
+    sampler = f"{title}, Chromium's sampler"
+    yield Figure(f"{sampler}, slowdown", sum(outcome.under_sampler.values()) / sum(true.values()), "x")
+    yield Figure(f"{sampler}, phases that it can name", len(outcome.samples), f"of {len(true)}")
+    if len(outcome.samples) == len(true):
+        yield Figure(f"{sampler}, largest error in a share", largest_error(outcome.samples, true), "points")
+
+
+def _print_phases(outcome: Outcome, rounds: int) -> None:
+    corrected, raw = (shown(outcome.report, outcome.functions, key) for key in ("total_ms", "raw_total_ms"))
+    times = {"true": outcome.true, "profiled": outcome.profiled, "raw": raw, "shown": corrected}
+    columns = {
+        f"{title} ms": {phase: total / rounds for phase, total in totals.items()}
+        for title, totals in times.items()
+    }
+    columns |= {f"{title} %": shares(times[title]) for title in ("true", "raw", "shown")}
+    print(f"{'':<14}" + "".join(f"{title:>13}" for title in columns))
+    for phase in outcome.functions:
+        print(f"{phase:<14}" + "".join(f"{column[phase]:>13.1f}" for column in columns.values()))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Other options go to `collector serve`.", allow_abbrev=False)
+    parser.add_argument("runtime", choices=SITES)
+    parser.add_argument("set", choices=SETS)
+    parser.add_argument("--rounds", type=int, default=QUICK_ROUNDS)
+    parser.add_argument("--peers", action="store_true", help="add Chromium's sampler, and a page for the noise")
+    arguments, options = parser.parse_known_args()
+    site = SITES[arguments.runtime]
+    outcome = _measure(site, arguments.set, arguments.rounds, options, peers=arguments.peers)
+    _print_phases(outcome, arguments.rounds)
+    for figure in _figures(site, outcome):
+        print(figure)
+
+
+if __name__ == "__main__":
+    main()

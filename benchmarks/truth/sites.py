@@ -1,0 +1,53 @@
+"""The page of each runtime.
+
+Once ready, `index.html?set=develop` or `?set=judge` defines `window.truth`. Its `functions` gives each
+phase's function, as a profile names it. Its `run()` calls each once, checks the results, and gives each
+phase's milliseconds.
+"""
+
+from __future__ import annotations
+
+import subprocess
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.harness import ROOT, npm_package
+
+HERE = Path(__file__).parent
+SETS = ("develop", "judge")
+
+
+@dataclass(frozen=True)
+class Site:
+    title: str
+    # The target for the largest error in a phase's share, in points.
+    most_error: float
+    # Given an empty folder to build in, gives the folders to serve.
+    mounts: Callable[[Path], Mapping[str, Path]]
+
+
+def _python(_scratch: Path) -> dict[str, Path]:
+    return {"": HERE / "python", "page/": HERE / "page", "pyodide/": ROOT / "node_modules/pyodide"}
+
+
+def _wasm(scratch: Path) -> dict[str, Path]:
+    # Not optimised, so that the tiny functions stay functions. The engine is free to inline them.
+    compiler = [str(ROOT / "node_modules/.bin/asc"), "--debug", "--noAssert", "--runtime", "stub"]
+    for name in SETS:
+        output = str(scratch / f"{name}.wasm")
+        subprocess.run([*compiler, f"{name}.ts", "--outFile", output], cwd=HERE / "wasm", check=True)
+    return {
+        "": HERE / "wasm",
+        "page/": HERE / "page",
+        "built/": scratch,
+        "sql/": ROOT / "node_modules/sql.js/dist",
+        "automerge/": npm_package("@automerge/automerge", "3.5.0"),
+        "lightningcss/": npm_package("lightningcss-wasm", "1.33.0"),
+    }
+
+
+SITES = {
+    "python": Site("Python", 3, _python),
+    "wasm": Site("Wasm", 3, _wasm),
+}
