@@ -73,7 +73,9 @@ def main() -> None:
     parser.add_argument("runtime", choices=SITES)
     parser.add_argument("set", choices=SETS)
     parser.add_argument("--rounds", type=int, default=QUICK_ROUNDS)
-    parser.add_argument("--peers", action="store_true", help="add Chromium's sampler, and a page for the noise")
+    parser.add_argument(
+        "--peers", action="store_true", help="add Chromium's sampler, and a page for the noise"
+    )
     arguments, options = parser.parse_known_args()
     site = SITES[arguments.runtime]
     outcome = _measure(site, arguments.set, arguments.rounds, options, peers=arguments.peers)

@@ -64,4 +64,11 @@ def c_code() -> int:
 
 
 # Each phase's result, as desktop CPython computes it.
-RESULTS = {tiny_calls: 24291116, loop: 42594, recursion: 121393, generators: 1260000, library: 192851, c_code: 59095}
+RESULTS = {
+    tiny_calls: 24291116,
+    loop: 42594,
+    recursion: 121393,
+    generators: 1260000,
+    library: 192851,
+    c_code: 59095,
+}

@@ -7,7 +7,9 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
 
-PAGE = "".join(f'<li id="n{number}"><a href="/{number}">Item &amp; {number}</a></li>' for number in range(600))
+PAGE = "".join(
+    f'<li id="n{number}"><a href="/{number}">Item &amp; {number}</a></li>' for number in range(600)
+)
 SETTINGS = "".join(f'[host{number}]\nname = "h{number}"\nports = [80, {number}]\n' for number in range(230))
 ROWS = json.dumps([{"key": f"k{number}", "values": [number, number / 8, None]} for number in range(8000)])
 
@@ -44,9 +46,8 @@ def loop() -> int:
     first, second = PAGE[:520], SETTINGS[:520]
     row = [0] * 521
     for letter in first:
-        diagonal = column = 0
-        for other in second:
-            column += 1
+        diagonal = 0
+        for column, other in enumerate(second, 1):
             above = row[column]
             if letter == other:
                 row[column] = diagonal + 1

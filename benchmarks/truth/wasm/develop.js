@@ -4,7 +4,13 @@ import { queryOnce } from "./database.js";
 
 await loadAutomerge();
 
-export const RESULTS = { tinyCalls: -1265895341, loop: 11929200, recursion: 5702887, database: 20000, rust: 1500 };
+export const RESULTS = {
+  tinyCalls: -1265895341,
+  loop: 11929200,
+  recursion: 5702887,
+  database: 20000,
+  rust: 1500,
+};
 
 export const runDatabase = () =>
   queryOnce(`
