@@ -101,10 +101,10 @@ def _running(browser: Browser, url: str, title: str) -> Iterator[Figure]:
 
 def _check_filter(report: Report, included: str) -> None:
     check_equal(f"Calls of {CONSTRUCTOR}", calls_of(report, CONSTRUCTOR), 1)
-    others = [
-        function["name"] for function in report["functions"] if not function["name"].startswith(included)
-    ]
-    check_equal("Functions that should be filtered out", others, [])
+    # A filter on the app's namespace keeps JS interop frames.
+    methods = [function["name"] for function in report["functions"] if function["runtime"] == "dotnet"]
+    others = [name for name in methods if not name.startswith(included)]
+    check_equal("Methods that should be filtered out", others, [])
 
 
 def _start_up(browser: Browser, url: str, title: str) -> Figure:

@@ -12,11 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 from websockets.sync.client import connect
 
-from benchmarks.checks import check_equal
+from benchmarks.checks import check, check_equal
 from benchmarks.figures import Figure
 from benchmarks.harness import (
     MB,
     PYODIDE_APP,
+    SAVE_WAIT_SECONDS,
     RunningCollector,
     calls_of,
     chromium,
@@ -27,7 +28,7 @@ from benchmarks.harness import (
     peak_resident_bytes,
 )
 from collector.capture.ingest import wire
-from collector.store.reader import open_profile
+from collector.store.reader import open_profile, read_info
 
 SLICES = 800
 SPANS_PER_SLICE = 65_536
@@ -51,11 +52,12 @@ def _real_page() -> Iterator[Figure]:
         # Lets the collector store the calls of start-up first.
         page.wait_for_timeout(2000)
         (at_start,) = collector.reports()
+        (path,) = collector.store.glob("*.wprof")
         start = time.perf_counter()
         page.evaluate(f"workloads.fib({FIB}), wasmscope.finish()")
+        _wait_until_complete(path)
         seconds = time.perf_counter() - start
-        (report,) = collector.finish(page)
-        (path,) = collector.store.glob("*.wprof")
+        (report,) = collector.reports()
         stored = _calls_on_timeline(path, "workloads.fib")
     made = fib_calls(FIB)
     dropped = report["profile"]["dropped_events"] - at_start["profile"]["dropped_events"]
@@ -63,6 +65,14 @@ def _real_page() -> Iterator[Figure]:
     check_equal("Calls on the timeline or reported as dropped", stored + dropped, made)
     yield Figure(f"Stored from a page running fib({FIB})", stored / seconds / 1e6, "M calls/s")
     yield Figure("Share of that timeline dropped", 100 * dropped / made, "%")
+
+
+def _wait_until_complete(path: Path) -> None:
+    """A page may finish before its last calls are on disk."""
+    deadline = time.monotonic() + SAVE_WAIT_SECONDS
+    while not read_info(path).complete:
+        check("the profile is complete", time.monotonic() < deadline)
+        time.sleep(0.02)
 
 
 def _calls_on_timeline(path: Path, name: str) -> int:

@@ -33,7 +33,7 @@ SIZES = {"fib": FIB, "mixed": 1}
 MIX_FUNCTIONS = {
     "ast.NodeVisitor.visit": "NodeVisitor.visit",
     "difflib.SequenceMatcher.find_longest_match": "SequenceMatcher.find_longest_match",
-    "json.encoder._make_iterencode._iterencode_dict": "_make_iterencode.<locals>._iterencode_dict",
+    "json.encoder._make_iterencode.<locals>._iterencode_dict": "_make_iterencode.<locals>._iterencode_dict",
     "fractions.Fraction._add": "Fraction._add",
 }
 MIX_BUILTIN = {"math.gcd": "<built-in method math.gcd>"}

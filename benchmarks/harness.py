@@ -29,7 +29,7 @@ ROOT = Path(__file__).parents[1]
 PYODIDE_APP = {"": ROOT / "benchmarks/pyodide_app", "pyodide/": ROOT / "node_modules/pyodide"}
 MB = 1e6
 WARM_UP = 4
-_SAVE_WAIT_SECONDS = 60
+SAVE_WAIT_SECONDS = 60
 
 # What `collector report --format json` prints.
 Report = dict[str, Any]
@@ -75,7 +75,7 @@ class RunningCollector:
         """Ends the recordings of these pages, which must be all that it has, and reports on them."""
         for page in pages:
             page.evaluate("wasmscope.finish()")
-        deadline = time.monotonic() + _SAVE_WAIT_SECONDS
+        deadline = time.monotonic() + SAVE_WAIT_SECONDS
         while True:
             reports = self.reports()
             if [report["profile"]["complete"] for report in reports] == [True] * len(pages):

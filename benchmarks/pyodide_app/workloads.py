@@ -45,8 +45,13 @@ _profilers: dict[str, cProfile.Profile] = {}
 
 
 def seconds_under_cprofile(name: str, size: int, builtins: bool) -> float:
-    with cProfile.Profile(builtins=builtins) as _profilers[name]:
+    profiler = _profilers[name] = cProfile.Profile()
+    # Python 3.14's `enable` overrides the constructor's `builtins`, and so does a `with` block.
+    profiler.enable(builtins=builtins)
+    try:
         return seconds(name, size)
+    finally:
+        profiler.disable()
 
 
 def cprofile_counts(name: str) -> str:
