@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, Field, dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from collector.model.costs import Costs
@@ -34,12 +34,16 @@ def select(
     values: Sequence[object] = (),
 ) -> Iterator[Row]:
     """A row lacks the names that the table lacks."""
+    stored, implied = _stored(connection, table, names), implied_values(connection, table)
+    for found in connection.execute(f"SELECT {', '.join(stored)} FROM {table} {clauses}", values):
+        yield dict(zip(stored, found, strict=True), **implied)
+
+
+def _stored(connection: sqlite3.Connection, table: str, names: Iterable[str]) -> list[str]:
     present = {name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", (table,))}
     if not present:
         raise ValueError(f"it has no table of {table}")
-    stored, implied = [name for name in names if name in present], implied_values(connection, table)
-    for found in connection.execute(f"SELECT {', '.join(stored)} FROM {table} {clauses}", values):
-        yield dict(zip(stored, found, strict=True), **implied)
+    return [name for name in names if name in present]
 
 
 @dataclass(frozen=True)
@@ -63,18 +67,31 @@ class RecordTable(Generic[Record]):
     def read(
         self, connection: sqlite3.Connection, clauses: str, values: Sequence[object] = ()
     ) -> list[Record]:
-        field_of = {self.renamed.get(each.name, each.name): each.name for each in fields(self.record)}
-        readers = [*((name, json.loads) for name in self.as_json), *self.converted.items()]
-        records = []
-        for row in select(connection, self.name, field_of, clauses, values):
-            for column in self.renamed.values():
-                if column in row:
-                    row[field_of[column]] = row.pop(column)
-            for name, convert in readers:
-                if name in row:
-                    row[name] = convert(row[name])
-            records.append(self.record(**row))
-        return records
+        """A column at a time, since a dict for each row makes opening a profile a third slower."""
+        field_of = {self.renamed.get(each.name, each.name): each for each in fields(self.record)}
+        stored = _stored(connection, self.name, field_of)
+        query = f"SELECT {', '.join(stored)} FROM {self.name} {clauses}"
+        if not (found := connection.execute(query, values).fetchall()):
+            return []
+        columns = dict(zip(stored, zip(*found, strict=True), strict=True))
+        arguments = (
+            self._decoded(each.name, columns[column]) if column in columns else _defaults(each, len(found))
+            for column, each in field_of.items()
+        )
+        return list(map(self.record, *arguments))
+
+    def _decoded(self, name: str, column: Iterable[Any]) -> Iterable[Any]:
+        if name in self.as_json:
+            column = map(json.loads, column)
+        return map(self.converted[name], column) if name in self.converted else column
+
+
+def _defaults(missing: Field[Any], count: int) -> list[Any]:
+    if missing.default_factory is not MISSING:
+        return [missing.default_factory() for _ in range(count)]
+    if missing.default is MISSING:
+        raise ValueError(f"a table has no column for {missing.name}")
+    return [missing.default] * count
 
 
 def _frames(stack: list[list[int]]) -> list[tuple[int, int]]:
