@@ -13,6 +13,7 @@ from tests.support import toolchains
 HERE = Path(__file__).parent
 ROOT = HERE.parents[3]
 EXAMPLE = Path("examples/blazor")
+TRUTH = Path("benchmarks/truth/dotnet")
 TEST_APP = HERE.relative_to(ROOT)
 RELEASE = ("-optimize+", "-debug-")
 DEBUG = ("-optimize-", "-debug:portable")
@@ -69,6 +70,7 @@ def rebuild(root):
         TEST_APP / "release/Demo.dll": (TEST_APP, RELEASE),
         TEST_APP / "debug/Demo.dll": (TEST_APP, DEBUG),
         EXAMPLE / "MyApp.dll": (EXAMPLE, RELEASE),
+        TRUTH / "Truth.dll": (TRUTH, RELEASE),
     }
     for output, (sources, options) in builds.items():
         compile_assembly(ROOT / sources, root / output, options)
