@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -21,11 +21,16 @@ class BottomUpTree(CallTree):
     """
 
     inclusive_us: Ints
+    raw_inclusive_us: Ints
     truncated: Mask
 
     @cached_property
     def total_us(self) -> Ints:
         return self.inclusive_us
+
+    @cached_property
+    def raw(self) -> BottomUpTree:
+        return replace(self, counts=self.counts.raw, inclusive_us=self.raw_inclusive_us)
 
 
 def bottom_up(
@@ -45,7 +50,7 @@ def bottom_up(
     origin, cursor = _follow(tree, under)
     group = np.full(len(origin), NO_PARENT)
     function_count = int(tree.function.max(initial=0)) + 1
-    levels = [np.zeros((4, 0), np.int64)]
+    levels = [np.zeros((5, 0), np.int64)]
     sums = [tree.counts.take(slice(0))]
     count = 0
     while len(origin):
@@ -55,7 +60,10 @@ def bottom_up(
         is_first = np.append(True, key[1:] != key[:-1])
         firsts, member = np.flatnonzero(is_first), np.cumsum(is_first) - 1
         sums.append(tree.counts.take(origin).map(partial(np.add.reduceat, indices=firsts)))
-        total = np.add.reduceat(tree.total_us[origin] * unnested(tree, origin, member), firsts)
+        counted = unnested(tree, origin, member)
+        total, raw_total = (
+            np.add.reduceat(form.total_us[origin] * counted, firsts) for form in (tree, tree.raw)
+        )
 
         cursor = tree.parent[cursor]
         called = np.logical_or.reduceat(cursor != NO_PARENT, firsts)
@@ -64,14 +72,14 @@ def bottom_up(
         )
         opened = (total >= min_total_us) & (not full)
         parent, function = np.divmod(key[firsts], function_count)
-        levels.append(np.stack([parent - 1, function, total, called & ~opened]))
+        levels.append(np.stack([parent - 1, function, total, raw_total, called & ~opened]))
 
         going_on = opened[member] & (cursor != NO_PARENT)
         origin, cursor, group = origin[going_on], cursor[going_on], member[going_on] + count
         count += len(firsts)
-    parent, function, total, truncated = np.concatenate(levels, axis=1)
+    parent, function, total, raw_total, truncated = np.concatenate(levels, axis=1)
     thread = np.zeros_like(parent)
-    return BottomUpTree(parent, function, thread, Counts.joined(sums), total, truncated > 0)
+    return BottomUpTree(parent, function, thread, Counts.joined(sums), total, raw_total, truncated > 0)
 
 
 def with_callers(inverted: BottomUpTree, tree: CallTree, chain: Sequence[int]) -> BottomUpTree:
@@ -95,6 +103,7 @@ def with_callers(inverted: BottomUpTree, tree: CallTree, chain: Sequence[int]) -
         np.append(inverted.thread, callers.thread),
         Counts.joined([inverted.counts, callers.counts]),
         np.append(inverted.inclusive_us, callers.inclusive_us),
+        np.append(inverted.raw_inclusive_us, callers.raw_inclusive_us),
         truncated,
     )
 

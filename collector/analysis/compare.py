@@ -75,6 +75,8 @@ def compare_profiles(base: Profile, new: Profile, section: str | None = None) ->
             trees.append(section_tree(profile, section))
         except CollectorError as error:
             raise CollectorError(f"Cannot compare the {role} profile. {error}") from error
+    if not _are_timed_alike(base, new):
+        trees = [tree.raw for tree in trees]
     comparison = compare_trees(trees[0], base.functions, trees[1], new.functions)
     return replace(comparison, warnings=comparison_warnings(base, new))
 
@@ -141,6 +143,11 @@ def comparison_warnings(base: Profile, new: Profile) -> list[str]:
             f"The profiles were recorded with different options ({', '.join(differing)}), "
             "so they count different calls. Record both alike."
         )
+    if not _are_timed_alike(base, new):
+        warnings.append(
+            "Only one of the profiles holds a measurement of the probes' cost, so both are compared by their "
+            "raw times. Record the other again."
+        )
     unnamed_before, unnamed_after = _unnamed_modules(base), _unnamed_modules(new)
     if unnamed_before != unnamed_after:
         warnings.append(
@@ -148,6 +155,10 @@ def comparison_warnings(base: Profile, new: Profile) -> list[str]:
             "only be matched by number. Name them in both profiles with `collector symbolize`."
         )
     return warnings
+
+
+def _are_timed_alike(base: Profile, new: Profile) -> bool:
+    return (base.overhead is None) == (new.overhead is None)
 
 
 def _unnamed_modules(profile: Profile) -> set[str | None]:

@@ -30,12 +30,7 @@ def splice_out(tree: CallTree, removed: Mask, *, keep_calls: bool = False) -> Ca
 
     With `keep_calls`, that caller gets their calls too.
     """
-    # The extra last entry is what NO_PARENT indexes.
-    heir = np.append(np.where(removed, tree.parent, np.arange(len(tree))), NO_PARENT)
-    while not np.array_equal(jumped := heir[heir], heir):
-        heir = jumped
-    keep = ~removed
-    renumbered = np.append(np.cumsum(keep) - 1, NO_PARENT)[heir]
+    keep, renumbered = ~removed, heirs(tree.parent, removed)
 
     def inherited(column: Ints) -> Ints:
         return sum_by(renumbered[:-1] + 1, column, int(keep.sum()) + 1)[1:]
@@ -46,6 +41,17 @@ def splice_out(tree: CallTree, removed: Mask, *, keep_calls: bool = False) -> Ca
     }
     parent = renumbered[tree.parent[keep]]
     return merge_equal_paths(CallTree(parent, tree.function[keep], tree.thread[keep], Counts.of(**columns)))
+
+
+def heirs(parent: Ints, removed: Mask) -> Ints:
+    """For each node, the new number of the nearest one that remains: itself or a caller, else NO_PARENT.
+
+    An extra last entry is what NO_PARENT indexes.
+    """
+    heir = np.append(np.where(removed, parent, np.arange(len(parent))), NO_PARENT)
+    while not np.array_equal(jumped := heir[heir], heir):
+        heir = jumped
+    return np.append(np.cumsum(~removed) - 1, NO_PARENT).take(heir)
 
 
 def merge_equal_paths(tree: CallTree) -> CallTree:

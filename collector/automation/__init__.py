@@ -1,6 +1,13 @@
 """Profile from your own Playwright code. docs/automation.md is the manual."""
 
-from collector.automation.recording import AsyncRecording, Recording, record, record_async
+from collector.automation.recording import (
+    AsyncRecording,
+    Recording,
+    record,
+    record_async,
+    record_passes,
+    record_passes_async,
+)
 from collector.automation.results import BudgetExceeded, Caller, FunctionResult, Results, load
 from collector.automation.serving import serve_folders
 from collector.automation.settings import Settings
@@ -23,5 +30,7 @@ __all__ = [
     "load",
     "record",
     "record_async",
+    "record_passes",
+    "record_passes_async",
     "serve_folders",
 ]

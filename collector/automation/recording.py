@@ -1,9 +1,9 @@
-"""Attaches the profiler to a Playwright page or context."""
+"""Records a Playwright page or context."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Unpack
@@ -11,16 +11,14 @@ from typing import Unpack
 from playwright import async_api, sync_api
 from playwright.sync_api import Error
 
+from collector.automation.attachment import attach, attach_async
 from collector.automation.results import Results
 from collector.automation.session import Session
 from collector.automation.settings import Settings
 from collector.browser.sections import IS_READY, READY_WAIT_MS, section, wait_until_ready
+from collector.capture.passes import second_pass
 from collector.errors import UsageError
 from collector.server.embedded import ANSWER_WAIT_SECONDS
-
-# A public site may otherwise not open a socket to this machine.
-_LOOPBACK_PERMISSION = ["local-network-access"]
-_BYPASS_CSP = ("Page.setBypassCSP", {"enabled": True})
 
 
 class Recording:
@@ -84,14 +82,62 @@ def record(
     target: sync_api.Page | sync_api.BrowserContext, **settings: Unpack[Settings]
 ) -> Iterator[Recording]:
     """Profile every page load inside the `with` block. The profile is saved however the block ends."""
-    if not isinstance(target, sync_api.Page | sync_api.BrowserContext):
-        raise UsageError(
-            "record() needs a Page or BrowserContext of playwright.sync_api. See record_async()."
-        )
+    _check_sync(target)
+    with _recording(target, Session(settings)) as recording:
+        yield recording
+
+
+def record_passes(
+    target: sync_api.Page | sync_api.BrowserContext,
+    steps: Callable[[Recording], object],
+    **settings: Unpack[Settings],
+) -> Recording:
+    """Run `steps` twice, each time from a page load: once to count, and once to time. Saves one profile."""
+    _check_sync(target)
     session = Session(settings)
+    with _recording(target, session) as first:
+        steps(first)
+    if first.path:
+        with (
+            second_pass(first.path, session.options) as second,
+            _recording(target, Session(settings, second)) as again,
+        ):
+            steps(again)
+    return first
+
+
+@asynccontextmanager
+async def record_async(
+    target: async_api.Page | async_api.BrowserContext, **settings: Unpack[Settings]
+) -> AsyncIterator[AsyncRecording]:
+    """As `record`, for Playwright's async API."""
+    _check_async(target)
+    async with _recording_async(target, await asyncio.to_thread(Session, settings)) as recording:
+        yield recording
+
+
+async def record_passes_async(
+    target: async_api.Page | async_api.BrowserContext,
+    steps: Callable[[AsyncRecording], Awaitable[object]],
+    **settings: Unpack[Settings],
+) -> AsyncRecording:
+    """As `record_passes`, for Playwright's async API."""
+    _check_async(target)
+    session = await asyncio.to_thread(Session, settings)
+    async with _recording_async(target, session) as first:
+        await steps(first)
+    if first.path:
+        with second_pass(first.path, session.options) as second:
+            async with _recording_async(target, await asyncio.to_thread(Session, settings, second)) as again:
+                await steps(again)
+    return first
+
+
+@contextmanager
+def _recording(target: sync_api.Page | sync_api.BrowserContext, session: Session) -> Iterator[Recording]:
     try:
         with ExitStack() as attached:
-            _attach(target, session.embedded.shim(), attached)
+            attach(target, session.embedded.shim(), attached)
             yield Recording(session, target)
             wait_until_ready(target)
     except BaseException as error:
@@ -101,18 +147,12 @@ def record(
 
 
 @asynccontextmanager
-async def record_async(
-    target: async_api.Page | async_api.BrowserContext, **settings: Unpack[Settings]
+async def _recording_async(
+    target: async_api.Page | async_api.BrowserContext, session: Session
 ) -> AsyncIterator[AsyncRecording]:
-    """As `record`, for Playwright's async API."""
-    if not isinstance(target, async_api.Page | async_api.BrowserContext):
-        raise UsageError(
-            "record_async() needs a Page or BrowserContext of playwright.async_api. See record()."
-        )
-    session = await asyncio.to_thread(Session, settings)
     try:
         async with AsyncExitStack() as attached:
-            await _attach_async(target, session.embedded.shim(), attached)
+            await attach_async(target, session.embedded.shim(), attached)
             yield AsyncRecording(session, target)
             await _wait_until_ready(target)
     except BaseException as error:
@@ -121,62 +161,24 @@ async def record_async(
     await asyncio.to_thread(session.close, None)
 
 
-def _attach(target: sync_api.Page | sync_api.BrowserContext, shim: str, attached: ExitStack) -> None:
-    context = target.context if isinstance(target, sync_api.Page) else target
-    script = target.add_init_script(shim)
-
-    def remove_shim() -> None:
-        with suppress(Error):  # The page has been closed.
-            script.__exit__(None, None, None)
-
-    def bypass_csp(page: sync_api.Page) -> None:
-        with suppress(Error):
-            context.new_cdp_session(page).send(*_BYPASS_CSP)
-
-    attached.callback(remove_shim)
-    if _is_chromium(context):
-        with suppress(Error):
-            context.grant_permissions(_LOOPBACK_PERMISSION)
-        for page in [target] if isinstance(target, sync_api.Page) else context.pages:
-            bypass_csp(page)
-        if target is context:
-            context.on("page", bypass_csp)
-            attached.callback(context.remove_listener, "page", bypass_csp)
+def _check_sync(target: object) -> None:
+    if not isinstance(target, sync_api.Page | sync_api.BrowserContext):
+        raise UsageError(
+            "record() needs a Page or BrowserContext of playwright.sync_api. See record_async()."
+        )
 
 
-async def _attach_async(
-    target: async_api.Page | async_api.BrowserContext, shim: str, attached: AsyncExitStack
-) -> None:
-    context = target.context if isinstance(target, async_api.Page) else target
-    script = await target.add_init_script(shim)
-
-    async def remove_shim() -> None:
-        with suppress(Error):
-            await script.__aexit__(None, None, None)
-
-    async def bypass_csp(page: async_api.Page) -> None:
-        with suppress(Error):
-            await (await context.new_cdp_session(page)).send(*_BYPASS_CSP)
-
-    attached.push_async_callback(remove_shim)
-    if _is_chromium(context):
-        with suppress(Error):
-            await context.grant_permissions(_LOOPBACK_PERMISSION)
-        for page in [target] if isinstance(target, async_api.Page) else context.pages:
-            await bypass_csp(page)
-        if target is context:
-            context.on("page", bypass_csp)
-            attached.callback(context.remove_listener, "page", bypass_csp)
+def _check_async(target: object) -> None:
+    if not isinstance(target, async_api.Page | async_api.BrowserContext):
+        raise UsageError(
+            "record_async() needs a Page or BrowserContext of playwright.async_api. See record()."
+        )
 
 
 async def _wait_until_ready(target: async_api.Page | async_api.BrowserContext) -> None:
     for page in [target] if isinstance(target, async_api.Page) else target.pages:
         with suppress(Error):
             await page.wait_for_function(IS_READY, timeout=READY_WAIT_MS)
-
-
-def _is_chromium(context: sync_api.BrowserContext | async_api.BrowserContext) -> bool:
-    return context.browser is not None and context.browser.browser_type.name == "chromium"
 
 
 def _check_open(session: Session) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from collector.automation.results import Results, load
 from collector.automation.settings import Settings
-from collector.capture.options import project_options
-from collector.errors import CollectorError
+from collector.capture.options import RecordingOptions, project_options
+from collector.errors import CollectorError, UsageError
 from collector.model.notices import incomplete
 from collector.server.embedded import ANSWER_WAIT_SECONDS, embedded_recording
 from collector.store.folder import Store
@@ -20,16 +20,17 @@ _NO_WASM = (
 
 
 class Session:
-    def __init__(self, settings: Settings) -> None:
-        options = {key: value for key, value in settings.items() if key not in ("output", "store", "label")}
+    def __init__(self, settings: Settings, second: tuple[RecordingOptions, Path] | None = None) -> None:
+        """`second` is what `second_pass` gives."""
+        given = {key: value for key, value in settings.items() if key not in ("output", "store", "label")}
+        if "passes" in given:
+            raise UsageError("A `with` block cannot be run twice. For two passes, use record_passes().")
         output, store = settings.get("output"), settings.get("store")
+        self.options, path = second or (project_options().updated(given), Path(output) if output else None)
         self._resources = ExitStack()
         self.embedded = self._resources.enter_context(
             embedded_recording(
-                project_options().updated(options),
-                Store(Path(store) if store else None),
-                Path(output) if output else None,
-                label=settings.get("label", ""),
+                self.options, Store(Path(store) if store else None), path, label=settings.get("label", "")
             )
         )
         self.closed = False

@@ -1,4 +1,4 @@
-"""Records one run of an app, and keeps what was recorded however the run ends."""
+"""Records an app, and keeps what was recorded however the run ends."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from playwright.sync_api import Error
 from collector.browser.page_run import PageListener, PageRun, RunSettings
 from collector.capture.ingest.hub import HubListener
 from collector.capture.options import RecordingOptions
+from collector.capture.passes import second_pass
 from collector.errors import CollectorError
 from collector.model.notices import incomplete
 from collector.server.app_host.injection import Injection
@@ -51,10 +52,28 @@ def record(
     output: Path | None = None,
     *,
     label: str = "",
+    passes: int = 1,
     listener: RunListener | None = None,
 ) -> RunResult:
     listener = listener or RunListener()
     target.check_entry()
+    first = _record_run(target, options, settings, store, output, label, listener)
+    if passes == 1 or first.failure or not first.path:
+        return first
+    with second_pass(first.path, options) as (muting, draft):
+        second = _record_run(target, muting, settings, store, draft, label, listener)
+    return RunResult(first.path, second.failure)
+
+
+def _record_run(
+    target: Target,
+    options: RecordingOptions,
+    settings: RunSettings,
+    store: Store,
+    output: Path | None,
+    label: str,
+    listener: RunListener,
+) -> RunResult:
     with ExitStack() as stack:
         app = None if target.url else target.app(listener.problem)
         recording = stack.enter_context(

@@ -89,6 +89,15 @@ class Counts(Mapping[str, Ints]):
         """The counters here that not every profile has."""
         return [COUNTERS[name] for name in self if name not in BASIC and COUNTERS[name].is_shown]
 
+    @property
+    def raw(self) -> Counts:
+        """With the probes' cost in the times. Counts that are not corrected are their own."""
+        return self.without(RAW_SELF_US).replaced(self_us=self[RAW_SELF_US]) if RAW_SELF_US in self else self
+
+    @property
+    def shown(self) -> Counts:
+        return self.without(*(name for name in self if not COUNTERS[name].is_shown))
+
     def map(self, change: Callable[[Ints], Ints]) -> Counts:
         return Counts.of(**{name: change(column) for name, column in self.items()})
 

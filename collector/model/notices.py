@@ -22,7 +22,6 @@ SYMBOLS_MISMATCH = "symbols-mismatch"
 
 _LISTED_THREADS = 8
 _LISTED_FUNCTIONS = 12
-_NOTABLE_COST_SHARE = 0.1
 _LONGEST_FAILURE = 2000
 
 
@@ -262,11 +261,47 @@ def coarse_clock(*, step_us: float) -> str:
 
 
 @_kind("probe-cost")
-def probe_cost(*, cost_us: float, share: float, profile_id: str) -> str:
-    text = f"Probing added roughly {format_duration(cost_us)}, {share:.0%} of the time in functions."
-    if share >= _NOTABLE_COST_SHARE:
-        text += (
-            " Tiny functions look slower than they are. To leave them out, record again with "
-            f"`--mute-hot {profile_id}` or a narrower `--include`."
+def probe_cost(*, probes_us: int, own_us: int, app_us: int, passes: int) -> str:
+    text = (
+        f"Profiling added {format_duration(probes_us + own_us)} to the app's {format_duration(app_us)}: "
+        f"{format_duration(probes_us)} in probes, and {format_duration(own_us)} in naming, sending and "
+        "measuring. "
+    )
+    if passes > 1:
+        return text + (
+            "Times are from a second run with the tiny, hot functions muted, and are divided among those as "
+            "in the first."
         )
+    text += "Times are corrected for it; those marked ~ are mostly correction."
+    if probes_us > app_us:
+        text += " For surer times, use `collector record --passes 2`, or a narrower `--include`."
     return text
+
+
+@_kind("uncorrected")
+def uncorrected() -> str:
+    return (
+        "Times are not corrected: this profile holds no measurement of the probes' cost, so functions with "
+        "many calls look slower than they are. Record it again for corrected times."
+    )
+
+
+@_kind("unmeasured-calls")
+def unmeasured_calls(*, count: int) -> str:
+    return (
+        f"The recording ended before the cost of {count:,} calls' probes was measured, so their times are "
+        "not corrected. Let the page rest for a moment before it ends."
+    )
+
+
+@_kind("passes-differ")
+def passes_differ(*, share: float, examples: Sequence[str]) -> str:
+    return (
+        f"The two passes did different work in {share:.0%} of the time, as in {', '.join(examples)}. Times "
+        "there are estimates. Make the app do the same in each run, or record one pass."
+    )
+
+
+@_kind("second-pass-failed")
+def second_pass_failed() -> str:
+    return "The second pass failed, so the times are those of the first. Record again for surer times."

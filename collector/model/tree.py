@@ -57,10 +57,8 @@ class CallTree:
 
     @cached_property
     def raw(self) -> CallTree:
-        """The same tree with the probes' cost in its times. One that is not corrected is its own."""
-        if RAW_SELF_US not in self.counts:
-            return self
-        return self.with_counts(self.counts.without(RAW_SELF_US).replaced(self_us=self.counts[RAW_SELF_US]))
+        """The same tree with the probes' cost in its times."""
+        return self.with_counts(self.counts.raw) if RAW_SELF_US in self.counts else self
 
     @cached_property
     def depth(self) -> Ints:

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from collector.model import notices
 from collector.model.profile import Notice, Profile
 from collector.present.notices import all_notices
-from collector.present.probe_cost import probe_cost_us
 
 
 def trust_notices(profile: Profile) -> list[Notice]:
-    return [*all_notices(profile), *_clock(profile), *_probe_cost(profile)]
+    return [*all_notices(profile), *_clock(profile), times_notice(profile)]
 
 
 def _clock(profile: Profile) -> Iterator[Notice]:
@@ -17,7 +16,13 @@ def _clock(profile: Profile) -> Iterator[Notice]:
         yield notices.coarse_clock(step_us=profile.info.clock_step_us)
 
 
-def _probe_cost(profile: Profile) -> Iterator[Notice]:
-    cost_us, busy_us = probe_cost_us(profile), int(profile.tree.self_us.sum())
-    if cost_us:
-        yield notices.probe_cost(cost_us=cost_us, share=cost_us / busy_us, profile_id=profile.info.id)
+def times_notice(profile: Profile) -> Notice:
+    """What profiling added, and whether the times still hold it."""
+    if profile.overhead is None:
+        return notices.uncorrected()
+    return notices.probe_cost(
+        probes_us=profile.overhead.probes_us,
+        own_us=profile.overhead.own_us,
+        app_us=int(profile.tree.self_us.sum()),
+        passes=profile.info.options.get("passes", 1),
+    )

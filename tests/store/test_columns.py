@@ -9,7 +9,7 @@ import pytest
 
 from collector.store import rows, schema
 from collector.store.columns import pack_columns, unpack_columns
-from collector.store.reader import open_profile
+from collector.store.reader import open_profile, open_stored
 
 SAMPLES = Path(__file__).with_name("samples")
 BLOCK_TABLES = ("nodes", "slices", "totals", "spans")
@@ -21,7 +21,7 @@ def path(tmp_path):
 
 
 def contents(path):
-    profile = open_profile(path)
+    profile = open_stored(path)
     tree, during = profile.tree, profile.detail.tree_during([(0, profile.info.duration_us)])
     return {
         "records": (profile.info, profile.threads, profile.modules, profile.functions, profile.events),

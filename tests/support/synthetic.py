@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from collector.model.costs import Costs
 from collector.model.counters import Counts
 from collector.model.profile import Function, ProfileInfo, Thread
 from collector.model.timeline import Spans
@@ -20,7 +21,9 @@ class Call:
     children: list = field(default_factory=list)
 
 
-def write_profile(path, threads, *, events=(), sources=None, modules=(), duration_us=None, **info):
+def write_profile(
+    path, threads, *, events=(), sources=None, modules=(), duration_us=None, costs=None, **info
+):
     """`threads` maps a name to its top-level calls. Each of those calls is one slice."""
     writer = ProfileWriter(path)
     functions, nodes = {}, {}
@@ -60,7 +63,7 @@ def write_profile(path, threads, *, events=(), sources=None, modules=(), duratio
         writer.add_nodes(thread, parents, function_ids)
         if spans:
             writer.add_spans(Spans(thread, *np.array(spans).T))
-        writer.set_thread(thread, Thread(name, "", duration_us, running))
+        writer.set_thread(thread, Thread(name, "", duration_us, running, costs or Costs()))
     for function, function_id in functions.items():
         writer.set_function(function_id, function)
     for event in events:

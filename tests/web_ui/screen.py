@@ -29,6 +29,6 @@ def cell(row, column):
 
 def shown_ms(text):
     """Equal to any time that the text is a rounding of."""
-    number, unit = text.split()
+    number, unit = text.removeprefix("~").split()
     half_step = 0.5001 * 10 ** -len(number.partition(".")[2])
     return pytest.approx(float(number) * _MS_PER_UNIT[unit], abs=half_step * _MS_PER_UNIT[unit])

@@ -58,7 +58,7 @@ def test_the_overview_ranks_the_hottest_function_first(page, viewer, recordings,
     first = page.locator("section", has_text="Hottest functions").last.locator(".ranked").first
     expect(first).to_contain_text(hottest["name"])
     assert hottest["self_ms"] == shown_ms(first.locator(".ranked-figure").inner_text())
-    expect(page.locator(".trust")).to_contain_text("Probing added roughly")
+    expect(page.locator(".trust")).to_contain_text("Times are corrected for it")
 
 
 @pytest.mark.parametrize("runtime", CLICKS)

@@ -15,6 +15,10 @@ export function formatDuration(us: number): string {
   return `${us.toFixed(us < 9.95 && !Number.isInteger(us) ? 1 : 0)} µs`;
 }
 
+export const ROUGH_HINT = "Rough: more than half of the raw time was the probes’ cost";
+
+export const formatTime = (us: number, isRough: boolean): string => (isRough ? "~" : "") + formatDuration(us);
+
 /** A point in time, with the digits needed to tell it from one that is `step` away. */
 export function formatMoment(us: number, step: number): string {
   const [unit, size] = us >= 1e6 || step >= 1e6 ? ["s", 1e6] : ["ms", 1e3];

@@ -1,13 +1,13 @@
 """`--mute-hot`: finds the functions of an earlier profile whose probes cost more than they tell."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypedDict
 
 from collector.analysis.totals import function_totals
 from collector.capture.filters.rules import Rule, literal
 from collector.model import notices
-from collector.model.profile import Notice, Profile
+from collector.model.profile import Function, Notice, Profile
 from collector.runtimes.registry import RUNTIMES
 from collector.symbols.source import Origin
 
@@ -76,6 +76,11 @@ def rules(muted: Sequence[Muted]) -> list[Rule]:
         if names := [function["name"] for function in functions if function["named"]]:
             found.append({**by_name, "name": _one_of(names)})
     return [Rule(RULE_TEXT, False, conditions) for conditions in found]
+
+
+def membership(muted: Sequence[Muted]) -> Callable[[Function], bool]:
+    keys = {(each["runtime"], each["name"], each["module_hash"], each["index"]) for each in muted}
+    return lambda function: (function.runtime, function.name, function.module_hash, function.index) in keys
 
 
 def notice(muted: Sequence[Muted]) -> Notice:

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from collector.base.atomic import write_atomically
-from collector.base.units import format_bytes
+from collector.base.units import format_bytes, format_duration
 from collector.cli.store_option import store_option
 from collector.errors import CollectorError, UsageError
 from collector.model.profile import Profile
@@ -97,6 +97,12 @@ def _caveats(profile: Profile, exporter: Exporter) -> Iterator[str]:
         )
     yield from (notice.message for notice in info.warnings)
     if exporter.timeline_only:
+        if profile.overhead:
+            yield (
+                f"{exporter.name} keeps real timestamps, which include the "
+                f"{format_duration(profile.overhead.total_us)} that profiling added. For corrected times, "
+                "export as speedscope or pprof."
+            )
         held, made = profile.detail.span_count(), int(profile.tree.calls.sum() + profile.tree.resumes.sum())
         if held < made:
             yield (

@@ -45,6 +45,13 @@ SECONDS = click.FloatRange(0)
     metavar="N",
     help="Record N runs, and show medians and spread.",
 )
+@click.option(
+    "--passes",
+    type=click.IntRange(1, 2),
+    default=1,
+    metavar="N",
+    help="With 2, count in one run, and time another with the tiny, hot functions muted.",
+)
 @click.option("--duration", type=SECONDS, metavar="S", help="Record for this many seconds.")
 @click.option(
     "--timeout",
@@ -63,6 +70,7 @@ def command(
     until: str | None,
     script: Path | None,
     repeat: int,
+    passes: int,
     duration: float | None,
     timeout: float | None,
     headed: bool,
@@ -98,7 +106,9 @@ def command(
         destination = output.with_suffix(f".{run}{output.suffix}") if output and repeat > 1 else output
         with err.status(f"Opening {target}") as status:
             progress = _Progress(status, echo=console, script=app.is_script)
-            result = record(app, options, settings, store, destination, label=label, listener=progress)
+            result = record(
+                app, options, settings, store, destination, label=label, passes=passes, listener=progress
+            )
         if result.failure or not result.path:
             if result.path:
                 _show(result.path, in_store=not output)

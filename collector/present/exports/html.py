@@ -91,6 +91,8 @@ def _scopes(profile: Profile) -> Iterator[Scope]:
     yield Scope()
     yield from (Scope(within) for within in ranges)
     yield from (Scope(steps=steps) for steps in _RESHAPINGS)
+    if profile.overhead:
+        yield Scope(raw=True)
     names = list(dict.fromkeys(section.name for section in profile.sections))
     yield from (Scope(section=name) for name in names[:_SECTION_NAMES])
     if len(profile.threads) > 1:

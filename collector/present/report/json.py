@@ -18,8 +18,8 @@ def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bo
     totals = function_totals(tree, len(profile.functions))
     listed = np.unique(tree.function)
     places = (view.parent, np.searchsorted(listed, view.function), view.thread)
-    rows = zip(*(column.tolist() for column in places), _figures(view, view.raw), strict=True)
-    function_figures = _figures(totals, function_totals(tree.raw, len(profile.functions)), listed)
+    rows = zip(*(column.tolist() for column in places), _figures(view), strict=True)
+    function_figures = _figures(totals, listed)
     return {
         "profile": {
             "id": info.id,
@@ -65,9 +65,8 @@ def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bo
     }
 
 
-def _figures(
-    shown: CallTree | FunctionTotals, raw: CallTree | FunctionTotals, rows: Ints | slice = slice(None)
-) -> list[dict[str, float]]:
+def _figures(shown: CallTree | FunctionTotals, rows: Ints | slice = slice(None)) -> list[dict[str, float]]:
+    raw = shown.raw
     counts = shown.counts.replaced(**{RAW_SELF_US: raw.self_us}).take(rows)
     columns = {COUNTERS[name].json_key: COUNTERS[name].json_values(column) for name, column in counts.items()}
     columns["total_ms"] = (shown.total_us[rows] / 1000).tolist()

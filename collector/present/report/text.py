@@ -9,6 +9,7 @@ import numpy as np
 from rich.text import Text
 
 from collector.analysis.bottom_up import bottom_up
+from collector.analysis.doubt import ROUGH_OWN, ROUGH_TOTAL, roughness
 from collector.analysis.totals import function_totals
 from collector.analysis.transforms import without_idle_nodes
 from collector.base.units import format_duration
@@ -17,6 +18,7 @@ from collector.model.tree import NO_PARENT, CallTree, Ints
 from collector.present.notices import all_notices
 from collector.present.report.outline import Row, app_code_below, fold_libraries, fold_recursion, outline
 from collector.present.terminal import out, print_warning, printable
+from collector.present.trust import times_notice
 from collector.symbols.coverage import name_coverage
 
 _HOTTEST_MIN_PERCENT = 2
@@ -24,6 +26,7 @@ _HOTTEST_ROWS = 40
 _CALLER_LEVELS = 6
 _SECTIONS_LISTED = 8
 _NO_APP_CODE = "start-up, and library code that the app did not call"
+_RAW_TIMES = "These times are raw: they include the probes' cost. Without --raw they are corrected."
 _HEAT = ((0.5, "bold red"), (0.2, "yellow"), (0.05, "green"), (0, "dim"))
 
 
@@ -33,6 +36,7 @@ class Layout:
     fold: bool = True
     min_percent: float = 0.5
     max_rows: int | None = None
+    raw: bool = False
 
 
 def print_hottest_paths(profile: Profile) -> None:
@@ -40,12 +44,15 @@ def print_hottest_paths(profile: Profile) -> None:
 
 
 def print_report(profile: Profile, tree: CallTree, layout: Layout, section: str | None = None) -> None:
-    tree = without_idle_nodes(tree)
+    tree = without_idle_nodes(tree.raw if layout.raw else tree)
     _print_heading(profile, tree, section)
     if not len(tree):
         _line(Text("No calls were recorded. Check the filters, and that the app ran while recording."))
     else:
         _Table(profile, tree, layout).print()
+        note = _RAW_TIMES if layout.raw and profile.overhead else times_notice(profile).message
+        _line(Text())
+        _paragraph(Text(printable(note), "dim"))
     for notice in all_notices(profile):
         print_warning(notice.message)
 
@@ -117,15 +124,16 @@ class _Table:
     def _print_outline(self, tree: CallTree, roots: list[int], weight: Ints, min_us: float) -> None:
         if self._layout.max_rows is not None and len(tree) > self._layout.max_rows:
             min_us = max(min_us, int(np.sort(weight)[-self._layout.max_rows]))
+        rough = roughness(tree)
         for row in outline(tree, roots, weight, min_us):
-            self._print_outline_row(tree, row)
+            self._print_outline_row(tree, rough, row)
 
-    def _print_outline_row(self, tree: CallTree, row: Row) -> None:
+    def _print_outline_row(self, tree: CallTree, rough: Ints, row: Row) -> None:
         if row.node is None:
             self._print_summary_row(row.weight_us, f"{row.guides}{row.hidden_count} smaller")
             return
         function = self._profile.functions[tree.function[row.node]]
-        counts = (tree.total_us, tree.self_us, tree.calls, tree.resumes)
+        counts = (tree.total_us, tree.self_us, tree.calls, tree.resumes, rough)
         self._print_row(function, row.guides, row.weight_us, *(int(column[row.node]) for column in counts))
 
     def _print_summary_row(self, total_us: int, text: str) -> None:
@@ -137,8 +145,15 @@ class _Table:
         ran = np.unique(self._tree.function)
         ranked = ran[np.lexsort((-totals.calls[ran], -totals.total_us[ran], -totals.self_us[ran]))]
         shown = ranked[totals.total_us[ranked] >= self._min_us]
+        counts = (
+            totals.self_us,
+            totals.total_us,
+            totals.self_us,
+            totals.calls,
+            totals.resumes,
+            roughness(totals),
+        )
         for number in shown.tolist():
-            counts = (totals.self_us, totals.total_us, totals.self_us, totals.calls, totals.resumes)
             self._print_row(self._profile.functions[number], "", *(int(column[number]) for column in counts))
         if len(shown) < len(ran):
             _line(
@@ -154,19 +169,24 @@ class _Table:
         own_us: int,
         calls: int,
         resumes: int,
+        rough: int,
     ) -> None:
         share = weight_us / self._running_us
         heat = next(style for floor, style in _HEAT if share >= floor)
         _line(
             Text.assemble(
-                (f"{format_duration(total_us):>9} {share:>6.1%} ", heat),
-                f"{format_duration(own_us):>9}  {calls:>{self._calls_width},}  ",
+                (f"{_time(total_us, rough & ROUGH_TOTAL):>9} {share:>6.1%} ", heat),
+                f"{_time(own_us, rough & ROUGH_OWN):>9}  {calls:>{self._calls_width},}  ",
                 (guides, "dim"),
                 (printable(function.name), "dim" if function.library else "bold"),
                 (f"  +{resumes:,} resumed" if resumes else "", "cyan"),
                 (printable(_position(function)), "dim"),
             )
         )
+
+
+def _time(microseconds: int, is_rough: int) -> str:
+    return ("~" if is_rough else "") + format_duration(microseconds)
 
 
 def _position(function: Function) -> str:
@@ -178,5 +198,12 @@ def _position(function: Function) -> str:
 def _line(text: Text) -> None:
     if out.is_terminal:
         out.print(text, no_wrap=True, overflow="ellipsis")
+    else:
+        print(text.plain)
+
+
+def _paragraph(text: Text) -> None:
+    if out.is_terminal:
+        out.print(text)
     else:
         print(text.plain)

@@ -29,6 +29,8 @@ class Scope:
     section: str | None = None
     thread: int | None = None
     steps: tuple[str, ...] = ()
+    # The probes' cost is left in the times.
+    raw: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ def parse_question(body: Mapping[str, Any]) -> Question:
             _optional(body.get("section"), str),
             _optional(body.get("thread"), int),
             steps,
+            body.get("raw") is True,
         )
         chains = body.get("chains")
         return Question(

@@ -70,6 +70,8 @@ class Subject:
         return selection
 
     def _narrow(self, scope: Scope) -> Selection:
+        if scope.raw:
+            return self.select(replace(scope, steps=(), raw=False)).reshaped(lambda tree: tree.raw)
         profile = self.snapshot.profile
         if self.base is not None:
             compared = compare_profiles(self.base.profile, profile, scope.section)

@@ -1,7 +1,7 @@
 import { useMemo } from "preact/hooks";
 import { changeColour } from "../colours";
-import { at, type ChartData } from "../data/answers";
-import { formatChange, formatCount, formatDuration } from "../format";
+import { at, type ChartData, isRough } from "../data/answers";
+import { formatChange, formatCount, formatDuration, formatTime } from "../format";
 import { Choice } from "../parts/Choice";
 import { ClearScopeButton, Explanation } from "../parts/Explanation";
 import { ReshapeControls } from "../parts/ReshapeControls";
@@ -42,8 +42,11 @@ export function FlameView() {
     return {
       title: name,
       figures: [
-        ["Total", figure("total_us", formatDuration)],
-        [track.base ? "Own after" : "Own", formatDuration(at(track.self_us, place))],
+        ["Total", (isRough(track, "total_us", place) ? "~" : "") + figure("total_us", formatDuration)],
+        [
+          track.base ? "Own after" : "Own",
+          formatTime(at(track.self_us, place), isRough(track, "self_us", place)),
+        ],
         ["Calls", figure("calls", formatCount)],
       ],
       footer: file + (file && line ? `:${line}` : ""),

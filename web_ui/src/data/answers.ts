@@ -9,6 +9,8 @@ export interface Scope {
   section?: string;
   thread?: number;
   steps?: readonly string[];
+  /** The probes' cost is left in the times. */
+  raw?: boolean;
 }
 
 export interface ChartWindow {
@@ -77,6 +79,8 @@ export interface Status {
   functions_version: string;
   info: Info;
   base: Info | null;
+  /** What profiling added. Null if that was not measured, and so the times are not corrected. */
+  probe_us: number | null;
   node_count: number;
   threads: { name: string; stack: { function: number; running_us: number }[] }[];
   sections: { name: string; count: number; ranges: Range[] }[];
@@ -106,6 +110,8 @@ export interface Figures {
   resumes: Column;
   self_us: Column;
   total_us: Column;
+  /** Bits of ROUGH. */
+  rough: Column;
 }
 
 export interface Tree extends Figures {
@@ -134,6 +140,7 @@ export interface Track {
   calls?: Column;
   self_us?: Column;
   total_us?: Column;
+  rough?: Column;
   base?: { calls: Column; total_us: Column };
 }
 
@@ -154,11 +161,12 @@ export interface ChartData {
 export interface Overview {
   whole_us: number;
   calls: number;
+  is_rough: boolean;
   function_count: number;
   note: string;
   sections: { kind: string; name: string; start_us: number; end_us: number }[];
   section_count: number;
-  hottest: { function: number; calls: number; self_us: number }[];
+  hottest: { function: number; calls: number; self_us: number; is_rough: boolean }[];
   namespaces: { runtime: string; name: string; self_us: number }[];
   runtimes: { runtime: string; self_us: number }[];
   notices: { code: string; message: string }[];
@@ -186,6 +194,17 @@ export interface Answers {
 /** Undefined where the figures do not come from the counters, as in a short range of time. */
 export function columnOf(figures: Figures, { name }: NodeCounter): Column | undefined {
   return Reflect.get(figures, name);
+}
+
+/** The times that are mostly correction: ROUGH_OWN and ROUGH_TOTAL in collector/analysis/doubt.py. */
+const ROUGH = { self_us: 1, total_us: 2 };
+
+export function isRough(
+  figures: { rough?: Column } | undefined,
+  time: keyof typeof ROUGH,
+  place: number,
+): boolean {
+  return (at(figures?.rough, place) & ROUGH[time]) !== 0;
 }
 
 export function at(column: ArrayLike<number> | undefined, place: number): number {

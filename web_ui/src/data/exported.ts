@@ -23,8 +23,8 @@ export const exportedId = contents?.id;
 export const isExport = contents !== undefined;
 
 /** Leaves out what only limits the size of an answer, since an exported answer holds it all. */
-export function keyOf(name: string, { subject, range, section, thread, steps }: Question): string {
-  return JSON.stringify([name, subject ?? "", range, section, thread, steps ?? []]);
+export function keyOf(name: string, { subject, range, section, thread, steps, raw }: Question): string {
+  return JSON.stringify([name, subject ?? "", range, section, thread, steps ?? [], raw ?? false]);
 }
 
 export function canAnswer(name: string, question: Question): boolean {

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { markColour } from "../colours";
 import type { Overview } from "../data/answers";
 import { runtimeOf } from "../data/legend";
-import { counted, formatCount, formatDuration, formatMoment, formatShare } from "../format";
+import { counted, formatCount, formatDuration, formatMoment, formatShare, formatTime } from "../format";
 import { Prose, Unanswered } from "../parts/Explanation";
 import { FunctionName, Swatch } from "../parts/FunctionName";
 import { Icon } from "../parts/Icon";
@@ -14,7 +14,7 @@ import { Split } from "./Split";
 
 const PHASE_COLOURS = ["#3e8ed0", "#e5922e", "#12a594", "#6e6ade", "#9a9ca8"];
 // These describe any recording. The others say that something went wrong with this one.
-const ROUTINE_NOTICES = ["probe-cost", "coarse-clock", "native-opaque"];
+const ROUTINE_NOTICES = ["probe-cost", "uncorrected", "coarse-clock", "native-opaque"];
 
 export function OverviewView() {
   const { status } = useProfile();
@@ -24,7 +24,8 @@ export function OverviewView() {
   const slowest = data.sections[0];
   const tiles = [
     ["Recorded", formatDuration(status.info.duration_us)],
-    ["Time in functions", formatDuration(data.whole_us)],
+    ["Time in functions", formatTime(data.whole_us, data.is_rough)],
+    ["Profiling added", status.probe_us === null ? "Unknown" : formatDuration(status.probe_us)],
     ["Calls", formatCount(data.calls)],
     ["Functions", formatCount(data.function_count)],
     ...(slowest ? [[`Slowest ${slowest.kind}`, formatDuration(slowest.end_us - slowest.start_us)]] : []),
@@ -74,7 +75,10 @@ function Interactions({ overview: { sections, section_count } }: Part) {
   const lengths = sections.map(({ start_us, end_us }) => end_us - start_us);
   const of = section_count > sections.length ? `${sections.length} of ${formatCount(section_count)} · ` : "";
   return (
-    <Card title="Slowest interactions" hint={sections.length ? `${of}Pick one to see what it ran` : ""}>
+    <Card
+      title="Slowest interactions"
+      hint={sections.length ? `${of}In real time. Pick one to see what it ran` : ""}
+    >
       {sections.length ? (
         <Ranking
           items={sections.map(({ kind, name, start_us, end_us }) => ({
@@ -118,7 +122,7 @@ function Hottest({ overview: { hottest } }: Part) {
           label: <FunctionName info={functions.get(item.function)} />,
           share: item.self_us / (hottest[0]?.self_us ?? 0),
           detail: counted(item.calls, "call"),
-          figure: formatDuration(item.self_us),
+          figure: formatTime(item.self_us, item.is_rough),
           onClick: () =>
             navigate({
               ...FRESH_TREE,
@@ -178,7 +182,10 @@ function Startup() {
     colour: PHASE_COLOURS[index] ?? "",
   }));
   return (
-    <Card title="Start-up" hint={`${formatDuration(data.end_us)} until the app rested or was used`}>
+    <Card
+      title="Start-up"
+      hint={`${formatDuration(data.end_us)} of real time until the app rested or was used`}
+    >
       <Split parts={parts} />
     </Card>
   );

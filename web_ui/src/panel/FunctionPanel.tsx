@@ -2,11 +2,11 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { barId } from "../chart/TimelineView";
 import { around } from "../chart/zoom";
-import { at, columnOf, type Neighbours } from "../data/answers";
+import { at, columnOf, isRough, type Neighbours } from "../data/answers";
 import { NEEDS_COLLECTOR } from "../data/exported";
 import type { FunctionInfo } from "../data/function_table";
 import { legend, runtimeOf } from "../data/legend";
-import { counted, FORMAT_OF_UNIT, formatCount, formatDuration, formatMoment } from "../format";
+import { counted, FORMAT_OF_UNIT, formatCount, formatDuration, formatMoment, formatTime } from "../format";
 import { Prose } from "../parts/Explanation";
 import { FunctionName, Swatch } from "../parts/FunctionName";
 import { IconButton } from "../parts/Icon";
@@ -26,11 +26,13 @@ export function FunctionPanel({ id }: { id: number }) {
   const asked = useAnswer("neighbours", { ...scopeOf(route.value), function: id });
   const { data } = asked;
   const figure = (name: keyof Neighbours["totals"]) => at(data?.totals[name], id);
+  const time = (name: "self_us" | "total_us", per = 1) =>
+    formatTime(figure(name) / per, isRough(data?.totals, name, id));
   const figures = [
     ["Calls", formatCount(figure("calls"))],
-    ["Total", formatDuration(figure("total_us"))],
-    ["Own", formatDuration(figure("self_us"))],
-    ["Mean", figure("calls") ? formatDuration(figure("total_us") / figure("calls")) : "–"],
+    ["Total", time("total_us")],
+    ["Own", time("self_us")],
+    ["Mean", figure("calls") ? time("total_us", figure("calls")) : "–"],
     ...(figure("resumes") ? [["Resumes", formatCount(figure("resumes"))]] : []),
     ...legend.value.counters.flatMap((counter) => {
       const column = data && columnOf(data.totals, counter);
@@ -189,7 +191,7 @@ function SlowestCalls({ id }: { id: number }) {
   });
   const longest = Math.max(...calls.map(({ start, end }) => end - start));
   return (
-    <Part title="Slowest calls" hint={calls.length ? "Pick one to see it on the timeline" : ""}>
+    <Part title="Slowest calls" hint={calls.length ? "In real time. Pick one to see it on the timeline" : ""}>
       {!calls.length && <p class="muted">{stale ? "…" : "No call was long enough for the timeline."}</p>}
       <Ranking
         items={calls.map(({ start, end, onThread, bar }) => ({

@@ -1,4 +1,5 @@
 import { useRef } from "preact/hooks";
+import { NEEDS_COLLECTOR } from "../data/exported";
 import { Icon } from "../parts/Icon";
 import { focusMainView } from "../parts/main_view";
 import { pressShortcut, runKey, useShortcuts } from "../state/keys";
@@ -30,9 +31,31 @@ export function TabBar() {
         </a>
       ))}
       <span class="spacer" />
+      <RawSwitch />
       <ScopePickers />
       <SearchBox />
     </nav>
+  );
+}
+
+function RawSwitch() {
+  const { probe_us } = useProfile().status;
+  const { raw } = route.value;
+  if (currentTab() === "timeline")
+    return <span class="muted clipped">Real timestamps, with the probes’ cost in them</span>;
+  if (probe_us === null) return <span class="muted clipped">Times are not corrected</span>;
+  const isPossible = canScope({ raw: !raw });
+  return (
+    <button
+      type="button"
+      class="button"
+      aria-pressed={raw === true}
+      disabled={!isPossible}
+      title={isPossible ? "Leave the probes’ cost in the times" : NEEDS_COLLECTOR}
+      onClick={() => navigate({ raw: raw ? undefined : true, flameZoom: undefined })}
+    >
+      Raw times
+    </button>
   );
 }
 

@@ -70,6 +70,7 @@ const CODECS: { [Name in keyof Required<Route>]: Codec<Required<Route>[Name]> } 
   range,
   thread: count,
   steps: texts,
+  raw: one((value) => value === "true"),
   sort: text,
   search: text,
   regex: one((value) => value === "true"),

@@ -7,8 +7,8 @@ import { navigate, type Route, route } from "./route";
 /** What no longer applies once the tree is another. */
 export const FRESH_TREE: Route = { open: undefined, chains: undefined, flameZoom: undefined };
 
-export function scopeOf({ base, range, section, thread, steps }: Route): Question {
-  return { base, range, section, thread, steps: steps?.length ? steps : undefined };
+export function scopeOf({ base, range, section, thread, steps, raw }: Route): Question {
+  return { base, range, section, thread, steps: steps?.length ? steps : undefined, raw };
 }
 
 export function changeScope(change: Route): void {
@@ -50,5 +50,5 @@ export function focusStep({ tab, view = "top-down", node, function: id }: Route)
 }
 
 export function clearScope(): void {
-  changeScope({ range: undefined, section: undefined, thread: undefined, steps: undefined });
+  changeScope({ range: undefined, section: undefined, thread: undefined, steps: undefined, raw: undefined });
 }

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/a11y: the treegrid holds the focus and takes the keys for its rows
 import { at } from "../data/answers";
-import { formatCount, formatShare } from "../format";
+import { formatCount, formatShare, ROUGH_HINT } from "../format";
 import { FunctionName } from "../parts/FunctionName";
 import { Icon } from "../parts/Icon";
 import { useProfile } from "../state/open_profile";
@@ -79,6 +79,7 @@ export function TreeRow({ row, rows, columns, navigation, firstLevel, indent }: 
       </div>
       {columns.map((column) => {
         const value = column.value(node);
+        const isRough = column.isRough?.(node);
         const tone = value === 0 ? "zero" : !column.change ? "" : value > 0 ? "more" : "less";
         const share = column.bar ? Math.min(1, Math.abs(value) / (tree.whole_us || 1)) : 0;
         return (
@@ -86,10 +87,10 @@ export function TreeRow({ row, rows, columns, navigation, firstLevel, indent }: 
             key={column.name}
             role="gridcell"
             class={`tree-figure ${column.name} ${tone}`}
-            title={column.detail?.(node)}
+            title={column.detail?.(node) ?? (isRough ? ROUGH_HINT : undefined)}
             style={{ "--share": share }}
           >
-            <span class="value">{column.format(value)}</span>
+            <span class="value">{(isRough ? "~" : "") + column.format(value)}</span>
             {column.bar && !column.change && <span class="share">{formatShare(value, tree.whole_us)}</span>}
           </div>
         );

@@ -1,6 +1,6 @@
 /** The figure columns of the call tree, and the order that each gives. */
 
-import { at, columnOf, type Figures, type NodeCounter, type Tree } from "../data/answers";
+import { at, columnOf, type Figures, isRough, type NodeCounter, type Tree } from "../data/answers";
 import type { FunctionTable } from "../data/function_table";
 import { legend } from "../data/legend";
 import { counted, FORMAT_OF_UNIT, formatChange, formatCount, formatDuration } from "../format";
@@ -19,6 +19,8 @@ export interface TreeColumn {
   change?: boolean;
   /** Dropped when the table is narrow. */
   minor?: boolean;
+  /** Its time is mostly correction. */
+  isRough?(node: number): boolean;
   detail?(node: number): string | undefined;
 }
 
@@ -26,6 +28,10 @@ export const NAME = "name";
 
 export function columnsOf(tree: Tree): TreeColumn[] {
   const read = (figures: Figures, name: keyof Figures) => (node: number) => at(figures[name], node);
+  const timeIn = (figures: Figures, name: "self_us" | "total_us") => ({
+    value: read(figures, name),
+    isRough: (node: number) => isRough(figures, name, node),
+  });
   const { base } = tree;
   const calls: TreeColumn = {
     name: "calls",
@@ -49,13 +55,23 @@ export function columnsOf(tree: Tree): TreeColumn[] {
         name: "total",
         title: "Total",
         hint: "Time in it and all it called",
-        value: read(tree, "total_us"),
+        ...timeIn(tree, "total_us"),
       },
-      { ...wide, name: "own", title: "Own", hint: "Time in its own code", value: read(tree, "self_us") },
-      { ...time, name: "mean", title: "Mean", hint: "Total time per call", value: mean, minor: true },
+      { ...wide, name: "own", title: "Own", hint: "Time in its own code", ...timeIn(tree, "self_us") },
+      {
+        ...time,
+        ...timeIn(tree, "total_us"),
+        name: "mean",
+        title: "Mean",
+        hint: "Total time per call",
+        value: mean,
+        minor: true,
+      },
       ...legend.value.counters.flatMap((counter) => counterColumn(tree, counter)),
     ];
   }
+  const eitherIsRough = (name: "self_us" | "total_us") => (node: number) =>
+    isRough(tree, name, node) || isRough(base, name, node);
   const change = (name: string, figure: keyof Figures, format: (size: number) => string): TreeColumn => ({
     name: `${name}-change`,
     title: `Δ ${name}`,
@@ -72,7 +88,7 @@ export function columnsOf(tree: Tree): TreeColumn[] {
       name: "before",
       title: "Before",
       hint: "Total time before",
-      value: read(base, "total_us"),
+      ...timeIn(base, "total_us"),
       minor: true,
     },
     {
@@ -80,11 +96,11 @@ export function columnsOf(tree: Tree): TreeColumn[] {
       name: "total",
       title: "After",
       hint: "Total time after",
-      value: read(tree, "total_us"),
+      ...timeIn(tree, "total_us"),
       minor: true,
     },
-    { ...change("total", "total_us", formatDuration), bar: true },
-    { ...change("own", "self_us", formatDuration), bar: true },
+    { ...change("total", "total_us", formatDuration), bar: true, isRough: eitherIsRough("total_us") },
+    { ...change("own", "self_us", formatDuration), bar: true, isRough: eitherIsRough("self_us") },
     { ...calls, hint: "Calls after", minor: true },
     change("calls", "calls", formatCount),
   ];

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from collector.analysis.doubt import roughness
 from collector.analysis.event_tracks import EventTrack, MemoryCounter, event_tracks, memory_counters
 from collector.analysis.lanes import Bars, Lane, flame_lane
 from collector.present.views.question import Question, Window
@@ -35,6 +36,9 @@ def flame(subject: Subject, question: Question) -> Answer:
         "calls": tree.calls[bars.node],
         "self_us": tree.self_us[bars.node],
         "total_us": tree.total_us[bars.node],
+        "rough": subject.snapshot.remember(subject.key("rough", question.scope), lambda: roughness(tree))[
+            bars.node
+        ],
     }
     if base is not None:
         track["base"] = {"calls": base.calls[bars.node], "total_us": base.total_us[bars.node]}

@@ -7,6 +7,7 @@ from pygments.token import Token
 from pygments.util import ClassNotFound
 
 from collector.analysis.callers import call_edges
+from collector.analysis.doubt import roughness
 from collector.model.profile import Function
 from collector.model.tree import Ints
 from collector.present.views.answers.charts import BARS_SENT_AT_ONCE
@@ -32,9 +33,10 @@ _STYLES = (
 
 def neighbours(subject: Subject, question: Question) -> Answer:
     selection = subject.select(question.scope)
+    totals = selection.totals
     return {
         "edges": vars(call_edges(selection.tree, question.function)),
-        "totals": {**selection.totals.counts, "total_us": selection.totals.total_us},
+        "totals": {**totals.counts.shown, "total_us": totals.total_us, "rough": roughness(totals)},
         "whole_us": selection.tree.self_us.sum(),
     }
 

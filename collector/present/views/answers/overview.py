@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from collector.analysis.doubt import is_rough
 from collector.analysis.startup import has_startup, split_startup
 from collector.model.profile import Profile
 from collector.model.timeline import Event
@@ -34,6 +35,7 @@ def overview(subject: Subject, question: Question) -> Answer:
     return {
         "whole_us": totals.self_us.sum(),
         "calls": totals.calls.sum(),
+        "is_rough": is_rough(totals.self_us.sum(), totals.raw.self_us.sum()),
         "function_count": len(ran),
         "note": selection.note,
         "sections": [
@@ -42,7 +44,12 @@ def overview(subject: Subject, question: Question) -> Answer:
         ],
         "section_count": len(profile.sections),
         "hottest": [
-            {"function": function, "calls": totals.calls[function], "self_us": totals.self_us[function]}
+            {
+                "function": function,
+                "calls": totals.calls[function],
+                "self_us": totals.self_us[function],
+                "is_rough": is_rough(totals.self_us[function], totals.raw.self_us[function]),
+            }
             for function in hottest
         ],
         "namespaces": [

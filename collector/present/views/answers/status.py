@@ -38,6 +38,7 @@ def status(subject: Subject, _question: Question) -> Answer:
         "base": subject.base and asdict(subject.base.profile.info),
         "info": asdict(profile.info),
         "legend": legend(profile, *([subject.base.profile] if subject.base else [])),
+        "probe_us": profile.overhead and profile.overhead.total_us,
         "node_count": len(profile.tree),
         "threads": threads,
         "sections": [

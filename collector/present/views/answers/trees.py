@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from collector.analysis.bottom_up import BottomUpTree, bottom_up, with_callers
+from collector.analysis.doubt import roughness
 from collector.analysis.reshape import path_keys
 from collector.analysis.totals import FunctionTotals, function_totals
 from collector.errors import UsageError
@@ -49,7 +50,11 @@ def _rows(tree: CallTree, keys: Ints) -> dict[str, object]:
 
 
 def _figures(source: CallTree | FunctionTotals, rows: Ints | slice = slice(None)) -> dict[str, Ints]:
-    return {**source.counts.take(rows), "total_us": source.total_us[rows]}
+    return {
+        **source.counts.shown.take(rows),
+        "total_us": source.total_us[rows],
+        "rough": roughness(source)[rows],
+    }
 
 
 def _flat(selection: Selection) -> dict[str, object]:

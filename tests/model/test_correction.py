@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from collector.model.correction import Correction
+from collector.model.costs import CallCost, Costs, Overhead
+from collector.model.counters import Counts
+from collector.model.profile import Function, Thread
+from collector.model.tree import CallTree
+from tests.support.random_trees import FUNCTION_COUNT, call_trees
+
+PYTHON = Function("f", "python")
+# A call adds 2 µs to its caller and 3 to itself.
+COSTS = Costs(own_us=70, clock_read_ns=500, kinds={"python": CallCost(2000, 3000)})
+
+
+def tree_of(parent, function=None, thread=None, **columns):
+    zeros = [0] * len(parent)
+    counts = Counts.of(**{name: np.array(values) for name, values in columns.items()})
+    return CallTree(np.array(parent), np.array(function or zeros), np.array(thread or zeros), counts)
+
+
+def correct(tree, functions=(PYTHON,), costs=(COSTS,)):
+    correction = Correction(tree, functions, [Thread("main", costs=each) for each in costs])
+    counts = correction.corrected(tree.counts)
+    return tree.with_counts(counts), correction.overhead(counts)
+
+
+def test_each_part_is_taken_from_where_it_fell():
+    tree = tree_of([-1, 0], calls=[1, 600], resumes=[0, 400], self_us=[9000, 8000], clock_reads=[20, 2000])
+    corrected, overhead = correct(tree)
+    assert corrected.self_us.tolist() == [9000 - 3 - 2000 - 10, 8000 - 3000 - 1000]
+    assert corrected.raw.self_us.tolist() == [9000, 8000]
+    assert overhead == Overhead(probes_us=1001 * 5 + 1010, own_us=70)
+
+
+def test_a_profile_with_no_measurement_keeps_its_times():
+    corrected, overhead = correct(tree_of([-1], calls=[1000], self_us=[9000]), costs=[Costs(own_us=5)])
+    assert (corrected.self_us.tolist(), corrected.raw, overhead) == ([9000], corrected, None)
+
+
+def test_a_function_has_the_kind_of_its_definition_its_module_or_its_runtime():
+    functions = [
+        Function("a", "python", probe="builtin"),
+        Function("b", "wasm", module_hash="m"),
+        Function("c", "js", module_hash="m"),
+        Function("d", "dotnet"),
+    ]
+    kinds = {kind: CallCost(0, ns) for kind, ns in {"builtin": 1000, "inline": 2000, "js": 3000}.items()}
+    tree = tree_of([-1] * 4, [0, 1, 2, 3], calls=[100] * 4, self_us=[1000] * 4)
+    corrected, overhead = correct(tree, functions, [Costs(kinds=kinds, modules={"m": "inline"})])
+    assert corrected.self_us.tolist() == [900, 800, 700, 1000]
+    assert overhead.unmeasured_calls == 100
+
+
+def test_a_thread_uses_its_own_measurement_and_borrows_where_it_has_none():
+    slower = Costs(kinds={"python": CallCost(0, 5000)})
+    tree = tree_of([-1] * 3, thread=[0, 1, 2], calls=[100] * 3, self_us=[1000] * 3)
+    assert correct(tree, costs=[COSTS, slower, Costs()])[0].self_us.tolist() == [700, 500, 500]
+
+
+@pytest.mark.parametrize("raw", [[5_500_000, 500_000], [500_000, 5_500_000]])
+def test_a_wrong_split_between_caller_and_callee_leaves_their_sum_right(raw):
+    tree = tree_of([-1, 0, 1, 0], calls=[0, 0, 10**6, 0], self_us=[0, *raw, 7000])
+    corrected, _ = correct(tree)
+    assert corrected.total_us[[1, 3]].tolist() == [10**6, 7000]
+
+
+def test_a_cost_that_was_measured_too_high_is_not_taken_from_other_work():
+    tree = tree_of([-1, 0, 1, 0], calls=[0, 0, 10**6, 0], self_us=[0, 1_500_000, 2_500_000, 10**7])
+    corrected, _ = correct(tree)
+    assert corrected.total_us[1] == 0
+    assert corrected.total_us[3] == pytest.approx(10**7, rel=0.01)
+
+
+def test_many_paths_that_are_each_shorter_than_a_tick_add_up_to_their_true_time():
+    """Each takes 10 µs and 20 in probes, but is charged whole ticks of 160 µs or nothing."""
+    paths = 20_000
+    raw = 160 * np.random.default_rng(1).poisson(30 / 160, paths)
+    tree = tree_of([-1, *[0] * paths], calls=[0, *[10] * paths], self_us=[0, *raw])
+    corrected, _ = correct(tree, costs=[Costs(kinds={"python": CallCost(0, 2000)})])
+    assert corrected.total_us[0] == pytest.approx(10 * paths, rel=0.1)
+
+
+@settings(derandomize=True, deadline=None)
+@given(call_trees(), st.floats(0, 3000), st.floats(0, 3000))
+def test_no_time_is_negative_and_none_grows(tree, caller_ns, callee_ns):
+    costs = Costs(kinds={"python": CallCost(caller_ns, callee_ns)})
+    corrected, overhead = correct(tree, [PYTHON] * FUNCTION_COUNT, [costs])
+    assert (corrected.self_us >= 0).all()
+    assert (corrected.self_us <= tree.self_us).all()
+    assert corrected.self_us.sum() + overhead.probes_us >= tree.self_us.sum()
+    assert (corrected.calls == tree.calls).all()
