@@ -9,6 +9,8 @@ export interface TickerStart {
 const TICK_MS = 0.1;
 const STALL_US = 2000;
 const SLEEP_AFTER_US = 25_000;
+// Each tick slows the app a little where two threads share a core, so a loop with no calls gets none.
+const UNUSED_US = 2000;
 
 function tick({ buffer, timeOrigin }: TickerStart): never {
   const view = new Float64Array(buffer);
@@ -28,6 +30,7 @@ function tick({ buffer, timeOrigin }: TickerStart): never {
     announce(layout.ASLEEP);
     Atomics.wait(ints, heartbeat, Atomics.load(ints, heartbeat));
     for (let time = now(), wantedAt = time; time - wantedAt < SLEEP_AFTER_US; ) {
+      if (time - read(layout.NOW) > UNUSED_US) break;
       announce(time);
       const beat = Atomics.load(ints, heartbeat);
       Atomics.wait(ints, heartbeat, beat, TICK_MS);
