@@ -37,11 +37,17 @@ export function playRound({ memory }: Recorder, rehearsal: Rehearsal, calls: num
   const reads = () => sumFrom(REHEARSAL, NODE_CLOCK_READS);
   const calleeUs = () => sumFrom(REHEARSAL + NODE_SIZE, NODE_SELF);
   const warmUp = Math.max(LEAST_WARM_UP, Math.ceil(calls / WARM_UP_SHARE));
+  let hasRun = true;
+  const timeLoop = (form: "bare" | "probed") =>
+    nanosecondsOf(() => {
+      hasRun = rehearsal[form](calls) !== false;
+    });
   if (rehearsal.bare(warmUp) === false) return undefined;
-  const bareNs = nanosecondsOf(() => rehearsal.bare(calls));
-  if (rehearsal.probed(warmUp) === false) return undefined;
+  const bareNs = timeLoop("bare");
+  if (!hasRun || rehearsal.probed(warmUp) === false) return undefined;
   const [readsBefore, calleeBefore] = [reads(), calleeUs()];
-  const probedNs = nanosecondsOf(() => rehearsal.probed(calls));
+  const probedNs = timeLoop("probed");
+  if (!hasRun) return undefined;
   return {
     probedNs: probedNs / calls,
     bareNs: bareNs / calls,

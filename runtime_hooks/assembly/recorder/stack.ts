@@ -35,6 +35,7 @@ import {
 import { isRecent, moveCallsToNode, recentEntry, recentNode, remember } from "./recent";
 import {
   advance,
+  advanceExactly,
   catchUp,
   chargeUntil,
   claimTick,
@@ -48,9 +49,13 @@ import {
 } from "./time";
 import { addTo, childOf, foldedNode, initializeTree, isChild } from "./tree";
 
+// A longer time between two checks is taken for a rest, which brings the next rehearsal no nearer.
+const LONGEST_BUSY_GAP: f64 = 3000;
+
 // Calls in progress beyond MAX_DEPTH, which have no frame.
 let excessDepth: i32 = 0;
-let nextRehearsal: f64 = 0;
+let untilRehearsal: f64 = 0;
+let lastCheck: f64 = 0;
 
 export function initialize(minDurationUs: f64): void {
   initializeTime(minDurationUs);
@@ -97,7 +102,10 @@ function countSlowly(functionId: i32, counter: i32): void {
 function check(functionId: i32): void {
   const real = realTime();
   if (tickerIsLate(real)) advance(real);
-  if (real >= nextRehearsal && !isAbsent() && !isPaused()) nextRehearsal = real + rehearse(functionId);
+  if (isAbsent() || isPaused()) return;
+  untilRehearsal -= min<f64>(real - lastCheck, LONGEST_BUSY_GAP);
+  lastCheck = real;
+  if (untilRehearsal <= 0) untilRehearsal = rehearse(functionId);
 }
 
 /**
@@ -166,7 +174,7 @@ export function flushIdle(): void {
 
 /** Flush, and return a time that lies after all that was recorded and before all that follows. */
 export function boundary(): f64 {
-  if (runningCalls()) advance(realTime());
+  if (runningCalls()) advanceExactly();
   flush();
   const time = max<f64>(realTime(), load<f64>(NOW) + 1);
   chargeUntil(time + 1);
@@ -179,7 +187,7 @@ export function boundary(): f64 {
 export function setPaused(paused: bool): void {
   if (paused === isPaused()) return;
   const frames = runningCalls();
-  advance(realTime());
+  advanceExactly();
   popTo(0);
   setRoot(paused ? NOWHERE : ROOT);
   for (let level = 1; level <= frames; level++) pushFramed(frameFunction(level));

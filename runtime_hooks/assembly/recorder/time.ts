@@ -90,6 +90,15 @@ export function advance(time: f64): void {
   }
 }
 
+/** Advances to the real time. In an absence, the app first gets what it ran between the last tick and that. */
+export function advanceExactly(): void {
+  if (isAbsent() && runningCalls() && absentSince > chargedBeforeAbsence) {
+    addTo(load<i32>(CURRENT), NODE_SELF, i64(absentSince - chargedBeforeAbsence));
+    chargedBeforeAbsence = absentSince;
+  }
+  advance(realTime());
+}
+
 export function chargeUntil(time: f64): void {
   const elapsed = moveTo(time);
   const node = load<i32>(CURRENT);
