@@ -7,14 +7,17 @@ from __future__ import annotations
 
 import argparse
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from playwright.sync_api import Browser
 
 from benchmarks.checks import check
 from benchmarks.figures import Figure
 from benchmarks.harness import chromium, hosted
 from benchmarks.truth.sites import SETS, SITES, Site
-from benchmarks.truth.turns import Outcome, largest_error, shares, shown, take_turns
+from benchmarks.truth.turns import Outcome, largest_error, one_pass, shares, shown, two_passes
 
 ROUNDS = 21
 QUICK_ROUNDS = 11
@@ -22,16 +25,24 @@ QUICK_ROUNDS = 11
 
 def run() -> Iterator[Figure]:
     for site in SITES.values():
-        yield from _figures(site, _measure(site, "judge", ROUNDS, peers=True))
+        with _served(site, "judge") as (browser, url):
+            yield from _figures(site, one_pass(browser, url, ROUNDS, peers=True))
+            yield _two_pass_figure(site, two_passes(browser, url, ROUNDS))
 
 
-def _measure(site: Site, name: str, rounds: int, options: Sequence[str] = (), *, peers: bool) -> Outcome:
+@contextmanager
+def _served(site: Site, name: str) -> Iterator[tuple[Browser, str]]:
     with (
         tempfile.TemporaryDirectory() as scratch,
         hosted(site.mounts(Path(scratch))) as url,
         chromium() as browser,
     ):
-        return take_turns(browser, f"{url}/index.html?set={name}", rounds, options, peers=peers)
+        yield browser, f"{url}/index.html?set={name}"
+
+
+def _two_pass_figure(site: Site, outcome: Outcome) -> Figure:
+    error = largest_error(shown(outcome.report, outcome.functions), outcome.true)
+    return Figure(f"{site.title}, largest error with two passes", error, "points", at_most=2)
 
 
 def _figures(site: Site, outcome: Outcome) -> Iterator[Figure]:
@@ -76,12 +87,20 @@ def main() -> None:
     parser.add_argument(
         "--peers", action="store_true", help="add Chromium's sampler, and a page for the noise"
     )
+    parser.add_argument("--passes", type=int, choices=(1, 2), default=1)
     arguments, options = parser.parse_known_args()
+    if arguments.passes == 2 and (options or arguments.peers):
+        parser.error("--passes 2 goes only with --rounds")
     site = SITES[arguments.runtime]
-    outcome = _measure(site, arguments.set, arguments.rounds, options, peers=arguments.peers)
+    with _served(site, arguments.set) as (browser, url):
+        if arguments.passes == 2:
+            outcome = two_passes(browser, url, arguments.rounds)
+            figures = [_two_pass_figure(site, outcome)]
+        else:
+            outcome = one_pass(browser, url, arguments.rounds, options, peers=arguments.peers)
+            figures = list(_figures(site, outcome))
     _print_phases(outcome, arguments.rounds)
-    for figure in _figures(site, outcome):
-        print(figure)
+    print(*figures, sep="\n")
 
 
 if __name__ == "__main__":

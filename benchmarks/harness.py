@@ -61,6 +61,12 @@ def hosted(mounts: Mapping[str, Path], *, isolate: bool = True) -> Iterator[str]
         yield url_of(listening)
 
 
+def report_on(profile: Path) -> Report:
+    command = [sys.executable, "-m", "collector", "report", "--format", "json", str(profile)]
+    report: Report = json.loads(subprocess.check_output(command))
+    return report
+
+
 @dataclass(frozen=True)
 class RunningCollector:
     url: str
@@ -68,8 +74,7 @@ class RunningCollector:
     process: psutil.Process
 
     def reports(self) -> list[Report]:
-        command = [sys.executable, "-m", "collector", "report", "--format", "json"]
-        return [json.loads(subprocess.check_output([*command, path])) for path in self.store.glob("*.wprof")]
+        return [report_on(path) for path in self.store.glob("*.wprof")]
 
     def finish(self, *pages: Page) -> list[Report]:
         """Ends the recordings of these pages, which must be all that it has, and reports on them."""

@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Page
 
 from benchmarks.checks import check, check_equal
-from benchmarks.harness import WARM_UP, Report, all_calls, calls_of, collector_serve, open_page, sampling
+from benchmarks.harness import (
+    WARM_UP,
+    Report,
+    all_calls,
+    calls_of,
+    collector_serve,
+    open_page,
+    report_on,
+    sampling,
+)
+from collector.automation import Recording, record_passes
+from collector.store.reader import read_info
 
 READY = "window.truth"
 RUN = "truth.run()"
@@ -57,38 +70,65 @@ class Outcome:
         return sum(self.profiled.values()) - sum(self.true.values())
 
 
-def take_turns(browser: Browser, url: str, rounds: int, options: Sequence[str], *, peers: bool) -> Outcome:
+def one_pass(browser: Browser, url: str, rounds: int, options: Sequence[str] = (), *, peers: bool) -> Outcome:
     """The peers are a second unprofiled page, which shows the noise, and Chromium's sampler."""
     with collector_serve("--paused", *options) as collector:
         unprofiled = [Stopwatch(open_page(browser, url, READY)) for _ in range(1 + peers)]
         profiled = Stopwatch(open_page(browser, url, READY, collector))
-        sampled = [Stopwatch(open_page(browser, url, READY)) for _ in range(peers)]
-        everyone = [*unprofiled, profiled, *sampled]
+        sampler = Stopwatch(open_page(browser, url, READY)) if peers else None
         functions = profiled.page.evaluate("truth.functions")
-        for stopwatch in everyone * WARM_UP:
-            stopwatch.page.evaluate(RUN)
-        profiled.page.evaluate("wasmscope.start()")
-        samples: Counter[str] = Counter()
-        for _ in range(rounds):
-            for stopwatch in (*unprofiled, profiled):
-                stopwatch.run()
-            profiled.page.wait_for_timeout(_SETTLE_MS)
-            for stopwatch in sampled:
-                with sampling(stopwatch.page) as profile:
-                    stopwatch.run()
-                samples += _samples_by_phase(profile, functions)
+        samples = _take_turns(rounds, unprofiled, profiled, sampler)
         (report,) = collector.finish(profiled.page)
-    for stopwatch in everyone:
-        stopwatch.page.context.close()
+    for context in browser.contexts:
+        context.close()
+    check_recorded(report, functions, rounds)
+    true = [stopwatch.times for stopwatch in unprofiled]
+    return Outcome(functions, true, profiled.times, report, sampler.times if sampler else {}, samples)
+
+
+def two_passes(browser: Browser, url: str, rounds: int) -> Outcome:
+    """The profiled times are those of the second pass. An unprofiled page takes turns with each pass."""
+    page, bare = browser.new_context().new_page(), open_page(browser, url, READY)
+    passes: list[tuple[Stopwatch, Stopwatch]] = []
+
+    def steps(_recording: Recording) -> None:
+        page.goto(url)
+        page.wait_for_function(READY, timeout=300_000, polling=100)
+        unprofiled, profiled = Stopwatch(bare), Stopwatch(page)
+        _take_turns(rounds, [unprofiled], profiled)
+        passes.append((unprofiled, profiled))
+
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "passes.wprof")
+        record_passes(page, steps, paused=True, output=output)
+        check_equal("Passes in the profile", read_info(output).options.get("passes"), 2)
+        report = report_on(output)
+    functions = bare.evaluate("truth.functions")
+    for context in browser.contexts:
+        context.close()
     check_recorded(report, functions, rounds)
     return Outcome(
-        functions,
-        [stopwatch.times for stopwatch in unprofiled],
-        profiled.times,
-        report,
-        sampled[0].times if sampled else {},
-        dict(samples),
+        functions, [unprofiled.times for unprofiled, _ in passes], passes[1][1].times, report, {}, {}
     )
+
+
+def _take_turns(
+    rounds: int, unprofiled: list[Stopwatch], profiled: Stopwatch, sampler: Stopwatch | None = None
+) -> Times:
+    """Warms each page up, and starts the recording. Gives the sampler's samples."""
+    for stopwatch in [*unprofiled, profiled, *([sampler] if sampler else [])] * WARM_UP:
+        stopwatch.page.evaluate(RUN)
+    profiled.page.evaluate("wasmscope.start()")
+    samples: Counter[str] = Counter()
+    for _ in range(rounds):
+        for stopwatch in (*unprofiled, profiled):
+            stopwatch.run()
+        profiled.page.wait_for_timeout(_SETTLE_MS)
+        if sampler:
+            with sampling(sampler.page) as profile:
+                sampler.run()
+            samples += _samples_by_phase(profile, sampler.page.evaluate("truth.functions"))
+    return dict(samples)
 
 
 def check_recorded(report: Report, functions: Mapping[str, str], rounds: int) -> None:
