@@ -4,7 +4,7 @@ import { instantiateOwn } from "../../platform";
 import type { Session } from "../../session";
 import { type Adapter, findShared, replaceExports } from "../adapter";
 import { withoutProbes } from "../silence";
-import { CApi, type CExports, REQUIRED_EXPORTS } from "./c_api";
+import { CApi, type CExports, POLLS_INTERRUPTS, REQUIRED_EXPORTS } from "./c_api";
 import { observeInterpreter } from "./events";
 import { timeCallsToJs } from "./interop";
 import { attachInterpreter } from "./interpreter";
@@ -38,9 +38,13 @@ function attachOnStart(session: Session, instance: WebAssembly.Instance, imports
   const { exports } = instance;
   const memory = findShared(WebAssembly.Memory, "memory", instance, imports);
   const table = findShared(WebAssembly.Table, TABLE, instance, imports);
+  // A variable is exported as its offset in the module's data.
+  const dataStart = Number(imports.env?.__memory_base ?? 0);
+  const find = (name: string) =>
+    exports[name] instanceof WebAssembly.Global ? dataStart + exports[name].value : exports[name];
   let started = false;
   const before = () => {
-    if (!started) withoutProbes(() => attach(session, (name) => exports[name], memory, table, true));
+    if (!started) session.ownWork(() => withoutProbes(() => attach(session, find, memory, table, true)));
     started = true;
   };
   const { wrapper } = instantiateOwn<{ wrapper: () => number }>(triggerBytes, {
@@ -58,7 +62,7 @@ function attachLoaded(session: Session, pyodide: unknown): boolean {
   const memory = (module.wasmMemory ?? module.memory ?? exports.memory) as WebAssembly.Memory | undefined;
   const table = (module.wasmTable ?? exports[TABLE]) as WebAssembly.Table | undefined;
   session.announce("python");
-  attach(session, (name) => module[`_${name}`], memory, table, false);
+  session.ownWork(() => attach(session, (name) => module[`_${name}`], memory, table, false));
   return true;
 }
 
@@ -74,11 +78,13 @@ function attach(
     if (!memory || !table) throw new Error("its memory or function table was not found");
     attachedMemories.add(memory);
     const c = Object.fromEntries(REQUIRED_EXPORTS.map((name) => [name, findExport(name)])) as CExports;
-    const python = new CApi(c, memory, table);
+    const pollsInterrupts = Number(findExport(POLLS_INTERRUPTS));
+    const python = new CApi(c, memory, table, pollsInterrupts);
     const version = python.version();
     const minor = Number(version.split(".")[1]);
     if (!(minor >= OLDEST_PYTHON_MINOR)) throw new Error(`its Python ${version} has no sys.monitoring`);
-    const missing = REQUIRED_EXPORTS.filter((name) => typeof c[name] !== "function");
+    const missing: string[] = REQUIRED_EXPORTS.filter((name) => typeof c[name] !== "function");
+    if (!pollsInterrupts) missing.push(POLLS_INTERRUPTS);
     if (missing.length) throw new Error(`it does not export ${missing.join(", ")}`);
     observeInterpreter(session, attachInterpreter(session, python, booting));
     if (minor > NEWEST_PYTHON_MINOR) {

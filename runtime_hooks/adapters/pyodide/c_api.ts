@@ -40,11 +40,17 @@ export const REQUIRED_EXPORTS = [
   "Py_DecRef",
   "Py_GetVersion",
   "Py_IncRef",
+  "Py_IsInitialized",
   "free",
   "malloc",
 ] as const;
 
 export type CExports = Record<(typeof REQUIRED_EXPORTS)[number], CFunction>;
+
+// A variable: while it is 0, Python does not look at the app's interrupt buffer.
+export const POLLS_INTERRUPTS = "Py_EMSCRIPTEN_SIGNAL_HANDLING";
+// The app may replace any built-in, and its replacement must not run for the profiler.
+const OWN_BUILTINS = "__builtins__ = dict(vars(__import__('builtins')))";
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
@@ -56,17 +62,29 @@ export class CApi {
     readonly c: CExports,
     readonly memory: WebAssembly.Memory,
     private readonly table: WebAssembly.Table,
+    /** The address of POLLS_INTERRUPTS. */
+    private readonly pollsInterrupts: number,
   ) {}
 
   word(address: number): number {
     return new DataView(this.memory.buffer).getInt32(address >>> 0, true);
   }
 
+  private setWord(address: number, value: number): void {
+    new DataView(this.memory.buffer).setInt32(address >>> 0, value, true);
+  }
+
+  /** False once the app has shut Python down. */
+  isRunning(): boolean {
+    return this.c.Py_IsInitialized() !== 0;
+  }
+
   /** `str(object)`. A lone surrogate is spelled out. */
   text(object: number): string {
     const { c } = this;
-    const bytes = this.using(c.PyObject_Str(object), (text) =>
-      c.PyUnicode_AsEncodedString(text, this.constant("utf-8"), this.constant("backslashreplace")),
+    const bytes = this.using(
+      this.unobserved(() => c.PyObject_Str(object)),
+      (text) => c.PyUnicode_AsEncodedString(text, this.constant("utf-8"), this.constant("backslashreplace")),
     );
     return this.using(bytes, () => {
       const [start, length] = [c.PyBytes_AsString(bytes) >>> 0, c.PyBytes_Size(bytes)];
@@ -90,7 +108,8 @@ export class CApi {
   /** Run `source` as a new module, and return its globals. */
   loadModule(name: string, source: string): number {
     const globals = this.c.PyModule_GetDict(this.checked(this.c.PyImport_AddModule(this.constant(name))));
-    this.c.Py_DecRef(this.run(source, `<${name}>`, PY_FILE_INPUT, globals));
+    for (const text of [OWN_BUILTINS, source])
+      this.c.Py_DecRef(this.run(text, `<${name}>`, PY_FILE_INPUT, globals));
     return globals;
   }
 
@@ -102,6 +121,17 @@ export class CApi {
   /** Call a function of a loaded module, unseen by any profiler. Gives `str` of the result. */
   call(globals: number, name: string, ...args: (number | string)[]): string {
     return withoutProbes(() => this.vectorcall(globals, name, args));
+  }
+
+  /** As `call`, for what can be done without: Python code cannot run at the recursion limit. */
+  tryCall(globals: number, name: string, ...args: (number | string)[]): string | undefined {
+    return unlessRaised(() => this.call(globals, name, ...args));
+  }
+
+  /** The same for any callable, and a vector of arguments. */
+  tryCallObject(callable: number, args: number, count: number): void {
+    const call = () => this.unobserved(() => this.c.PyObject_Vectorcall(callable, args, count, 0));
+    unlessRaised(() => withoutProbes(() => this.c.Py_DecRef(this.checked(call()))));
   }
 
   private vectorcall(globals: number, name: string, args: (number | string)[]): string {
@@ -139,7 +169,7 @@ export class CApi {
     definition.set([this.constant(name), pointer, METH_FASTCALL_KEYWORDS]);
     const object = this.checked(this.c.PyCFunction_NewEx(this.allocate(definition), 0, 0));
     if (this.word(object + VECTORCALL_FIELD) === this.c.PyVectorcall_Function(object)) {
-      new DataView(this.memory.buffer).setInt32((object + VECTORCALL_FIELD) >>> 0, pointer, true);
+      this.setWord(object + VECTORCALL_FIELD, pointer);
     }
     return object;
   }
@@ -156,15 +186,19 @@ export class CApi {
     );
   }
 
-  // The collector is off too: a finalizer of the app's that ran in here would go uncounted.
+  // The collector is off too: a finalizer of the app's that ran in here would go uncounted. An
+  // interrupt stays in the app's buffer until the app's own code finds it; even `str` looks there.
   private unobserved(action: () => number): number {
     const thread = this.c.PyThreadState_Get();
     const collecting = this.c.PyGC_Disable();
+    const polling = this.word(this.pollsInterrupts);
+    this.setWord(this.pollsInterrupts, 0);
     this.c.PyThreadState_EnterTracing(thread);
     try {
       return action();
     } finally {
       this.c.PyThreadState_LeaveTracing(thread);
+      this.setWord(this.pollsInterrupts, polling);
       if (collecting) this.c.PyGC_Enable();
     }
   }
@@ -182,7 +216,7 @@ export class CApi {
   private checked(object: number): number {
     if (object) return object;
     const exception = this.c.PyErr_GetRaisedException();
-    const description = exception ? this.c.PyObject_Repr(exception) : 0;
+    const description = exception ? this.unobserved(() => this.c.PyObject_Repr(exception)) : 0;
     this.c.Py_DecRef(exception);
     this.c.PyErr_Clear();
     const message = description ? this.using(description, () => this.text(description)) : "an unknown error";
@@ -214,4 +248,13 @@ export class CApi {
   }
 }
 
-export class PythonError extends Error {}
+class PythonError extends Error {}
+
+function unlessRaised<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof PythonError) return undefined;
+    throw error;
+  }
+}

@@ -20,6 +20,7 @@ _monitor: "Any" = sys.modules["_wasmscope"]
 _bootstrap: "Any" = sys.modules["_frozen_importlib"]
 _monitoring: "Any" = _monitor.monitoring
 _host: "Callable[..., float]" = _monitor.host
+_as_own_work: "Callable[[Callable[..., None]], Callable[..., None]]" = _monitor.as_own_work
 
 # Every import that has work to do runs inside this context manager, however it ends.
 _LOCK_TAKEN: "CodeType" = _bootstrap._ModuleLockManager.__enter__.__code__
@@ -58,6 +59,7 @@ def _watch_imports(events: int) -> None:
         _monitoring.set_local_events(_monitor.tool, code, events)
 
 
+@_as_own_work
 def _on_collection(phase: str, info: dict[str, int]) -> None:
     global _collection_start
     if phase == "start":
@@ -70,6 +72,7 @@ def _on_collection(phase: str, info: dict[str, int]) -> None:
         _host("event", "gc", name, seconds, "generation", generation, "collected", info["collected"])
 
 
+@_as_own_work
 def _on_import_lock(code: "CodeType", _line: int) -> None:
     lock = sys._getframe(1).f_locals["self"]
     if code is _LOCK_TAKEN:
@@ -79,6 +82,7 @@ def _on_import_lock(code: "CodeType", _line: int) -> None:
         _host("event", "import", lock._name, perf_counter() - start, *outcome)
 
 
+@_as_own_work
 def _on_raise(code: "CodeType", _offset: int, error: BaseException) -> None:
     # This fires again in each frame that the exception passes through.
     trace = error.__traceback__

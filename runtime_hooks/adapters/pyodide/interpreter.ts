@@ -1,13 +1,15 @@
 // Hooks one running interpreter up to the recorder.
 import callbackBytes from "wasm:pyodide/callbacks";
 import appApiSource from "../../app_api/wasmscope.py";
+import { EXCLUDED } from "../../assembly/pyodide/verdicts";
 import { instantiateOwn, nowUs } from "../../platform";
 import { newKeySalt } from "../../recorder/key_salt";
 import type { Session } from "../../session";
 import { withoutProbes } from "../silence";
 import type { CApi } from "./c_api";
 import monitorSource from "./monitor.py";
-import { EXCLUDED, Naming } from "./naming";
+import { Naming } from "./naming";
+import { addRehearsals } from "./rehearsals";
 
 /** Called from Python as `_wasmscope.host(name, *arguments)`. Arguments arrive as text. */
 export type HostHandlers = Record<string, (...args: string[]) => unknown>;
@@ -50,7 +52,11 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
       identifyCode: remembering((code) => naming.identifyCode(code)),
       identifyBuiltin: remembering((callable) => naming.identifyBuiltin(callable)),
       callHost: (args: number, count: number) =>
-        withoutProbes(() => callHost(session, python, handlers, args, count)),
+        session.ownWork(() => withoutProbes(() => callHost(session, python, handlers, args, count))),
+      callHook: (hook: number, args: number, count: number) =>
+        session.ownWork(() =>
+          session.guard("Observing Python", () => python.tryCallObject(hook, args, count)),
+        ),
       none: object("None"),
       disable: object("monitoring.DISABLE"),
       builtinFunctionType: object("type(len)"),
@@ -67,16 +73,18 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
     python.c.PyErr_Clear();
     throw new Error("CPython has no free code watcher");
   }
-  python.call(monitor, "install", python.newFunction("host", callbacks.host), appApiSource);
+  const newFunction = (name: string) => python.newFunction(name, callbacks[name]);
+  python.call(monitor, "install", newFunction("host"), newFunction("ownWork"), appApiSource);
+  addRehearsals(session, python);
   for (const [name, events] of Object.entries({
     ...EVENTS,
     ...(session.config.builtins && BUILTIN_EVENTS),
   })) {
-    python.call(monitor, "listen", events, python.newFunction(name, callbacks[name]));
+    python.call(monitor, "listen", events, newFunction(name));
   }
   session.on("filter", () => {
     recorder.unbindAll();
-    python.call(monitor, "restart");
+    session.ownWork(() => python.call(monitor, "restart"));
   });
   session.on("stop", () => python.call(monitor, "stop"));
   return { python, monitor, handlers };

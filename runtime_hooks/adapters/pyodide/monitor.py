@@ -20,6 +20,7 @@ _MAX_SNIPPETS = 5000
 
 # Calls a handler in JavaScript with its arguments as text, and returns a number.
 host: "Callable[..., float]"
+_own_work: "Callable[..., None]"
 monitoring: "Any" = vars(sys)["monitoring"]
 tool = 0
 
@@ -27,12 +28,14 @@ _snippet_numbers: dict[str, int] = {}
 _snippet_of_code: "dict[int, tuple[int, ref[CodeType]]]" = {}
 
 
-def install(host_function: "Callable[..., float]", app_api_source: str) -> None:
-    global host, tool
+def install(
+    host_function: "Callable[..., float]", own_work: "Callable[..., None]", app_api_source: str
+) -> None:
+    global host, _own_work, tool
     free = [candidate for candidate in _TOOL_IDS if monitoring.get_tool(candidate) is None]
     if not free:
         raise RuntimeError("sys.monitoring has no free tool id")
-    host, tool = host_function, free[0]
+    host, _own_work, tool = host_function, own_work, free[0]
     monitoring.use_tool_id(tool, "wasmscope")
     sys.meta_path.append(_AppApiFinder(app_api_source))
 
@@ -46,6 +49,13 @@ def listen(event_names: str, callback: "Callable[..., object]") -> None:
         if name not in ("C_RETURN", "C_RAISE"):
             events |= event
     monitoring.set_events(tool, events)
+
+
+def as_own_work(hook: "Callable[..., None]") -> "Callable[..., None]":
+    """`hook`, with its time charged to the profiler and its errors kept from the app. It adds no frame."""
+    method_type = type(hook.__get__(0))
+    wrapped: Callable[..., None] = method_type(_own_work, hook)
+    return wrapped
 
 
 def restart() -> None:

@@ -1,12 +1,14 @@
 // The slow path: names and filters a code object or a C function the first time that it runs.
+import { EXCLUDED } from "../../assembly/pyodide/verdicts";
 import { type LibraryTest, libraryTest } from "../../library";
 import type { Session } from "../../session";
-import { type CApi, PythonError } from "./c_api";
-
-export const EXCLUDED = -1;
+import type { CApi } from "./c_api";
+import { PROBES, rehearsedId } from "./rehearsals";
 
 const OWN_MODULE = /^(wasmscope$|_wasmscope)/;
 const NO_SOURCE = /^<(frozen .*|exec|string)>$/;
+// CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR.
+const RESUMABLE_FLAGS = 0x20 | 0x80 | 0x200;
 
 export class Naming {
   private readonly fileKeys = new Map<string, string | undefined>();
@@ -36,8 +38,8 @@ export class Naming {
     const { python, session } = this;
     const file = python.attributeText(code, "co_filename");
     const module = moduleName(python.globalText("__name__"), file);
-    if (OWN_MODULE.test(module)) return EXCLUDED;
     const qualifiedName = python.attributeText(code, "co_qualname");
+    if (OWN_MODULE.test(module)) return rehearsedId(module, qualifiedName) ?? EXCLUDED;
     const subject = { name: `${module}.${qualifiedName}`, runtime: "python", module };
     const verdict = session.filter.verdict(subject);
     const included = verdict ?? session.filter.includesByDefault;
@@ -55,6 +57,7 @@ export class Naming {
       source: snippet ?? this.fileKey(file, inLibrary),
       // What the user asked for by name is theirs, wherever it is installed.
       library: inLibrary && verdict === undefined,
+      probe: session.config.builtins && this.isResumable(code) ? PROBES.generator : undefined,
     });
   }
 
@@ -67,7 +70,11 @@ export class Naming {
     ];
     const subject = { name: `${module}.${name}`, runtime: "python", module };
     if (this.session.filter.verdict(subject) === false) return EXCLUDED;
-    return this.session.functions.define({ ...subject, library: true });
+    return this.session.functions.define({ ...subject, library: true, probe: PROBES.builtin });
+  }
+
+  private isResumable(code: number): boolean {
+    return (Number(this.python.attributeText(code, "co_flags")) & RESUMABLE_FLAGS) !== 0;
   }
 
   /** Code made by `exec` belongs to whoever's globals it runs in. */
@@ -104,14 +111,8 @@ export class Naming {
     return key;
   }
 
-  /** For extras that can be done without: Python code cannot run at the recursion limit. */
   private ask(name: string, argument: number | string): string | undefined {
-    try {
-      return this.python.call(this.monitor, name, argument);
-    } catch (error) {
-      if (error instanceof PythonError) return undefined;
-      throw error;
-    }
+    return this.python.tryCall(this.monitor, name, argument);
   }
 }
 

@@ -1,9 +1,11 @@
 // sys.monitoring callbacks. This module's memory is Pyodide's. Each callback is a vectorcall
 // function, (self, args, count, keywords) -> object, whose first argument is the code object.
+import { REHEARSED_FUNCTION } from "../recorder/layout";
 import {
   boundMethodType,
   builtinFunctionType,
   builtinMethodType,
+  callHook,
   callHost,
   disable,
   identifyBuiltin,
@@ -13,6 +15,7 @@ import {
   none,
 } from "./python";
 import { enter, enterKey, leave, leaveKey, lookup, resume, resumeKey, unbind } from "./recorder";
+import { EXCLUDED, REHEARSAL_LOOP } from "./verdicts";
 
 // CPython's objects on wasm32: a reference count, a type, then the type's own fields.
 const OBJECT_TYPE = 4;
@@ -32,7 +35,7 @@ function functionOfCode(args: i32): i32 {
 }
 
 // The same for the C function being called; 0 if the callable is anything else.
-function functionOfCallable(args: i32): i32 {
+function functionOfCallable(args: i32, caller: i32): i32 {
   let callable = load<i32>(args, CALLABLE_ARGUMENT);
   if (load<i32>(callable, OBJECT_TYPE) === boundMethodType)
     callable = load<i32>(callable, BOUND_METHOD_FUNCTION);
@@ -42,6 +45,7 @@ function functionOfCallable(args: i32): i32 {
   // Bound builtins come and go; their PyMethodDef stays.
   const key = load<i32>(callable + (isDescriptor ? DESCRIPTOR_DEFINITION : BUILTIN_DEFINITION)) ^ keySalt;
   const known = lookup(key);
+  if (caller === REHEARSAL_LOOP) return REHEARSED_FUNCTION;
   return known ? known : identifyBuiltin(callable, key);
 }
 
@@ -86,14 +90,16 @@ export function onUnwind(self: i32, args: i32, count: i32, keywords: i32): i32 {
 }
 
 export function onCall(_self: i32, args: i32, _count: i32, _keywords: i32): i32 {
-  if (functionOfCode(args) < 0) return never();
-  const functionId = functionOfCallable(args);
+  const caller = functionOfCode(args);
+  if (caller === EXCLUDED) return never();
+  const functionId = functionOfCallable(args, caller);
   if (functionId > 0) enter(functionId);
   return none;
 }
 
 export function onCallEnd(_self: i32, args: i32, _count: i32, _keywords: i32): i32 {
-  const functionId = functionOfCode(args) < 0 ? 0 : functionOfCallable(args);
+  const caller = functionOfCode(args);
+  const functionId = caller === EXCLUDED ? 0 : functionOfCallable(args, caller);
   if (functionId > 0) leave(functionId);
   return none;
 }
@@ -102,6 +108,12 @@ export function onCallEnd(_self: i32, args: i32, _count: i32, _keywords: i32): i
 export function onCodeEvent(event: i32, code: i32): i32 {
   if (event === PY_CODE_EVENT_DESTROY) unbind(code ^ keySalt);
   return 0;
+}
+
+/** Calls its first argument with the others, as the profiler's own work. */
+export function ownWork(_self: i32, args: i32, count: i32, _keywords: i32): i32 {
+  callHook(load<i32>(args), args + 4, (count & ARGUMENT_COUNT_MASK) - 1);
+  return none;
 }
 
 export function host(_self: i32, args: i32, count: i32, _keywords: i32): i32 {

@@ -2,6 +2,7 @@
 
 export declare function identifyCode(code: i32, key: i32): i32;
 export declare function identifyBuiltin(callable: i32, key: i32): i32;
+export declare function callHook(hook: i32, args: i32, count: i32): void;
 export declare function callHost(args: i32, count: i32): i32;
 
 export declare const none: i32;

@@ -1,5 +1,6 @@
 import pytest
 
+from collector.store.reader import open_profile
 from tests.support.command import NODE_MODULES
 from tests.support.recording import record
 from tests.support.tallied import PROGRAM, assert_exact, tally_in
@@ -65,6 +66,19 @@ def test_start_up_and_imports_are_seen(run):
 def test_the_profile_names_its_clock(run):
     report, _, options = run
     assert report.profile["clock"] == ("performance" if "--no-isolation" in options else "shared")
+
+
+def test_the_cost_of_each_kind_of_probe_is_measured(run):
+    report, _, options = run
+    profile = open_profile(report.path)
+    (costs,) = (thread.costs for thread in profile.threads)
+    assert {kind for kind in costs.kinds if kind.startswith("python")} == {
+        "python",
+        *(["python-generator", "python-builtin"] * ("--builtins" in options)),
+    }
+    assert profile.overhead.unmeasured_calls == 0
+    assert report.profile["probe_ms"] > costs.own_us / 1000 > 0
+    assert not any("wasmscope" in function.name for function in profile.functions)
 
 
 def test_c_functions_appear_only_when_asked_for(run):

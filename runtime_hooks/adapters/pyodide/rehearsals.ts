@@ -1,0 +1,33 @@
+// Lets the thread measure what each kind of Python probe costs here.
+
+import { REHEARSAL_LOOP } from "../../assembly/pyodide/verdicts";
+import { REHEARSED_FUNCTION } from "../../assembly/recorder/layout";
+import type { Session } from "../../session";
+import type { CApi } from "./c_api";
+import loopsSource from "./rehearsals.py";
+
+// A resume costs what a call does, except with --builtins, where only the call raises a third event.
+export const PROBES = { function: "python", generator: "python-generator", builtin: "python-builtin" };
+
+const PROBED_MODULE = "_wasmscope_probed";
+const BARE_MODULE = "_wasmscope_bare";
+
+export function addRehearsals(session: Session, python: CApi): void {
+  const probed = python.loadModule(PROBED_MODULE, loopsSource);
+  const bare = python.loadModule(BARE_MODULE, loopsSource);
+  const add = (kind: string, loop: string) => {
+    const playIn = (module: number) => (calls: number) =>
+      python.isRunning() && python.tryCall(module, "play", loop, String(calls)) === "True";
+    session.calibration.add({ kind, runtime: "python", probed: playIn(probed), bare: playIn(bare) });
+  };
+  add(PROBES.function, "functions");
+  if (!session.config.builtins) return;
+  add(PROBES.generator, "generators");
+  add(PROBES.builtin, "c_functions");
+}
+
+/** What stands for a function of the loops that have probes. */
+export function rehearsedId(module: string, qualifiedName: string): number | undefined {
+  if (module !== PROBED_MODULE) return undefined;
+  return qualifiedName.startsWith("_called") ? REHEARSED_FUNCTION : REHEARSAL_LOOP;
+}
