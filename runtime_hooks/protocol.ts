@@ -73,6 +73,8 @@ export interface FunctionDefinition {
   probe?: string | undefined;
 }
 
+export type Defined = FunctionDefinition & { id: number };
+
 export interface Hello {
   type: "hello";
   version: number;
@@ -141,7 +143,8 @@ export type Message =
   | Costs
   | TimelineEvent
   | { type: "runtime"; name: string; clockStep: number }
-  | ({ type: "function"; id: number } & FunctionDefinition)
+  | ({ type: "function" } & Defined)
+  | { type: "functions"; list: Defined[] }
   | { type: "module"; firstId: number; count: number; hash: string }
   | { type: "source"; key: string; text: string }
   | { type: "filter-use"; matched: string[]; seen: string[] }

@@ -114,6 +114,7 @@ function totalSize(messages: Numbered[]): number {
 }
 
 function sizeOf(message: Numbered): number {
+  if (message.type === "functions") return MESSAGE_OVERHEAD * message.list.length;
   if (message.type === "source") return MESSAGE_OVERHEAD + message.text.length;
   if (message.type === "event") return MESSAGE_OVERHEAD + message.name.length + (message.detail?.length ?? 0);
   if (message.type !== "slice") return MESSAGE_OVERHEAD;

@@ -2,10 +2,13 @@
 import { Decoder, Encoder } from "@msgpack/msgpack";
 import type { Command, Hello, Numbered, Reply } from "../protocol";
 import { Backlog } from "./backlog";
+import { spooledIn } from "./spool";
 import { WATCH_INTERVAL_MS, Watchdog } from "./watchdog";
 
 export type ToConnection =
-  Numbered | { type: "connect"; url: string; hello: Hello } | { type: "watch"; buffer: SharedArrayBuffer };
+  | Numbered
+  | { type: "connect"; url: string; hello: Hello }
+  | { type: "watch"; buffer: SharedArrayBuffer; spool: SharedArrayBuffer };
 
 export type FromConnection = Command | { type: "connected" } | { type: "failed"; reason?: string };
 
@@ -46,10 +49,10 @@ export class Connection {
       this.open();
     } else if (message.type === "watch") {
       this.watchdog = new Watchdog(message.buffer);
-      setInterval(() => this.reportIfStuck(), WATCH_INTERVAL_MS);
+      setInterval(() => this.reportIfStuck(message.spool), WATCH_INTERVAL_MS);
     } else {
       this.lastSeq = message.seq;
-      if (message.type === "function" || message.type === "module") this.definitions.push(message);
+      if (message.type === "functions" || message.type === "module") this.definitions.push(message);
       this.backlog.add(message);
       this.pump();
     }
@@ -134,11 +137,13 @@ export class Connection {
     }
   }
 
-  private reportIfStuck(): void {
+  private reportIfStuck(spool: SharedArrayBuffer): void {
     if (!this.target || !this.socket || this.socket.bufferedAmount || this.backlog.isWaiting) return;
     const now = performance.now() + (performance.timeOrigin - this.target.hello.timeOrigin);
     const slice = this.watchdog?.look(Math.round(now * 1000));
-    if (slice) this.socket.send(this.encode({ ...slice, after: this.lastSeq }));
+    const list = slice && spooledIn(spool);
+    if (list?.length) this.socket.send(this.encode({ type: "functions", list }));
+    if (list) this.socket.send(this.encode({ ...slice, after: this.lastSeq }));
   }
 
   private encode(message: object): Uint8Array<ArrayBuffer> {

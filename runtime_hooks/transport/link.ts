@@ -7,6 +7,7 @@ import type { Hello, Message, Numbered } from "../protocol";
 import { ROUTES } from "../protocol";
 import { BACKLOG_BYTES } from "./backlog";
 import { Connection, type FromConnection, type ToConnection } from "./connection";
+import { Spool } from "./spool";
 
 const PARTING_WAIT_MS = 2000;
 // Browsers refuse a beacon of more than 64 KB.
@@ -21,6 +22,7 @@ export class Link {
   private parting: Numbered[] | undefined;
   private hello: Hello | undefined;
   private seq = 0;
+  private readonly spool = new Spool((list) => this.number({ type: "functions", list }));
 
   constructor(
     private readonly endpoint: string,
@@ -45,17 +47,17 @@ export class Link {
   }
 
   watch(buffer: SharedArrayBuffer): void {
-    this.post({ type: "watch", buffer });
+    this.post({ type: "watch", buffer, spool: this.spool.share() });
   }
 
   send(message: Message): void {
-    const numbered = { ...message, seq: ++this.seq };
-    if (this.held && numbered.type === "slice") {
-      this.heldSpanBytes += numbered.spans.length;
-      if (this.heldSpanBytes > BACKLOG_BYTES) numbered.spans = new Uint8Array(0);
+    if (message.type === "function") {
+      const { type: _, ...definition } = message;
+      this.spool.add(definition);
+    } else {
+      this.spool.flush();
+      this.number(message);
     }
-    this.parting?.push(numbered);
-    this.post(numbered);
   }
 
   /** The worker dies with this thread, so what `sendLast` sends also goes by HTTP, as does what still waits. */
@@ -84,6 +86,16 @@ export class Link {
   close(): void {
     this.worker?.terminate();
     this.worker = this.inThread = this.held = undefined;
+  }
+
+  private number(message: Message): void {
+    const numbered = { ...message, seq: ++this.seq };
+    if (this.held && numbered.type === "slice") {
+      this.heldSpanBytes += numbered.spans.length;
+      if (this.heldSpanBytes > BACKLOG_BYTES) numbered.spans = new Uint8Array(0);
+    }
+    this.parting?.push(numbered);
+    this.post(numbered);
   }
 
   private post(message: ToConnection): void {

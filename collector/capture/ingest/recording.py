@@ -146,6 +146,9 @@ class Recording:
                 self.last_work_at = time.monotonic()
             case "function":
                 stream.functions.define(message)
+            case "functions":
+                for definition in message.nested_list("list"):
+                    stream.functions.define(definition)
             case "module":
                 if (names := stream.functions.define_module(message)) is not None and self.rules:
                     self._note_filter_use(names.matched_rules, names.seen_names())
