@@ -20,3 +20,8 @@ declare module "*.py" {
   const source: string;
   export default source;
 }
+
+declare module "*.dll" {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}

@@ -56,7 +56,7 @@ export async function bundle(entry, format = "iife") {
     minify: format === "iife",
     format,
     target: "es2022",
-    loader: { ".py": "text" },
+    loader: { ".py": "text", ".dll": "binary" },
     plugins: [embedded],
   });
   return outputFiles[0].text;

@@ -36,6 +36,8 @@ interface Hooks {
   busy: () => void;
   /** Synchronous, maybe inside a probe: must not call into the app. */
   slice: (slice: Slice) => void;
+  /** Synchronous: what is counted from now on belongs to another stretch, or is not recorded. */
+  boundary: () => void;
   /** From the event loop, after work was done, and before the recording is read or ends. */
   idle: () => void;
   /** From the event loop, after the rules changed. */
@@ -59,6 +61,7 @@ export class Session {
     runtime: [],
     busy: [],
     slice: [],
+    boundary: [],
     idle: [],
     filter: [],
     ending: [],
@@ -145,11 +148,13 @@ export class Session {
   }
 
   boundary(): number {
+    this.runHooks("boundary");
     return this.startedRecorder?.boundary() ?? nowUs();
   }
 
   setPaused(paused: boolean): void {
     if (this.stopped || paused === this.paused) return;
+    this.runHooks("boundary");
     this.paused = paused;
     this.startedRecorder?.setPaused(paused);
     this.send({ type: "state", paused });
@@ -245,6 +250,7 @@ export class Session {
 
   private end(): void {
     this.runHooks("ending");
+    this.runHooks("boundary");
     this.sendFilterUse();
     this.startedRecorder?.setPaused(true);
     this.calibration.report();

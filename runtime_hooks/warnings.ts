@@ -67,6 +67,9 @@ export const SENTENCES = {
     "This app is AOT-compiled, so only its interpreted methods are recorded. Add --native for the rest.",
   "dotnet-event": ({ event }: { event: string }) =>
     `This .NET runtime does not raise ${event} events. Calls are not affected.`,
+  "dotnet-inlining": ({ detail }: { detail: string }) =>
+    `This .NET runtime's inliner was not recognised: ${detail}. Methods that have probes are not inlined, ` +
+    "so tiny ones look slower than they are. Counts are not affected. Use --passes 2, or upgrade wasmscope.",
   "dotnet-reload": () =>
     "The new filter includes .NET methods that were already prepared without probes. " +
     "Reload the app to record them.",

@@ -10,9 +10,11 @@ from __future__ import annotations
 import subprocess
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import ROOT, npm_package
+from examples.blazor.site import VERSIONS, assemble, stock_framework
 
 HERE = Path(__file__).parent
 SETS = ("develop", "judge")
@@ -47,7 +49,13 @@ def _wasm(scratch: Path) -> dict[str, Path]:
     }
 
 
+def _dotnet(version: int, scratch: Path) -> dict[str, Path]:
+    folder = HERE / "dotnet"
+    return {"": assemble(scratch, folder / "Truth.dll", [folder / "index.html"], stock_framework(version))}
+
+
 SITES = {
     "python": Site("Python", 3, _python),
     "wasm": Site("Wasm", 3, _wasm),
+    **{f"dotnet{each}": Site(f".NET {each}", 5, partial(_dotnet, each)) for each in VERSIONS},
 }

@@ -11,6 +11,7 @@ from collector.model.costs import CallCost, Costs, Overhead
 from collector.model.counters import (
     CALLS,
     CLOCK_READS,
+    INLINED,
     RAW_SELF_US,
     RESUMES,
     RETIMED_RAW_US,
@@ -28,6 +29,9 @@ _TICK_US = 200
 _SCATTER_DEVIATIONS = 2
 # These are stored only to be used here.
 _INPUTS = (CLOCK_READS, RETIMED_US, RETIMED_RAW_US)
+# The kind of probe that only counts, in code that the runtime has inlined; and how deep such code nests.
+_INLINED_KIND = "inlined"
+_INLINED_DEPTH = 12
 
 
 class Correction:
@@ -35,6 +39,7 @@ class Correction:
 
     def __init__(self, stored: CallTree, functions: Sequence[Function], threads: Sequence[Thread]) -> None:
         self._stored = stored
+        self._hidden = _INPUTS if np.any(stored.counts.get(INLINED, 0)) else (*_INPUTS, INLINED)
         self._costs = [thread.costs for thread in threads]
         self._is_measured = any(costs.kinds for costs in self._costs)
         if not self._is_measured:
@@ -49,26 +54,30 @@ class Correction:
             [(0, 0, 1) if cost is None else (cost.caller_ns, cost.callee_ns, 0) for cost in found]
         )
         self._caller_ns, self._callee_ns, self._unmeasured = table.reshape(-1, 3)[pair_of_node].T
+        counting = [
+            costs.kinds.get(_INLINED_KIND) or self._lender.get(_INLINED_KIND) for costs in self._costs
+        ]
+        self._inlined_ns = np.array([cost.caller_ns if cost else 0 for cost in counting])[stored.thread]
         any_read_ns = max(costs.clock_read_ns for costs in self._costs)
         self._read_ns = np.array([costs.clock_read_ns or any_read_ns for costs in self._costs])[stored.thread]
 
     def corrected(self, counts: Counts) -> Counts:
         """`counts` are stored ones: of the whole profile, or of a stretch of it."""
         if not self._is_measured:
-            return counts.without(*_INPUTS)
+            return counts.without(*self._hidden)
         if RETIMED_US in self._stored.counts:
             share, whole = self._share_of_whole(counts), self._stored.counts
             own, raw = (_whole_numbers(whole[name] * share) for name in (RETIMED_US, RETIMED_RAW_US))
         else:
             own, raw = self._less_probes(counts), counts[SELF_US]
-        return counts.without(*_INPUTS).replaced(**{SELF_US: own, RAW_SELF_US: raw})
+        return counts.without(*self._hidden).replaced(**{SELF_US: own, RAW_SELF_US: raw})
 
     def overhead(self, corrected: Counts) -> Overhead | None:
         """None if the profile holds no measurement."""
         if not self._is_measured:
             return None
         stored = self._stored
-        entries = stored.calls + stored.resumes
+        entries = _probed_entries(stored.counts)
         # The caller's part of a call from JavaScript is in no function's time.
         outside_us = (entries * self._caller_ns)[stored.parent == NO_PARENT].sum() / 1000
         probes_us = max(0, int(stored.self_us.sum() - corrected[SELF_US].sum() + outside_us))
@@ -84,10 +93,12 @@ class Correction:
 
     def _less_probes(self, counts: Counts) -> Ints:
         tree = self._stored
-        entries = counts[CALLS] + counts[RESUMES]
+        entries = _probed_entries(counts)
         in_callee = entries * self._callee_ns / 1000
         in_caller = entries * self._caller_ns / 1000
         cost = in_callee + _to_parents(tree, in_caller) + counts.get(CLOCK_READS, 0) * self._read_ns / 1000
+        if INLINED in counts and counts[INLINED].any():
+            cost = _out_of_inlined(tree, cost + counts[INLINED] * self._inlined_ns / 1000, counts)
         own = counts[SELF_US] - cost
         own = _settle_with_callers(tree, own, in_callee)
         own = _settle_with_callees(tree, own, in_caller)
@@ -100,6 +111,19 @@ class Correction:
         whole = self._stored
         by_calls = _ratio(counts[CALLS] + counts[RESUMES], whole.calls + whole.resumes)
         return np.where(whole.self_us > 0, _ratio(counts[SELF_US], whole.self_us), by_calls)
+
+
+def _probed_entries(counts: Counts) -> Ints:
+    return counts[CALLS] + counts[RESUMES] - counts.get(INLINED, 0)
+
+
+def _out_of_inlined(tree: CallTree, cost: Floats, counts: Counts) -> Floats:
+    """The time of inlined code is its caller's, so what such a node cannot pay passes up."""
+    passes_up = (counts[INLINED] > 0) & (tree.parent != NO_PARENT)
+    for _ in range(_INLINED_DEPTH):
+        unpaid = np.where(passes_up, np.maximum(cost - counts[SELF_US], 0), 0)
+        cost = cost - unpaid + _to_parents(tree, unpaid)
+    return cost
 
 
 def _kind_of(function: Function, costs: Costs) -> str:

@@ -13,6 +13,7 @@ Ints = NDArray[np.int64]
 
 CALLS = "calls"
 RESUMES = "resumes"
+INLINED = "inlined"
 SELF_US = "self_us"
 RAW_SELF_US = "raw_self_us"
 CLOCK_READS = "clock_reads"
@@ -48,6 +49,7 @@ COUNTERS = {
     for counter in (
         Counter(CALLS, "Calls", "How often it was called. Exact.", "count", is_cost=False),
         Counter(RESUMES, "Resumes", "How often it went on after a yield or await", "count", is_cost=False),
+        Counter(INLINED, "Inlined", "Calls whose time is their caller's own", "count", is_cost=False),
         Counter(SELF_US, "Own", "Time in its own code", "time"),
         Counter(RAW_SELF_US, "Raw own", "Own time with the probes' cost in it", "time", is_shown=False),
         Counter(CLOCK_READS, "Clock reads", "How often a probe read the real clock", "count", is_shown=False),

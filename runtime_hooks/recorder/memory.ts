@@ -9,7 +9,10 @@ const COUNTERS = {
   self_us: layout.NODE_SELF,
   clock_reads: layout.NODE_CLOCK_READS,
 };
-const COUNTER_NAMES = Object.keys(COUNTERS);
+// A method that is inlined never resumes, so below zero that field counts its inlined calls.
+const COUNTER_NAMES = [...Object.keys(COUNTERS), "inlined"];
+const RESUMES_COLUMN = 1 + COUNTER_NAMES.indexOf("resumes");
+const INLINED_COLUMN = 1 + COUNTER_NAMES.indexOf("inlined");
 const COUNTER_OFFSETS = Object.values(COUNTERS);
 /** A row of `Slice.counters` is a node's id, and then its counters. */
 export const COUNTER_COLUMNS = 1 + COUNTER_NAMES.length;
@@ -42,7 +45,9 @@ export class RecorderMemory {
 
   /** The running total of a node's counters, as a row of `Slice.counters`. */
   countersOf(node: number): number[] {
-    return [node, ...COUNTER_OFFSETS.map((offset) => this.count(nodeAddress(node) + offset))];
+    const row = new Float64Array(COUNTER_COLUMNS);
+    this.readRow(nodeAddress(node), row, 0);
+    return [...row];
   }
 
   /** By node, the calls that the recorder will add to it before it sends the slice. */
@@ -91,12 +96,20 @@ export class RecorderMemory {
 
   private readCounters(): Float64Array {
     const counters = new Float64Array(COUNTER_COLUMNS * this.int(layout.DIRTY_COUNT));
-    for (let at = 0, entry = layout.DIRTY; at < counters.length; entry += 4) {
-      const address = this.int(entry);
-      counters[at++] = nodeId(address);
-      for (const offset of COUNTER_OFFSETS) counters[at++] = this.count(address + offset);
+    for (let row = 0, entry = layout.DIRTY; row < counters.length; row += COUNTER_COLUMNS, entry += 4) {
+      this.readRow(this.int(entry), counters, row);
     }
     return counters;
+  }
+
+  private readRow(address: number, counters: Float64Array, row: number): void {
+    let at = row;
+    counters[at++] = nodeId(address);
+    for (const offset of COUNTER_OFFSETS) counters[at++] = this.count(address + offset);
+    const resumes = counters[row + RESUMES_COLUMN] ?? 0;
+    if (resumes >= 0) return;
+    counters[row + RESUMES_COLUMN] = 0;
+    counters[row + INLINED_COLUMN] = -resumes;
   }
 
   private readStack(): Float64Array {

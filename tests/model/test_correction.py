@@ -35,6 +35,16 @@ def test_each_part_is_taken_from_where_it_fell():
     assert overhead == Overhead(probes_us=1001 * 5 + 1010, own_us=70)
 
 
+def test_inlined_calls_cost_their_own_kind_and_the_code_that_holds_them_pays():
+    costs = Costs(kinds={**COSTS.kinds, "inlined": CallCost(100, 0)})
+    tree = tree_of(
+        [-1, 0, 1, 2], calls=[0, 1010, 2000, 50], inlined=[0, 1000, 2000, 0], self_us=[9000, 30, 0, 400]
+    )
+    corrected, _ = correct(tree, costs=[costs])
+    assert corrected.self_us.tolist() == [9000 - 10 * 2 - 3000 * 0.1 - 50 * 2, 0, 0, 400 - 50 * 3]
+    assert "inlined" not in correct(tree_of([-1], calls=[1], inlined=[0]))[0].counts
+
+
 def test_a_profile_with_no_measurement_keeps_its_times():
     corrected, overhead = correct(tree_of([-1], calls=[1000], self_us=[9000]), costs=[Costs(own_us=5)])
     assert (corrected.self_us.tolist(), corrected.raw, overhead) == ([9000], corrected, None)

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from collector.errors import CollectorError
 from collector.model.notices import native_unsupported
 from collector.model.profile import Notice
-from collector.runtimes.dotnet.locator import UnrecognisedRuntimeError, is_dotnet_runtime, locate_profiler
+from collector.runtimes.dotnet.locator import is_dotnet_runtime, locate_profiler
+from collector.runtimes.dotnet.search import UnrecognisedRuntimeError
 from collector.wasm import encoding
 from collector.wasm.module import Kind, WasmModule, constant_value
 

@@ -14,24 +14,18 @@ The way in is the exception handler, which has a message of its own and does thi
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
-from collector.errors import CollectorError
 from collector.runtimes.dotnet.dataflow import (
     Call,
-    Constant,
     Dispatch,
     FlagTest,
     Read,
     SlotComparison,
     Step,
-    steps_of,
 )
-from collector.wasm import encoding
+from collector.runtimes.dotnet.search import Code, UnrecognisedRuntimeError, only
 from collector.wasm.module import Kind, WasmModule, constant_value
 
 ENTRY_EXPORT = "mono_wasm_load_runtime"
@@ -53,11 +47,6 @@ _SAMPLE_POINT_EXPORT = "mono_jiterp_prof_samplepoint"
 _CALL_EVENT_EXPORTS = ("mono_jiterp_prof_enter", "mono_jiterp_prof_leave")
 # How many steps may lie between two that belong to the same statement.
 _NEARBY = 16
-_T = TypeVar("_T")
-
-
-class UnrecognisedRuntimeError(CollectorError):
-    """The message says which part was not recognised."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +60,8 @@ class EventSlot:
 class ProfilerLayout:
     head: int
     filter: int
+    # The function that asks each profiler's filter about a method.
+    asker: int
     events: Mapping[str, EventSlot]
     # None if exception_leave is raised for each unwound frame. Otherwise it is raised for the frame that
     # handles the exception, whose address is then this far above the stack pointer.
@@ -85,82 +76,31 @@ def is_dotnet_runtime(module: WasmModule) -> bool:
 
 
 def locate_profiler(module: WasmModule) -> ProfilerLayout:
-    code = _Code(module)
-    handler = code.steps(_exception_handler(code))
+    code = Code(module)
+    handler = code.steps(code.user_of(HANDLER_MESSAGE, "the exception handler"))
     sites = [at for at, step in enumerate(handler) if _tests_exception_leave(step)]
     counters = {_last_read(handler[:at]) for at in sites}
     tested = {
         step.function for step in handler if isinstance(step, FlagTest) and _tests_exception_leave(step)
     }
-    counter = _only(counters, "the exception handler's test for listening profilers")
-    filters = [
-        step for step in code.steps(_only(tested, "the profilers' filter")) if isinstance(step, Dispatch)
-    ]
-    method_filter = _only({step for step in filters if step.arguments == 2}, "the list of profilers")
+    counter = only(counters, "the exception handler's test for listening profilers")
+    asker = only(tested, "the profilers' filter")
+    filters = [step for step in code.steps(asker) if isinstance(step, Dispatch)]
+    method_filter = only({step for step in filters if step.arguments == 2}, "the list of profilers")
     head = method_filter.head
     raised = {_first_dispatch(code, handler[at : at + _NEARBY], head) for at in sites}
-    callback = _only(raised, "the callback for unwound frames")
+    callback = only(raised, "the callback for unwound frames")
 
     events, dispatchers = _confirm_events(code, head, EventSlot(counter, callback))
     _check_addresses(module, head, method_filter.offset, events)
     return ProfilerLayout(
         head=head,
         filter=method_filter.offset,
+        asker=asker,
         events=events,
         handler_frame=_handler_frame(handler[sites[0] :]) if len(sites) > 1 else None,
         dispatchers=sorted(dispatchers | _interpreter_dispatchers(code)),
     )
-
-
-class _Code:
-    """Decoding is slow, so a byte search picks the functions that are worth it."""
-
-    def __init__(self, module: WasmModule) -> None:
-        self.module = module
-        self._steps: dict[int, list[Step]] = {}
-        self._starts = [body.start for body in module.bodies]
-
-    def mentioning(self, *numbers: int) -> list[int]:
-        """The functions whose bytes hold one of these numbers, smallest function first."""
-        bodies = self.module.bodies
-        if not bodies:
-            return []
-        # The last byte is left out, because a linker may pad the number.
-        spellings = {bytes(byte | 0x80 for byte in encoding.unsigned(number)[:-1]) for number in numbers}
-        search = re.compile(b"|".join(map(re.escape, spellings)))
-        found = set()
-        for match in search.finditer(self.module.data, bodies[0].start, bodies[-1].end):
-            if _number_at(self.module.data, match.start()) in numbers:
-                found.add(bisect_right(self._starts, match.start()) - 1)
-        by_size = sorted(found, key=lambda index: bodies[index].end - bodies[index].start)
-        return [index + len(self.module.imported_functions) for index in by_size]
-
-    def steps(self, function: int) -> list[Step]:
-        if function not in self._steps:
-            is_imported = function < len(self.module.imported_functions)
-            self._steps[function] = [] if is_imported else steps_of(self.module, function)
-        return self._steps[function]
-
-
-def _number_at(data: bytes, position: int) -> int:
-    number = 0
-    for place, byte in enumerate(data[position : position + 5]):
-        number |= (byte & 0x7F) << 7 * place
-        if byte < 0x80:
-            break
-    return number
-
-
-def _exception_handler(code: _Code) -> int:
-    module = code.module
-    addresses = set()
-    for segment in module.data_segments:
-        found = module.data.find(HANDLER_MESSAGE, segment.start, segment.end)
-        if found >= 0 and (base := constant_value(segment.offset)) is not None:
-            addresses.add(base + found - segment.start)
-    address = _only(addresses, f"the text {HANDLER_MESSAGE.decode()!r}")
-    users = {each for each in code.mentioning(address) if Constant(address) in code.steps(each)}
-    return _only(users, "the exception handler")
 
 
 def _tests_exception_leave(step: Step) -> bool:
@@ -171,7 +111,7 @@ def _last_read(steps: Sequence[Step]) -> int | None:
     return next((step.address for step in reversed(steps[-_NEARBY:]) if isinstance(step, Read)), None)
 
 
-def _first_dispatch(code: _Code, steps: Iterable[Step], head: int) -> int | None:
+def _first_dispatch(code: Code, steps: Iterable[Step], head: int) -> int | None:
     """The callback that these steps call first, themselves or through one function."""
     for step in steps:
         for inner in code.steps(step.function) if isinstance(step, Call) else [step]:
@@ -180,7 +120,7 @@ def _first_dispatch(code: _Code, steps: Iterable[Step], head: int) -> int | None
     return None
 
 
-def _confirm_events(code: _Code, head: int, origin: EventSlot) -> tuple[dict[str, EventSlot], set[int]]:
+def _confirm_events(code: Code, head: int, origin: EventSlot) -> tuple[dict[str, EventSlot], set[int]]:
     """Place the events by their order, and keep those that some code really raises from that place."""
     has_sample_points = _SAMPLE_POINT_EXPORT in code.module.exported(Kind.FUNCTION)
     events, dispatchers = {}, set()
@@ -203,7 +143,7 @@ def _confirm_events(code: _Code, head: int, origin: EventSlot) -> tuple[dict[str
     return events, dispatchers
 
 
-def _interpreter_dispatchers(code: _Code) -> set[int]:
+def _interpreter_dispatchers(code: Code) -> set[int]:
     exports = code.module.exported(Kind.FUNCTION)
     entries = {exports[name] for name in _CALL_EVENT_EXPORTS if name in exports}
     steps = (step for entry in entries for step in code.steps(entry))
@@ -213,7 +153,7 @@ def _interpreter_dispatchers(code: _Code) -> set[int]:
 def _handler_frame(steps: Sequence[Step]) -> int:
     """Just after the event, the handler compares its frame's address with the deepest one so far."""
     slots = [step.offset for step in steps[: 2 * _NEARBY] if isinstance(step, SlotComparison)]
-    return _only(slots[:1], "the frame that handles an exception")
+    return only(slots[:1], "the frame that handles an exception")
 
 
 def _check_addresses(module: WasmModule, head: int, filter_at: int, events: Mapping[str, EventSlot]) -> None:
@@ -231,10 +171,3 @@ def _initialised_ranges(module: WasmModule) -> Iterator[tuple[int, int]]:
     for segment in module.data_segments:
         if (base := constant_value(segment.offset)) is not None and any(module.payload(segment)):
             yield base, base + segment.end - segment.start
-
-
-def _only(candidates: Iterable[_T | None], what: str) -> _T:
-    found = {each for each in candidates if each is not None}
-    if len(found) != 1:
-        raise UnrecognisedRuntimeError(f"{what} was {'found more than once' if found else 'not found'}")
-    return next(iter(found))

@@ -9,6 +9,7 @@ from flask import Blueprint, Response, jsonify, request
 
 from collector.errors import CollectorError
 from collector.runtimes.dotnet.aot_names import is_aot_build
+from collector.runtimes.dotnet.hooks import locate_hooks
 from collector.runtimes.dotnet.locator import locate_profiler
 from collector.wasm.parser import MAX_MODULE_BYTES, parse_module
 
@@ -37,6 +38,12 @@ def blueprint() -> Blueprint:
 def _analyse(data: bytes) -> dict[str, Any]:
     try:
         module = parse_module(data, "the runtime")
-        return {"layout": asdict(locate_profiler(module)), "is_aot": is_aot_build(module)}
+        layout = locate_profiler(module)
+        hooks = locate_hooks(module, layout)
+        return {
+            "layout": asdict(layout),
+            "hooks": {**asdict(hooks), "edits": [(start, end, list(new)) for start, end, new in hooks.edits]},
+            "is_aot": is_aot_build(module),
+        }
     except CollectorError as error:
         return {"unrecognised": str(error).removesuffix(".")}

@@ -4,11 +4,14 @@ import { nativeFetch, nativeWasm } from "../../platform";
 import { ROUTES } from "../../protocol";
 import type { Session } from "../../session";
 import { type Adapter, type Attachment, findShared, type LoadedModule, replaceExports } from "../adapter";
+import { edited, type LocatedHooks } from "./hooks";
 import { Interop } from "./interop";
 import { RUNTIME } from "./method_catalog";
 import { MethodSelection } from "./method_selection";
 import { type MonoExports, MonoRuntime, REQUIRED_EXPORTS } from "./mono_runtime";
-import { installProfiler, type ProfilerLayout } from "./profiler";
+import { installProfiler } from "./profiler";
+import { prepareRehearsals } from "./rehearsals";
+import type { ProfilerLayout } from "./target";
 
 const ENTRY = "mono_wasm_load_runtime";
 const ADD_FILE = "mono_wasm_add_assembly";
@@ -16,7 +19,8 @@ const ADD_FILE = "mono_wasm_add_assembly";
 const LEFT_ALONE = (): Attachment => ({});
 
 type Exported = (...args: number[]) => unknown;
-type Analysis = { layout: ProfilerLayout; is_aot: boolean } | { unrecognised: string };
+type Located = { layout: ProfilerLayout; hooks: LocatedHooks; is_aot: boolean };
+type Analysis = Located | { unrecognised: string };
 
 export function dotnetAdapter(session: Session): Adapter {
   return {
@@ -63,10 +67,17 @@ async function prepare(session: Session, bytes: Uint8Array<ArrayBuffer>): Promis
   if (analysis.is_aot && !session.config.native) {
     session.warn("dotnet-aot");
   }
-  return attachment(session, analysis.layout);
+  // With --native, the runtime is rewritten as a whole instead.
+  if (session.config.native) return attachment(session, analysis);
+  const { hooks } = analysis;
+  if (hooks.inliner_unrecognised) session.warn("dotnet-inlining", { detail: hooks.inliner_unrecognised });
+  return {
+    ...attachment(session, analysis),
+    twinBytes: hooks.edits.length ? edited(bytes, hooks) : undefined,
+  };
 }
 
-function attachment(session: Session, layout: ProfilerLayout): Attachment {
+function attachment(session: Session, located: Located): Attachment {
   // The one whose imports were handed out last: it belongs to the instance that is being made.
   let interop: Interop | undefined;
   return {
@@ -80,7 +91,7 @@ function attachment(session: Session, layout: ProfilerLayout): Attachment {
       if (usesMemorySnapshot()) {
         session.warn("dotnet-unsupported", { cause: "snapshot" });
       } else {
-        unlessUnrecognised(session, () => attach(session, layout, instance, imports, interop));
+        unlessUnrecognised(session, () => attach(session, located, instance, imports, interop));
       }
     },
   };
@@ -88,7 +99,7 @@ function attachment(session: Session, layout: ProfilerLayout): Attachment {
 
 function attach(
   session: Session,
-  layout: ProfilerLayout,
+  { layout, hooks }: Located,
   instance: WebAssembly.Instance,
   imports: WebAssembly.Imports,
   interop: Interop | undefined,
@@ -101,31 +112,33 @@ function attach(
   if (missing.length) throw new Error(`it does not export ${missing.join(", ")}`);
   const mono = new MonoRuntime(memory, exports as MonoExports);
   const selection = new MethodSelection(session, mono);
-  const stackPointer = exports.stackSave ?? exports.emscripten_stack_get_current;
-  const before = (name: string, action: Exported) => ({
-    [name]: (...args: number[]) => {
-      action(...args);
-      return (exports[name] as Exported)(...args);
-    },
-  });
   replaceExports(instance, {
     ...(interop?.exports(exports) as WebAssembly.Exports),
-    ...before(ADD_FILE, (name = 0, address = 0) => selection.catalog.noteFile(mono.cString(name), address)),
-    ...before(ENTRY, () =>
-      unlessUnrecognised(session, () => {
-        installProfiler(session, { mono, table, layout, stackPointer }, selection);
-        interop?.start(mono);
-      }),
-    ),
+    [ADD_FILE]: (name: number, address: number, ...rest: number[]) => {
+      selection.catalog.noteFile(mono.cString(name), address);
+      return (exports[ADD_FILE] as Exported)(name, address, ...rest);
+    },
+    [ENTRY]: (...args: number[]) => {
+      const records = unlessUnrecognised(session, () =>
+        session.ownWork(() => installProfiler(session, { mono, table, layout, hooks, exports }, selection)),
+      );
+      if (!records) return (exports[ENTRY] as Exported)(...args);
+      interop?.start(mono);
+      const addRehearsals = prepareRehearsals(session, { mono, exports, selection, records });
+      const result = (exports[ENTRY] as Exported)(...args);
+      addRehearsals();
+      return result;
+    },
   });
 }
 
-function unlessUnrecognised(session: Session, action: () => void): void {
+function unlessUnrecognised<Result>(session: Session, action: () => Result): Result | undefined {
   try {
-    action();
+    return action();
   } catch (error) {
     const detail = error instanceof Error ? error.message : String(error);
     session.warn("dotnet-unsupported", { cause: "unrecognised", detail });
+    return undefined;
   }
 }
 

@@ -1,7 +1,7 @@
 // Names a method as it was written, undoing what the C# compiler does to lambdas, local functions, async
 // methods and iterators.
 
-import { CALL, RESUME, START, STEP } from "../../assembly/dotnet/bindings";
+import { CALL, RESUME, START, STEP } from "../../assembly/dotnet/layout";
 import type { Assembly, Type } from "./metadata/assembly";
 import { signatureOf, withoutArity } from "./metadata/signatures";
 

@@ -1,5 +1,5 @@
 // Turns the runtime's methods into C# names, using the metadata and the PDBs that it has loaded.
-import { CALL } from "../../assembly/dotnet/bindings";
+import { CALL } from "../../assembly/dotnet/layout";
 import type { FilterSubject } from "../../filter";
 import type { LibraryTest } from "../../library";
 import type { FunctionDefinition } from "../../protocol";
@@ -84,6 +84,12 @@ export class MethodCatalog {
       ...(pdb && unlessUnreadable(() => sourceLineOf(pdb, described.body))),
     };
     return { definition, role: described.role };
+  }
+
+  /** The name of the method that a token in `method`'s IL stands for, if its assembly can be read. */
+  calleeName(method: number, token: number): string | undefined {
+    const assembly = this.assemblyAt(this.mono.imageOf(method));
+    return unlessUnreadable(() => assembly?.calleeName(token));
   }
 
   private describe(

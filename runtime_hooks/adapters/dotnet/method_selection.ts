@@ -1,7 +1,5 @@
-// Decides which methods get probes, and gives them function ids. The slow path of the callbacks.
-import { EXCLUDED, MUTED, ROLE_BITS, UNNAMED } from "../../assembly/dotnet/bindings";
+// Decides which methods get probes, and gives them function ids.
 import { libraryTest } from "../../library";
-import { newKeySalt } from "../../recorder/key_salt";
 import type { Session } from "../../session";
 import { describeMethod } from "./csharp_names";
 import type { Assembly } from "./metadata/assembly";
@@ -9,12 +7,21 @@ import { MethodDef, Table } from "./metadata/schema";
 import { MethodCatalog, RUNTIME, subjectOf } from "./method_catalog";
 import type { MonoRuntime } from "./mono_runtime";
 
+export interface Identity {
+  role: number;
+  functionId: number;
+}
+
 export class MethodSelection {
-  readonly keySalt = newKeySalt();
   readonly catalog: MethodCatalog;
+  /** False once the calls of inlined methods are counted. */
+  preventsInlining = true;
+  /** Known once Mono has asked about a method. */
+  layoutFits: boolean | undefined;
   // Mono asks once, as it prepares a method, so the first answer stands whatever the rules become.
-  private readonly hasProbes = new Map<number, boolean>();
-  private layoutFits: boolean | undefined;
+  private readonly answers = new Map<number, boolean>();
+  private readonly ownMethods = new Set<number>();
+  private rules = { exist: false, haveChanged: false, needTypeArguments: false };
 
   constructor(
     private readonly session: Session,
@@ -22,38 +29,46 @@ export class MethodSelection {
   ) {
     const isLibrary = libraryTest(session.config, RUNTIME);
     this.catalog = new MethodCatalog(mono, isLibrary, (assembly) => this.preventEarlyInlining(assembly));
+    this.readRules();
     session.on("filter", () => this.applyNewRules());
-    session.on("stop", () => session.recorder.unbindAll());
   }
 
-  readonly select = (method: number): number => {
-    const selected = this.session.guard("Filtering a .NET method", () => this.isSelected(method)) ?? false;
-    const probed = this.hasProbes.get(method) ?? selected;
-    this.hasProbes.set(method, probed);
-    if (!probed) return this.bind(method, EXCLUDED);
-    this.mono.preventInlining(method);
-    return this.bind(method, selected ? UNNAMED : MUTED);
-  };
+  hasProbes(method: number): boolean {
+    let probed = this.answers.get(method);
+    if (probed === undefined) {
+      const { session } = this;
+      const isPlain = this.layoutFits && !this.rules.exist;
+      probed = isPlain ? !session.stopped : session.ownWork(() => this.isSelected(method));
+      this.answers.set(method, probed);
+      if (probed && this.preventsInlining) this.mono.preventInlining(method);
+    }
+    return probed;
+  }
 
-  readonly identify = (method: number): number => {
-    const binding = this.session.guard("Naming a .NET method", () => {
+  /** For a method of the profiler's own, to which no rule applies. */
+  fix(method: number, probed: boolean): void {
+    this.ownMethods.add(method);
+    this.answers.set(method, probed);
+  }
+
+  /** Nothing for a method whose calls are not counted. */
+  identify(method: number): Identity | undefined {
+    const { session } = this;
+    if (session.stopped || (this.rules.haveChanged && !this.isSelected(method))) return undefined;
+    return session.guard("Naming a .NET method", () => {
       const found = this.catalog.define(method);
-      return found && (this.session.functions.define(found.definition) << ROLE_BITS) | found.role;
+      return found && { role: found.role, functionId: session.functions.define(found.definition) };
     });
-    return this.bind(method, binding ?? MUTED);
-  };
-
-  private bind(method: number, binding: number): number {
-    this.session.recorder.bind(method ^ this.keySalt, binding);
-    return binding;
   }
 
   private isSelected(method: number): boolean {
-    const { filter, stopped } = this.session;
-    if (stopped || !this.checkLayout(method)) return false;
-    const needsTypeArguments = filter.rules.some(({ text }) => text.includes("<"));
-    const subject = this.catalog.subject(method, needsTypeArguments);
-    return subject !== undefined && filter.selects(subject);
+    const { session } = this;
+    const selected = session.guard("Filtering a .NET method", () => {
+      if (session.stopped || !this.checkLayout(method)) return false;
+      const subject = this.catalog.subject(method, this.rules.needTypeArguments);
+      return subject !== undefined && session.filter.selects(subject);
+    });
+    return selected ?? false;
   }
 
   private checkLayout(method: number): boolean {
@@ -74,11 +89,11 @@ export class MethodSelection {
    * before it has ever run, the method is inlined with it unasked. So the app's methods are marked ahead.
    */
   private preventEarlyInlining(assembly: Assembly): void {
-    const { filter } = this.session;
-    if (!this.layoutFits || !filter.rules.length || this.catalog.isLibrary({ module: assembly.name })) return;
+    const isNeeded = this.preventsInlining && this.layoutFits && this.rules.exist;
+    if (!isNeeded || this.catalog.isLibrary({ module: assembly.name })) return;
     for (let row = 1; row <= assembly.methodCount; row++) {
       const described = describeMethod(assembly, row);
-      if (described && filter.selects(subjectOf(described, assembly.name))) {
+      if (described && this.session.filter.selects(subjectOf(described, assembly.name))) {
         this.mono.setNoInlining(
           assembly.metadata.address(Table.MethodDef, row, MethodDef.implementationFlags),
         );
@@ -86,10 +101,21 @@ export class MethodSelection {
     }
   }
 
+  private readRules(): void {
+    const { rules } = this.session.filter;
+    this.rules.exist = rules.length > 0;
+    // The rules of --mute-hot have a flag for their text, and whole names for their conditions.
+    this.rules.needTypeArguments = rules.some(
+      ({ text, conditions }) =>
+        text.includes("<") || (text.startsWith("--") && conditions.name?.includes("<")),
+    );
+  }
+
   private applyNewRules(): void {
-    this.session.recorder.unbindAll();
-    for (const [method, probed] of this.hasProbes) {
-      if (probed || !this.isSelected(method)) continue;
+    this.readRules();
+    this.rules.haveChanged = true;
+    for (const [method, probed] of this.answers) {
+      if (probed || this.ownMethods.has(method) || !this.isSelected(method)) continue;
       this.session.warn("dotnet-reload");
       return;
     }

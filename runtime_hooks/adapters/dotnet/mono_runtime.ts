@@ -1,4 +1,6 @@
 // Reads Mono's own structures. They are private, so `MethodCatalog` checks them against the metadata.
+import { METHOD_BITS, WRAPPER_MASK } from "../../assembly/dotnet/layout";
+import { TOKEN_ROW } from "./metadata/schema";
 import { METADATA_SIGNATURE, readText, readUnsigned } from "./metadata/tables";
 
 const Method = { flags: 0, implementationFlags: 2, token: 4, class: 8, name: 16 } as const;
@@ -8,7 +10,6 @@ const Text = { length: 8, characters: 12 } as const;
 const EXCEPTION_MESSAGE = 12;
 // An image points to its metadata from somewhere among its first fields.
 const IMAGE_FIELDS = 64;
-const TOKEN_ROW = 0xffffff;
 const NO_INLINING = 8;
 const MAX_TEXT_LENGTH = 1000;
 const utf16 = new TextDecoder("utf-16le");
@@ -35,13 +36,30 @@ export class MonoRuntime {
   }
 
   setWord(address: number, value: number): void {
-    new DataView(this.memory.buffer).setUint32(address, value, true);
+    const bytes = this.bytes();
+    for (let at = 0; at < 4; at++) bytes[address + at] = value >>> (8 * at);
   }
 
+  /** Zeroed. */
   allocate(size: number): number {
     const address = this.exports.malloc(size) >>> 0;
     if (!address) throw new Error("the runtime is out of memory");
+    this.bytes().fill(0, address, address + size);
     return address;
+  }
+
+  copyIn(bytes: ArrayLike<number>): number {
+    const address = this.allocate(bytes.length);
+    this.bytes().set(bytes, address);
+    return address;
+  }
+
+  copyText(text: string): number {
+    return this.copyIn(new TextEncoder().encode(`${text}\0`));
+  }
+
+  free(address: number): void {
+    this.exports.free(address);
   }
 
   cString(address: number): string {
@@ -58,6 +76,11 @@ export class MonoRuntime {
 
   methodRow(method: number): number {
     return this.word(method + Method.token) & TOKEN_ROW;
+  }
+
+  /** Whether the runtime generated it. */
+  isWrapper(method: number): boolean {
+    return (this.word(method + METHOD_BITS) & WRAPPER_MASK) !== 0;
   }
 
   methodFlags(method: number): { flags: number; implementationFlags: number } {
@@ -81,7 +104,7 @@ export class MonoRuntime {
   fullName(method: number): string {
     const text = this.exports.mono_wasm_method_get_full_name(method) >>> 0;
     const name = this.cString(text);
-    this.exports.free(text);
+    this.free(text);
     return name;
   }
 

@@ -6,7 +6,7 @@ import { Assembly } from "../../../runtime_hooks/adapters/dotnet/metadata/assemb
 import { sourceLineOf } from "../../../runtime_hooks/adapters/dotnet/metadata/source_lines";
 import { Metadata } from "../../../runtime_hooks/adapters/dotnet/metadata/tables";
 import { csharpType, typeArgumentsIn } from "../../../runtime_hooks/adapters/dotnet/mono_names";
-import { RESUME, START, STEP } from "../../../runtime_hooks/assembly/dotnet/bindings";
+import { RESUME, START, STEP } from "../../../runtime_hooks/assembly/dotnet/layout";
 
 const ROOT = join(import.meta.dirname, "../../..");
 

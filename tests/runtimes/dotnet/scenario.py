@@ -20,6 +20,29 @@ Tiny.Run 1
 Tiny.Run > Tiny.Add 1000000
 Tiny.Run > Tiny.Rare 1000
 Tiny.Run > Tiny.Late 1000
+Inlined.Run 1
+Inlined.Run > Inlined.Outer 6000
+Inlined.Run > Inlined.Outer > Inlined.Inner 6000
+Inlined.Run > Inlined.Outer > Inlined.Inner > Inlined.Apart 2000
+Inlined.Run > Inlined.Outer > Inlined.Inner > Inlined.Pick 2000
+Inlined.Run > Inlined.Outer > Inlined.Inner > Inlined.Pick > Inlined.Apart 500
+Inlined.Run > Inlined.Outer > Inlined.Pick 6000
+Inlined.Run > Inlined.Outer > Inlined.Pick > Inlined.Apart 1500
+Inlined.Run > Inlined.Delegator 6000
+Inlined.Run > Inlined.Delegator > Inlined.Run.<lambda 1> 6000
+Inlined.Run > Inlined.Check 6000
+Inlined.Run > Inlined.After 6
+Inlined.Run > Inlined.Descend 6000
+Inlined.Run > Inlined.Descend > Inlined.Step 12000
+Inlined.Run > Inlined.Descend > Inlined.Descend 6000
+Inlined.Run > Inlined.Descend > Inlined.Descend > Inlined.Step 6000
+Inlined.Run > Inlined.Descend > Inlined.Descend > Inlined.Descend 6000
+Inlined.Run > Inlined.Descend > Inlined.Descend > Inlined.Descend > Inlined.Step 6000
+Inlined.Run > Inlined.Loop 6000
+Inlined.Run > Inlined.Loop > Inlined.Step 18000
+Inlined.Run > Inlined.Same<int> 6000
+Inlined.Run > Inlined.Same<long> 3000
+Inlined.Run > Inlined.Shared 3000
 Lambdas.Run 1
 Lambdas.Run > Lambdas.Run.<lambda 1> 5
 Lambdas.Run > Lambdas.Run.<lambda 2> 4

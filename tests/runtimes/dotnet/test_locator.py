@@ -5,9 +5,9 @@ from flask import Flask
 from collector.runtimes.dotnet.locator import (
     HANDLER_MESSAGE,
     EventSlot,
-    UnrecognisedRuntimeError,
     locate_profiler,
 )
+from collector.runtimes.dotnet.search import UnrecognisedRuntimeError
 from collector.server.page import dotnet_routes
 from collector.wasm.parser import parse_module
 from tests.support.dotnet import runtime_module

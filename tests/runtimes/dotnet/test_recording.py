@@ -24,6 +24,19 @@ def test_counts_and_nesting_are_exact(filtered):
     assert_exact(filtered)
 
 
+def test_hot_methods_stay_inlined(filtered):
+    inlined = counts(filtered.report, "inlined")
+    for name in ("Tiny.Add", "Inlined.Outer", "Inlined.Pick", "Inlined.Check", "Inlined.Same<long>"):
+        assert inlined[f"Demo.{name}"] > filtered.tallies[f"Demo.{name}"] / 2
+    assert not {"Demo.Inlined.Loop", "Demo.Inlined.Apart", "Demo.Inlined.Shared"} & set(inlined)
+
+
+def test_the_cost_of_both_kinds_of_probe_is_measured(filtered):
+    (thread,) = filtered.profile.threads
+    assert set(thread.costs.kinds) == {"dotnet", "inlined"}
+    assert thread.costs.kinds["dotnet"].caller_ns + thread.costs.kinds["dotnet"].callee_ns > 0
+
+
 def test_only_the_included_methods_are_recorded(filtered):
     methods = [each for each in filtered.report.functions if each["runtime"] == "dotnet"]
     assert {each["name"] for each in methods} == set(filtered.tallies)
@@ -85,6 +98,45 @@ def test_a_debug_build_under_plain_dotnet_js_has_source_lines(chromium, tmp_path
     assert_exact(run)
     (fib,) = (each for each in run.report.functions if each["name"] == "Demo.Recursion.Fib")
     assert (fib["file"], fib["line"]) == ("/src/Calls.cs", 11)
+
+
+def test_inlined_calls_are_counted_only_between_start_and_stop(chromium, tmp_path):
+    app = assemble_test_app(tmp_path / "app", VERSIONS[-1])
+    with session(chromium, app, "--include", "Demo", "--paused", page_name="plain.html") as run:
+        run.page.wait_for_function("globalThis.demo?.ready")
+        run.page.evaluate("""() => {
+            demo.interrupt = (pause) => pause === 1 ? wasmscope.start() : pause === 4 && wasmscope.stop();
+            demo.host.Interrupted(7, 5000);
+        }""")
+    assert counts(run.report) == counts(run.report, "inlined") == {"Demo.Inlined.Step": 3 * 5000}
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("version", [VERSIONS[0], VERSIONS[-1]])
+def test_a_runtime_that_gets_no_hooks_is_still_exact(chromium, tmp_path, version):
+    def withhold_hooks(route):
+        reply = route.fetch()
+        hooks = {"edits": [], "raisers": None, "inliner_unrecognised": "it was withheld"}
+        route.fulfill(response=reply, json={**reply.json(), "hooks": hooks})
+
+    context = chromium.new_context()
+    context.route("**/dotnet/layout", withhold_hooks)
+    run = run_test_app(context, assemble_test_app(tmp_path / "app", version), "--include", "Demo")
+    context.close()
+    assert "it was withheld" in run.warnings.pop()
+    assert_exact(run)
+    assert "inlined" not in run.profile.tree.counts
+
+
+@pytest.mark.integration
+def test_mute_hot_leaves_generic_methods_unprobed_too(chromium, tmp_path):
+    options = ("--include", "Demo.Inlined")
+    first = run_test_app(chromium, assemble_test_app(tmp_path / "first", VERSIONS[-1]), *options)
+    app = assemble_test_app(tmp_path / "second", VERSIONS[-1])
+    second = run_test_app(chromium, app, *options, "--mute-hot", first.report.path)
+    muted = {each["name"] for each in second.profile.info.options["muted"]}
+    assert "Demo.Inlined.Same<int>" in muted
+    assert set(counts(second.report)) == set(counts(first.report)) - muted
 
 
 def test_callspecs_and_patterns_combine(chromium, tmp_path):

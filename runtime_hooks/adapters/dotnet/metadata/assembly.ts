@@ -4,9 +4,11 @@ import {
   Assembly as AssemblyColumn,
   CustomAttribute,
   GenericParam,
+  MemberRef,
   MethodDef,
   NestedClass,
   Table,
+  TOKEN_ROW,
   TypeDef,
 } from "./schema";
 import type { Metadata } from "./tables";
@@ -57,6 +59,13 @@ export class Assembly {
 
   methodName(method: number): string {
     return this.metadata.text(Table.MethodDef, method, MethodDef.name);
+  }
+
+  /** Empty for a generic method's instantiation. */
+  calleeName(token: number): string {
+    const [table, row] = [token >>> 24, token & TOKEN_ROW];
+    if (table === Table.MethodDef) return this.methodName(row);
+    return table === Table.MemberRef ? this.metadata.text(table, row, MemberRef.name) : "";
   }
 
   /** True of accessors, operators and constructors. */

@@ -4,6 +4,7 @@ export const Table = {
   TypeRef: 0x01,
   TypeDef: 0x02,
   MethodDef: 0x06,
+  MemberRef: 0x0a,
   CustomAttribute: 0x0c,
   Assembly: 0x20,
   NestedClass: 0x29,
@@ -12,9 +13,13 @@ export const Table = {
   MethodDebugInformation: 0x31,
 } as const;
 
+/** The top byte of a token is its table. */
+export const TOKEN_ROW = 0xffffff;
+
 export const TypeRef = { scope: 0, name: 1 } as const;
 export const TypeDef = { name: 1, namespace: 2, firstMethod: 5 } as const;
 export const MethodDef = { implementationFlags: 1, flags: 2, name: 3, signature: 4 } as const;
+export const MemberRef = { name: 1 } as const;
 export const CustomAttribute = { parent: 0, value: 2 } as const;
 export const Assembly = { name: 7 } as const;
 export const NestedClass = { nested: 0, enclosing: 1 } as const;

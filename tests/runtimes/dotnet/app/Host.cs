@@ -19,7 +19,7 @@ public static partial class Host
     [JSExport]
     public static async Task RunCases()
     {
-        Recursion.Run(); Tiny.Run(); Generics.Run(); Overloads.Run(); Properties.Run(); Lambdas.Run();
+        Recursion.Run(); Tiny.Run(); Inlined.Run(); Generics.Run(); Overloads.Run(); Properties.Run(); Lambdas.Run();
         Iterators.Run(); Exceptions.Run(); Garbage.Run(); Interop.Run();
         await Async.Run();
     }
@@ -41,6 +41,12 @@ public static partial class Host
 
     [JSExport]
     public static void Fail() => Interop.Fail();
+
+    [JSExport]
+    public static void Interrupted(int pauses, int rounds) => Inlined.Interrupted(pauses, rounds);
+
+    [JSImport("globalThis.demo.interrupt")]
+    public static partial void Interrupt(int pause);
 
     [JSImport("globalThis.demo.there")]
     public static partial void There();

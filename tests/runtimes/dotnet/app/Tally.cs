@@ -23,5 +23,13 @@ public static class Outside
         try { action(); } catch (System.InvalidOperationException) { }
     }
 
+    public static void Refuse() => throw new System.InvalidOperationException("refused");
+
+    [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+    public static void Often()
+    {
+        for (var i = 0; i < 3000; i++) Demo.Inlined.Shared();
+    }
+
     public static int Pass(int value) => Demo.Tiny.Late(value);
 }

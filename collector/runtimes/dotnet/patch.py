@@ -1,0 +1,107 @@
+"""Lets the shim stand in for some of a module's functions. No index changes, so symbols still fit.
+
+A hooked function is exported, with a global that starts at 0. While that is above 0, it is the table index
+of the function to call instead. The stand-in negates it to let one call through:
+
+    if (hook > 0) return table[hook](arguments);
+    hook = -hook;
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from collector.runtimes.dotnet.search import UnrecognisedRuntimeError
+from collector.wasm import encoding
+from collector.wasm.instructions import read_locals
+from collector.wasm.module import Kind, Section, SectionId, WasmModule
+from collector.wasm.reader import Reader
+
+FUNCTION_PREFIX = "wasmscope:hooked:"
+GLOBAL_PREFIX = "wasmscope:hook:"
+_LOCAL_GET, _GLOBAL_GET, _GLOBAL_SET = b"\x20", b"\x23", b"\x24"
+_ZERO, _ABOVE, _SUBTRACT = b"\x41\x00", b"\x4a", b"\x6b"
+_IF, _RETURN, _END, _CALL_INDIRECT = b"\x04\x40", b"\x0f", b"\x0b", b"\x11"
+_FIRST_TABLE = b"\x00"
+_MUTABLE_I32 = b"\x7f\x01"
+
+
+class Edit(NamedTuple):
+    """The module's bytes from `start` to `end` give way to `new`."""
+
+    start: int
+    end: int
+    new: bytes
+
+
+def hook_edits(module: WasmModule, functions: Mapping[str, int]) -> list[Edit]:
+    """In the order of the module's bytes."""
+    if not functions:
+        return []
+    first_global = len(module.imported(Kind.GLOBAL)) + len(module.globals)
+    exports: list[bytes] = []
+    bodies: list[Edit] = []
+    for hook, (name, function) in enumerate(functions.items(), first_global):
+        exports.append(_export(FUNCTION_PREFIX + name, Kind.FUNCTION, function))
+        exports.append(_export(GLOBAL_PREFIX + name, Kind.GLOBAL, hook))
+        bodies += _prefixed(module, function, _detour(module, function, hook))
+    return sorted(
+        [
+            *_appended(module, SectionId.GLOBAL, [_MUTABLE_I32 + _ZERO + _END] * len(functions)),
+            *_appended(module, SectionId.EXPORT, exports),
+            *_resized(module, SectionId.CODE, bodies),
+        ]
+    )
+
+
+def _export(name: str, kind: Kind, index: int) -> bytes:
+    return encoding.name(name) + bytes((kind,)) + encoding.unsigned(index)
+
+
+def _detour(module: WasmModule, function: int, hook: int) -> bytes:
+    get, put = (opcode + encoding.unsigned(hook) for opcode in (_GLOBAL_GET, _GLOBAL_SET))
+    arguments = (_LOCAL_GET + encoding.unsigned(at) for at in range(len(module.signature(function).params)))
+    call = _CALL_INDIRECT + encoding.unsigned(module.function_types[function]) + _FIRST_TABLE
+    return b"".join(
+        [get, _ZERO, _ABOVE, _IF, *arguments, get, call, _RETURN, _END, _ZERO, get, _SUBTRACT, put]
+    )
+
+
+def _prefixed(module: WasmModule, function: int, code: bytes) -> Iterator[Edit]:
+    body = module.body(function)
+    # Its size lies between it and the body before it, or the count of bodies.
+    if function > len(module.imported_functions):
+        size_at = module.body(function - 1).end
+    else:
+        size_at = _after_count(module, SectionId.CODE)[1].position
+    yield Edit(size_at, body.start, encoding.unsigned(body.end - body.start + len(code)))
+    reader = module.reader(body)
+    read_locals(reader)
+    yield Edit(reader.position, reader.position, code)
+
+
+def _appended(module: WasmModule, section_id: SectionId, items: Sequence[bytes]) -> list[Edit]:
+    section = _section(module, section_id)
+    count, reader = _after_count(module, section_id)
+    recount = Edit(section.start, reader.position, encoding.unsigned(count + len(items)))
+    return _resized(module, section_id, [recount, Edit(section.end, section.end, b"".join(items))])
+
+
+def _resized(module: WasmModule, section_id: SectionId, edits: Sequence[Edit]) -> list[Edit]:
+    """`edits`, which lie in this section, and the one that gives it its new size."""
+    section = _section(module, section_id)
+    size = section.end - section.start + sum(len(new) - (end - start) for start, end, new in edits)
+    return [Edit(section.header + 1, section.start, encoding.unsigned(size)), *edits]
+
+
+def _after_count(module: WasmModule, section_id: SectionId) -> tuple[int, Reader]:
+    reader = module.reader(_section(module, section_id))
+    return reader.unsigned(), reader
+
+
+def _section(module: WasmModule, section_id: SectionId) -> Section:
+    section = module.section(section_id)
+    if section is None:
+        raise UnrecognisedRuntimeError(f"it has no {section_id.name.lower()} section")
+    return section

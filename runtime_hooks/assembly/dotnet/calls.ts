@@ -1,0 +1,183 @@
+// The running calls of methods that have probes.
+import {
+  CALL,
+  CALL_FRAME,
+  CALL_RECORD,
+  CALL_SITE,
+  CALL_SIZE,
+  MUTED,
+  RECORD_FUNCTION,
+  RECORD_METHOD,
+  RECORD_ROLE,
+  RECORD_RUNNING,
+  RECORD_SITES,
+  START,
+  STEP,
+} from "./layout";
+import { callingSite, enlarge, unwound } from "./mono";
+import { enter, leave, resume } from "./recorder";
+import { framedFunctionOf, recordOf, roleOf } from "./records";
+import { beginSettlement, close, framesOf, isSettled, open, settle } from "./sites";
+
+const FIRST_SIZE = 256 * CALL_SIZE;
+
+// The list. Its first entry stands for no call, and `top` is the address of its last.
+let bottom: i32 = 0;
+let top: i32 = 0;
+let size: i32 = 0;
+// A call that would lie at or past this address first calls `attend`.
+let limit: i32 = 0;
+// The async functions that are about to take their first step, the latest in the low half. A static
+// constructor can start another between a stub and its first step.
+let starting: u64 = 0;
+
+export function initialize(noRecord: i32): void {
+  size = FIRST_SIZE;
+  top = bottom = enlarge(0, 0, size);
+  limit = bottom + size;
+  store<i32>(bottom, noRecord, CALL_RECORD);
+}
+
+export function begin(method: i32, frame: i32): void {
+  const record = inline.always(recordOf(method));
+  const running = load<i32>(record, RECORD_RUNNING);
+  if (running && load<i32>(record, RECORD_SITES)) settleRecursion(record);
+  if (u32(top + CALL_SIZE) >= u32(limit)) attend();
+  const site = load<i32>(callingSite);
+  const call = top + CALL_SIZE;
+  top = call;
+  store<i32>(call, record, CALL_RECORD);
+  store<i32>(call, site, CALL_SITE);
+  store<i32>(call, frame, CALL_FRAME);
+  store<i32>(record, running + 1, RECORD_RUNNING);
+  if (site) openSite(site);
+  if (load<i32>(record, RECORD_ROLE) === CALL) enter(load<i32>(record, RECORD_FUNCTION));
+  else enterByRole(record);
+}
+
+function openSite(site: i32): void {
+  store<i32>(callingSite, 0);
+  open(site);
+}
+
+function enterByRole(record: i32): void {
+  const role = roleOf(record);
+  const functionId = load<i32>(record, RECORD_FUNCTION);
+  if (role === MUTED) return;
+  if (role === CALL) {
+    enter(functionId);
+  } else if (role === START) {
+    starting = (starting << 32) | u64(functionId);
+  } else if (role === STEP && i32(starting) === functionId) {
+    starting >>= 32;
+    enter(functionId);
+  } else {
+    resume(functionId);
+  }
+}
+
+export function end(method: i32): void {
+  const call = top;
+  const record = load<i32>(call, CALL_RECORD);
+  const isPlain = !(
+    load<i32>(record, RECORD_ROLE) |
+    load<i32>(record, RECORD_SITES) |
+    load<i32>(call, CALL_SITE)
+  );
+  if (isPlain && load<i32>(record, RECORD_METHOD) === method) {
+    top = call - CALL_SIZE;
+    store<i32>(record, load<i32>(record, RECORD_RUNNING) - 1, RECORD_RUNNING);
+    leave(load<i32>(record, RECORD_FUNCTION));
+  } else {
+    endSlowly(method, false);
+  }
+}
+
+export function endSlowly(method: i32, isUnwound: bool): void {
+  let call = top;
+  while (call !== bottom && load<i32>(load<i32>(call, CALL_RECORD), RECORD_METHOD) !== method)
+    call -= CALL_SIZE;
+  if (call === bottom) {
+    // The recorder counts this as a repair, as it does the frames that are dropped below.
+    const functionId = framedFunctionOf(recordOf(method));
+    if (functionId) leave(functionId);
+    return;
+  }
+  while (top !== call) drop();
+  inline.always(pop(isUnwound));
+}
+
+/** Ends the calls in interpreter frames that are deeper than `frame`, which have lower addresses. */
+export function unwindBelow(frame: u32): void {
+  while (top !== bottom && load<u32>(top, CALL_FRAME) < frame) pop(true);
+}
+
+function pop(isUnwound: bool): void {
+  const site = load<i32>(top, CALL_SITE);
+  const functionId = inline.always(framedFunctionOf(load<i32>(top, CALL_RECORD)));
+  inline.always(drop());
+  if (functionId && isUnwound) unwound(functionId);
+  else if (functionId) leave(functionId);
+  if (!site) return;
+  close(site);
+  // What it called may have no probes, and call more. An exception, though, always leaves inlined code.
+  if (!isUnwound) store<i32>(callingSite, site);
+}
+
+function drop(): void {
+  const record = load<i32>(top, CALL_RECORD);
+  if (load<i32>(record, RECORD_SITES)) {
+    beginSettlement();
+    settle(record, 0);
+  }
+  store<i32>(record, load<i32>(record, RECORD_RUNNING) - 1, RECORD_RUNNING);
+  top -= CALL_SIZE;
+}
+
+/** From the event loop, where any call that is left was abandoned. */
+export function dropAll(): void {
+  while (top !== bottom) drop();
+  store<i32>(callingSite, 0);
+}
+
+function settleRecursion(record: i32): void {
+  beginSettlement();
+  settleRunning(record);
+}
+
+function settleRunning(record: i32): void {
+  const functionId = framedFunctionOf(record);
+  let skipped = 0;
+  for (let call = top; load<i32>(call, CALL_RECORD) !== record; call -= CALL_SIZE) {
+    skipped += i32(framedFunctionOf(load<i32>(call, CALL_RECORD)) === functionId);
+    skipped += framesOf(load<i32>(call, CALL_SITE), functionId);
+  }
+  settle(record, skipped);
+}
+
+/** Brings the tree up to date with what the running calls have counted. */
+export function settleAll(): void {
+  beginSettlement();
+  for (let call = top; call !== bottom; call -= CALL_SIZE) {
+    const record = load<i32>(call, CALL_RECORD);
+    if (load<i32>(record, RECORD_SITES) && !isSettled(record) && framedFunctionOf(record))
+      settleRunning(record);
+  }
+}
+
+/** For a caller that may not change the tree now. */
+export function settleAtNextCall(): void {
+  limit = 0;
+}
+
+function attend(): void {
+  const isAsked = !limit;
+  const used = top + CALL_SIZE - bottom;
+  if (used === size) {
+    size *= 2;
+    bottom = enlarge(bottom, used, size);
+    top = bottom + used - CALL_SIZE;
+  }
+  limit = bottom + size;
+  if (isAsked) settleAll();
+}
