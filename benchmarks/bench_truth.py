@@ -6,17 +6,11 @@
 from __future__ import annotations
 
 import argparse
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-
-from playwright.sync_api import Browser
 
 from benchmarks.checks import check
 from benchmarks.figures import Figure
-from benchmarks.harness import chromium, hosted
-from benchmarks.truth.sites import SETS, SITES, Site
+from benchmarks.truth.sites import SETS, SITES, Site, served
 from benchmarks.truth.turns import Outcome, largest_error, one_pass, shares, shown, two_passes
 
 ROUNDS = 21
@@ -25,19 +19,9 @@ QUICK_ROUNDS = 11
 
 def run() -> Iterator[Figure]:
     for site in SITES.values():
-        with _served(site, "judge") as (browser, url):
+        with served(site, "judge") as (browser, url):
             yield from _figures(site, one_pass(browser, url, ROUNDS, peers=True))
             yield _two_pass_figure(site, two_passes(browser, url, ROUNDS))
-
-
-@contextmanager
-def _served(site: Site, name: str) -> Iterator[tuple[Browser, str]]:
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        hosted(site.mounts(Path(scratch))) as url,
-        chromium() as browser,
-    ):
-        yield browser, f"{url}/index.html?set={name}"
 
 
 def _two_pass_figure(site: Site, outcome: Outcome) -> Figure:
@@ -92,7 +76,7 @@ def main() -> None:
     if arguments.passes == 2 and (options or arguments.peers):
         parser.error("--passes 2 goes only with --rounds")
     site = SITES[arguments.runtime]
-    with _served(site, arguments.set) as (browser, url):
+    with served(site, arguments.set) as (browser, url):
         if arguments.passes == 2:
             outcome = two_passes(browser, url, arguments.rounds)
             figures = [_two_pass_figure(site, outcome)]

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import subprocess
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from playwright.sync_api import Browser
 
@@ -23,14 +21,24 @@ from benchmarks.harness import (
     collector_serve,
     hosted,
     medians,
+    npm_package,
     open_page,
     peak_resident_bytes,
     sampled,
     timed,
 )
+from benchmarks.truth.sites import SITES, served
 
 READY = "'querySeconds' in window"
 QUERY = "querySeconds()"
+# Automerge's phase of the truth benchmark: it fills a list, saves it and loads it again.
+EDIT = """import("./develop.js").then(({ runRust }) => {
+  const began = performance.now();
+  window.items = runRust();
+  return (performance.now() - began) / 1000;
+})"""
+ITEMS = 1500
+INSERT = "automerge_insert"
 ROUNDS = 21
 LOADS = 5
 # sql.js calls each of these once for each database, statement or value that the query returns.
@@ -46,10 +54,12 @@ def run() -> Iterator[Figure]:
         "": ROOT / "benchmarks/wasm_app",
         "sql/": ROOT / "node_modules/sql.js/dist",
         "pyodide/": ROOT / "node_modules/pyodide",
-        "duckdb/": _download_duckdb(),
+        "duckdb/": npm_package("@duckdb/duckdb-wasm", "1.32.0") / "dist",
     }
     with chromium() as browser, hosted(mounts) as url:
         yield from _running(browser, url)
+    yield from _running_rust()
+    with chromium() as browser, hosted(mounts) as url:
         cold, cached, _ = _loading(browser, url, "pyodide/pyodide.asm.wasm")
         yield Figure("Extra load time, Pyodide's core", cold, "s", at_most=1)
         yield Figure("Extra load time, Pyodide's core, cached", cached, "s", at_most=0.3)
@@ -84,10 +94,33 @@ def _running(browser: Browser, url: str) -> Iterator[Figure]:
         context.close()
     yield Figure("sql.js, unprofiled", typical["bare"] * 1000, "ms")
     yield Figure("sql.js, Chromium's sampler", typical["sampler"] / typical["bare"], "x")
-    yield Figure("sql.js, every function probed", typical["probed"] / typical["bare"], "x", at_most=3)
+    yield Figure("sql.js, every function probed", typical["probed"] / typical["bare"], "x", at_most=1.5)
     yield Figure("sql.js, --mute-hot from other work", typical["muted"] / typical["bare"], "x", at_most=1.3)
     yield Figure("Share of the calls that it muted", 100 * (1 - all_calls(rest) / all_calls(whole)), "%")
     yield Figure("Added per call", (typical["probed"] - typical["bare"]) / calls * 1e9, "ns")
+
+
+def _running_rust() -> Iterator[Figure]:
+    with served(SITES["wasm"], "develop") as (browser, url), collector_serve() as collector:
+        bare, sampler, probed = (
+            open_page(browser, url, "window.truth", each) for each in (None, None, collector)
+        )
+        typical = medians(
+            ROUNDS,
+            {
+                "bare": partial(timed, bare, EDIT),
+                "sampler": partial(sampled, sampler, EDIT),
+                "probed": partial(timed, probed, EDIT),
+            },
+        )
+        check_equal("Items in the list that was loaded", probed.evaluate("items"), ITEMS)
+        (report,) = collector.finish(probed)
+    check_equal(f"Calls of {INSERT}", calls_of(report, INSERT), (WARM_UP + ROUNDS) * ITEMS)
+    added_ns = (typical["probed"] - typical["bare"]) / (all_calls(report) / (WARM_UP + ROUNDS)) * 1e9
+    yield Figure("Automerge, unprofiled", typical["bare"] * 1000, "ms")
+    yield Figure("Automerge, Chromium's sampler", typical["sampler"] / typical["bare"], "x")
+    yield Figure("Automerge, every function probed", typical["probed"] / typical["bare"], "x", at_most=1.6)
+    yield Figure("Automerge, added per call", added_ns, "ns")
 
 
 def _check_counts(whole: Report, rest: Report) -> None:
@@ -101,15 +134,18 @@ def _check_counts(whole: Report, rest: Report) -> None:
 
 
 def _loading(browser: Browser, url: str, module: str) -> tuple[float, float, int]:
-    """Extra seconds with a new collector, and with one that has seen the module; and its peak memory."""
+    """Extra seconds to compile and instantiate it, with a new collector and with one that has seen it.
+
+    The third figure is the collector's peak memory.
+    """
     bare: list[float] = []
     cold: list[float] = []
     cached: list[float] = []
     peaks = []
 
     def load(collector: RunningCollector | None, readings: list[float]) -> None:
-        page = open_page(browser, f"{url}/load.html", "'compileSeconds' in window", collector)
-        readings.append(timed(page, f"compileSeconds('{module}')"))
+        page = open_page(browser, f"{url}/load.html", "'loadSeconds' in window", collector)
+        readings.append(timed(page, f"loadSeconds('{module}')"))
         check_equal(f"Whether {module} was probed", page.evaluate(IS_PROBED), collector is not None)
         check_equal(f"Whether {module} was new to a collector", page.evaluate(WAS_SENT), readings is cold)
         page.context.close()
@@ -120,19 +156,3 @@ def _loading(browser: Browser, url: str, module: str) -> tuple[float, float, int
             peaks.append(peak_resident_bytes([collector.process], partial(load, collector, cold)))
             load(collector, cached)
     return min(cold) - min(bare), min(cached) - min(bare), max(peaks)
-
-
-def _download_duckdb() -> Path:
-    folder = ROOT / ".cache/bench-duckdb"
-    folder.mkdir(parents=True, exist_ok=True)
-    install = [
-        "npm",
-        "install",
-        "--silent",
-        "--ignore-scripts",
-        "--prefix",
-        folder,
-        "@duckdb/duckdb-wasm@1.32.0",
-    ]
-    subprocess.run(list(map(str, install)), check=True)
-    return folder / "node_modules/@duckdb/duckdb-wasm/dist"

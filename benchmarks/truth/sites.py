@@ -8,12 +8,16 @@ phase's milliseconds.
 from __future__ import annotations
 
 import subprocess
-from collections.abc import Callable, Mapping
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import ROOT, npm_package
+from playwright.sync_api import Browser
+
+from benchmarks.harness import ROOT, chromium, hosted, npm_package
 from examples.blazor.site import VERSIONS, assemble, stock_framework
 
 HERE = Path(__file__).parent
@@ -27,6 +31,17 @@ class Site:
     most_error: float
     # Given an empty folder to build in, gives the folders to serve.
     mounts: Callable[[Path], Mapping[str, Path]]
+
+
+@contextmanager
+def served(site: Site, name: str) -> Iterator[tuple[Browser, str]]:
+    """A browser, and the address of the page with that set of phases."""
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        hosted(site.mounts(Path(scratch))) as url,
+        chromium() as browser,
+    ):
+        yield browser, f"{url}/index.html?set={name}"
 
 
 def _python(_scratch: Path) -> dict[str, Path]:
