@@ -9,9 +9,9 @@ export const MAX_DEPTH = (1 << 16) - 1;
 export const MAX_SPANS = 1 << 16;
 export const BUCKET_BITS = 19;
 export const KEY_BITS = 19;
-export const RECENT_BITS = 13;
+export const RECENT_BITS = 15;
 // Once in so many calls of a node, a probe takes the slow path, which checks on the ticker.
-export const CHECK_EVERY = 1024;
+export const CHECK_EVERY = 4096;
 
 // The function id of the node that holds what was folded.
 export const FOLDED_FUNCTION = 0;

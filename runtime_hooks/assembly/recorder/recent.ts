@@ -1,7 +1,11 @@
-// The calls of this slice, in a table small enough to stay in the processor's cache. The tree's own table
-// is not, and a probe would wait for it. A node that is found here is already listed for the next slice.
+// The calls of this slice, in a table where one cache line is all that a probe needs. The tree's own table
+// takes several. A node that is found here is already listed for the next slice.
 import {
+  DIRTY,
+  DIRTY_COUNT,
   NODE_CALLS,
+  NODE_FUNCTION,
+  NODE_PARENT,
   RECENT,
   RECENT_BITS,
   RECENT_CALLS,
@@ -44,6 +48,10 @@ export function moveCallsToNode(entry: i32): void {
 }
 
 export function emptyRecent(): void {
-  for (let entry = 0; entry < RECENT_SIZE << RECENT_BITS; entry += RECENT_SIZE) moveCallsToNode(entry);
-  memory.fill(RECENT, 0, RECENT_SIZE << RECENT_BITS);
+  for (let index = 0; index < load<i32>(DIRTY_COUNT); index++) {
+    const node = load<i32>(DIRTY + (index << 2));
+    const entry = recentEntry(load<i32>(node, NODE_PARENT), load<i32>(node, NODE_FUNCTION));
+    moveCallsToNode(entry);
+    store<i64>(entry, 0, RECENT + RECENT_PARENT);
+  }
 }
