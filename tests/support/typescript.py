@@ -13,6 +13,13 @@ console.log(JSON.stringify(module.default));
 """
 
 
+def bundled(entry):
+    """As a script for a page."""
+    source = "const { bundle } = await import(process.argv[1]); console.log(await bundle(process.argv[2]));"
+    command = ["node", "--input-type=module", "-e", source, (HOOKS / "bundler.js").as_uri(), entry]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
 def evaluate(source, folder):
     """The default export of `source`, which imports from `hooks/`."""
     entry = folder / "entry.ts"

@@ -17,9 +17,22 @@ WORKER = (
 )
 
 
+# As in a browser that lacks multiple memories. The shim's test for them is this long.
+ONE_MEMORY = """{
+  const { validate } = WebAssembly;
+  WebAssembly.validate = (bytes) => bytes.length !== 15 && validate(bytes);
+}"""
+
+
+@pytest.fixture(scope="module", params=["wasm-inline", "wasm-called"])
+def kind(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    folder = write_app(tmp_path_factory.mktemp("app"), (HERE / "scenarios.js").read_text())
+def app(tmp_path_factory, kind):
+    script = ONE_MEMORY * (kind == "wasm-called") + (HERE / "scenarios.js").read_text()
+    folder = write_app(tmp_path_factory.mktemp("app"), script)
     (folder / "worker.js").write_text(WORKER)
     for built in HERE.glob("fixtures/*.wasm"):
         shutil.copy(built, folder)
@@ -55,6 +68,15 @@ def bare(name):
 def test_the_app_sees_no_difference(chromium, app, recording):
     assert recording.results == run_unprofiled(chromium, app)
     assert recording.profile.info.repaired_events == 0
+
+
+def test_the_cost_of_the_kind_of_probe_in_use_is_measured(recording, kind):
+    page, worker = (thread.costs for thread in recording.profile.threads)
+    assert set(page.modules.values()) == {kind}
+    assert set(worker.modules.values()) == {kind.replace("inline", "portable")}
+    assert set(page.kinds) == {kind, "js"}
+    assert all(cost.caller_ns + cost.callee_ns > 0 for cost in page.kinds.values())
+    assert recording.profile.overhead.unmeasured_calls == 0
 
 
 @pytest.mark.parametrize("fixture", ["calls", "shapes", "shapes-exnref", "collatz"])

@@ -1,0 +1,61 @@
+"""A thread that waits is idle, though its calls have not returned."""
+
+import pytest
+import wasmtime
+
+from collector.store.reader import open_profile
+from tests.support.fib_app import page_html
+from tests.support.recording import record, write_app
+
+WAIT_MS = 600
+MODULE = f"""(module
+  (import "host" "wait" (func $host))
+  (memory 1 1 shared)
+  (func $hidden (drop (memory.atomic.wait64 (i32.const 0) (i64.const 0) (i64.const {WAIT_MS}_000_000))))
+  (func $in_wasm (export "a")
+    (drop (memory.atomic.wait32 (i32.const 0) (i32.const 0) (i64.const {WAIT_MS}_000_000))))
+  (func $in_excluded (export "b") (call $hidden))
+  (func $in_javascript (export "c") (call $host))
+  (func $trapping (export "d") (drop (memory.atomic.wait32 (i32.const 1) (i32.const 0) (i64.const 0))))
+  (func $busy (export "e") (call $host)))"""
+WORKER = f"""
+let wait = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, {WAIT_MS});
+const host = {{ wait: () => wait() }};
+const {{ instance }} = await WebAssembly.instantiateStreaming(fetch("app.wasm"), {{ host }});
+const {{ a, b, c, d, e }} = instance.exports;
+a(), b(), c();
+try {{ d(); }} catch {{}}
+wait = () => {{ for (const end = performance.now() + {WAIT_MS}; performance.now() < end; ); }};
+e();
+postMessage("done");
+"""
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    files = {
+        "index.html": page_html(),
+        "app.js": 'new Worker("worker.js", { type: "module" }).onmessage = () => { window.done = true; };',
+        "worker.js": WORKER,
+        "app.wasm": bytes(wasmtime.wat2wasm(MODULE)),
+    }
+    app = write_app(tmp_path_factory.mktemp("app"), files)
+    return record(app, app / "run.wprof", "--until", "window.done", "--exclude", "hidden")
+
+
+@pytest.mark.parametrize("name", ["in_wasm", "in_excluded", "in_javascript"])
+def test_a_wait_is_on_the_timeline_but_in_no_functions_time(report, name):
+    profile = open_profile(report.path)
+    (node,) = (
+        at for at, number in enumerate(profile.tree.function) if profile.functions[number].name == name
+    )
+    lengths = [
+        (each.end_us - each.start_us)[each.node == node].sum()
+        for each in profile.detail.spans(int(profile.tree.thread[node]))
+    ]
+    assert sum(lengths) >= 0.99 * WAIT_MS * 1000
+    assert report.figure(name, "raw_total_ms") < WAIT_MS / 2
+
+
+def test_time_is_charged_again_after_a_wait_that_trapped(report):
+    assert report.figure("busy", "total_ms") >= 0.99 * WAIT_MS
