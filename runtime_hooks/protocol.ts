@@ -133,8 +133,8 @@ export interface Costs {
   /** Naming, flushing, calibrating and the like. It is in no function's time. */
   ownUs: number;
   clockReadNs: number;
-  /** What a call's probes add to the own time of its caller, and to its own. */
-  kinds: { kind: string; callerNs: number; calleeNs: number }[];
+  /** What a call's probes add to its caller's own time and to its own, and the least that they leave. */
+  kinds: { kind: string; callerNs: number; calleeNs: number; leastShare: number }[];
   modules: { hash: string; kind: string }[];
 }
 

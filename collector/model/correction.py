@@ -51,9 +51,14 @@ class Correction:
             self._cost_of(functions[pair % len(functions)], pair // len(functions)) for pair in pairs.tolist()
         ]
         table = np.array(
-            [(0, 0, 1) if cost is None else (cost.caller_ns, cost.callee_ns, 0) for cost in found]
+            [
+                (0, 0, 0, 1) if cost is None else (cost.caller_ns, cost.callee_ns, cost.least_share, 0)
+                for cost in found
+            ]
         )
-        self._caller_ns, self._callee_ns, self._unmeasured = table.reshape(-1, 3)[pair_of_node].T
+        self._caller_ns, self._callee_ns, self._least_share, self._unmeasured = table.reshape(-1, 4)[
+            pair_of_node
+        ].T
         counting = [
             costs.kinds.get(_INLINED_KIND) or self._lender.get(_INLINED_KIND) for costs in self._costs
         ]
@@ -96,15 +101,18 @@ class Correction:
         entries = _probed_entries(counts)
         in_callee = entries * self._callee_ns / 1000
         in_caller = entries * self._caller_ns / 1000
-        cost = in_callee + _to_parents(tree, in_caller) + counts.get(CLOCK_READS, 0) * self._read_ns / 1000
+        in_clock = counts.get(CLOCK_READS, 0) * self._read_ns / 1000
+        cost = in_callee + _to_parents(tree, in_caller) + in_clock
         if INLINED in counts and counts[INLINED].any():
             cost = _out_of_inlined(tree, cost + counts[INLINED] * self._inlined_ns / 1000, counts)
-        own = counts[SELF_US] - cost
+        # Set aside first, so that all that follows has only to stay above zero.
+        least = self._least_share * np.maximum(counts[SELF_US] - in_clock, 0)
+        own = counts[SELF_US] - cost - least
         own = _settle_with_callers(tree, own, in_callee)
         own = _settle_with_callees(tree, own, in_caller)
         # A shortfall that chance can explain was charged to a neighbour. A larger one is the measurement's.
         own = np.maximum(own, -_SCATTER_DEVIATIONS * np.sqrt(cost * _TICK_US))
-        return _whole_numbers(_without_negatives(tree, own))
+        return _whole_numbers(least + _without_negatives(tree, own))
 
     def _share_of_whole(self, counts: Counts) -> Floats:
         """Of each node: by raw time, or by calls if the first pass saw it take none."""

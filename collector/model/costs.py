@@ -13,6 +13,8 @@ class CallCost:
 
     caller_ns: float
     callee_ns: float
+    # The least part of a function's raw time that is its own work.
+    least_share: float = 0
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ class Costs:
     def from_json(cls, stored: Mapping[str, Any]) -> Costs:
         stored = dict(stored)
         kinds = {
-            kind: CallCost(float(cost["caller_ns"]), float(cost["callee_ns"]))
+            kind: CallCost(
+                float(cost["caller_ns"]), float(cost["callee_ns"]), float(cost.get("least_share", 0))
+            )
             for kind, cost in dict(stored.get("kinds", {})).items()
         }
         own_us, clock_read_ns = int(stored.get("own_us", 0)), float(stored.get("clock_read_ns", 0))

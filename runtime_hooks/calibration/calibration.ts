@@ -96,10 +96,10 @@ export class Calibration {
     this.reportedOwnUs = ownUs;
     this.hasNews = false;
     const clockReadNs = steadyMean(this.clockReadNs);
-    const kinds = measured.map(({ rehearsal, rounds }) => ({
-      kind: rehearsal.kind,
-      ...rounds.cost(clockReadNs),
-    }));
+    const kinds = measured.map(({ rehearsal: { kind, overlaps }, rounds }) => {
+      const { bareShare, ...parts } = rounds.cost(clockReadNs);
+      return { kind, ...parts, leastShare: overlaps ? bareShare : 0 };
+    });
     this.host.send({ type: "costs", ownUs, clockReadNs, kinds, modules: this.moduleKinds });
   }
 

@@ -12,6 +12,8 @@ export interface Round {
 export interface Cost {
   callerNs: number;
   calleeNs: number;
+  /** The part of a probed call's time that is not its probes'. */
+  bareShare: number;
 }
 
 // The engine has yet to optimise the loops in these.
@@ -46,7 +48,7 @@ export class Rounds {
     const calleeShare = mean(rounds.map((round) => Math.min(1, round.calleeNs / round.probedNs || 0)));
     // Unprobed, the loop and the body that it calls cannot be told apart. Each is taken as half.
     const calleeNs = Math.min(addedNs, Math.max(0, calleeShare * probedNs - (bareNs + readingNs) / 2));
-    return { callerNs: addedNs - calleeNs, calleeNs };
+    return { callerNs: addedNs - calleeNs, calleeNs, bareShare: bareNs / (bareNs + addedNs) || 0 };
   }
 }
 

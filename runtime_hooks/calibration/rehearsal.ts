@@ -18,6 +18,11 @@ export interface Rehearsal {
   runtime: string;
   /** It may run only from the event loop. */
   onlyWhenIdle?: boolean;
+  /**
+   * The processor overlaps these probes with the function's own work, so they add less than was measured
+   * to the tiniest functions. None is then taken to have been slowed more times over than the rehearsed one.
+   */
+  overlaps?: boolean;
   /** The function has the id REHEARSED_FUNCTION, and the loop has no probes. False if it cannot run now. */
   probed(calls: number): unknown;
   bare(calls: number): unknown;

@@ -84,6 +84,12 @@ def test_a_cost_that_was_measured_too_high_is_not_taken_from_other_work():
     assert corrected.total_us[3] == pytest.approx(10**7, rel=0.01)
 
 
+def test_a_function_keeps_the_least_share_of_its_raw_time():
+    tree = tree_of([-1, -1], calls=[10**6, 10**6], self_us=[10**6, 10**7])
+    corrected, _ = correct(tree, costs=[Costs(kinds={"python": CallCost(0, 2000, least_share=0.25)})])
+    assert corrected.self_us.tolist() == [250_000, 8_000_000]
+
+
 def test_many_paths_that_are_each_shorter_than_a_tick_add_up_to_their_true_time():
     """Each takes 10 µs and 20 in probes, but is charged whole ticks of 160 µs or nothing."""
     paths = 20_000
@@ -94,9 +100,9 @@ def test_many_paths_that_are_each_shorter_than_a_tick_add_up_to_their_true_time(
 
 
 @settings(derandomize=True, deadline=None)
-@given(call_trees(), st.floats(0, 3000), st.floats(0, 3000))
-def test_no_time_is_negative_and_none_grows(tree, caller_ns, callee_ns):
-    costs = Costs(kinds={"python": CallCost(caller_ns, callee_ns)})
+@given(call_trees(), st.floats(0, 3000), st.floats(0, 3000), st.floats(0, 1))
+def test_no_time_is_negative_and_none_grows(tree, caller_ns, callee_ns, least_share):
+    costs = Costs(kinds={"python": CallCost(caller_ns, callee_ns, least_share)})
     corrected, overhead = correct(tree, [PYTHON] * FUNCTION_COUNT, [costs])
     assert (corrected.self_us >= 0).all()
     assert (corrected.self_us <= tree.self_us).all()

@@ -166,7 +166,11 @@ def read_costs(fields: Fields) -> Costs:
         own_us=fields.integer("ownUs"),
         clock_read_ns=nanoseconds(fields, "clockReadNs"),
         kinds={
-            each.text("kind", 64): CallCost(nanoseconds(each, "callerNs"), nanoseconds(each, "calleeNs"))
+            each.text("kind", 64): CallCost(
+                nanoseconds(each, "callerNs"),
+                nanoseconds(each, "calleeNs"),
+                round(each.number("leastShare", 0, 1), 3),
+            )
             for each in fields.nested_list("kinds")
         },
         modules={each.text("hash", 128): each.text("kind", 64) for each in fields.nested_list("modules")},

@@ -1,6 +1,6 @@
 // Lets the thread measure what the probes of a wasm module, and the frames of its imports, cost here.
 import { REHEARSED_FUNCTION } from "../../assembly/recorder/layout";
-import { instantiateOwn } from "../../platform";
+import { instantiateOwn, performanceNow } from "../../platform";
 import type { Session } from "../../session";
 import { withFrame } from "./imports";
 import { type AddedExports, CONNECT, type Manifest, manifestIn } from "./manifest";
@@ -10,6 +10,9 @@ interface Loops extends AddedExports {
   callFunctions(calls: number): void;
   callImport(calls: number): void;
 }
+
+// An engine optimises a function only once it has run for long, as the app's hot ones have.
+const WARM_UP = { calls: 1_200_000, callsAtOnce: 4000, mostMs: 12 };
 
 /** `inLine`: the module's instances come from its twin. */
 export function addRehearsals(session: Session, { hash, twin, rehearsal }: Manifest, inLine: boolean): void {
@@ -36,11 +39,27 @@ export function addRehearsals(session: Session, { hash, twin, rehearsal }: Manif
   };
   const add = (name: string, loop: "callFunctions" | "callImport") => {
     const run = (form: "probed" | "bare") => (calls: number) => {
-      loops ??= make();
+      loops ??= warmedUp(make());
       loops[form][loop](calls);
     };
-    calibration.add({ kind: name, runtime: "wasm", probed: run("probed"), bare: run("bare") });
+    calibration.add({
+      kind: name,
+      runtime: "wasm",
+      overlaps: name === kind,
+      probed: run("probed"),
+      bare: run("bare"),
+    });
   };
   add(kind, "callFunctions");
   add("js", "callImport");
+}
+
+function warmedUp<Forms extends Record<string, Loops>>(forms: Forms): Forms {
+  for (const loops of Object.values(forms)) {
+    const end = performanceNow() + WARM_UP.mostMs;
+    for (let calls = 0; calls < WARM_UP.calls && performanceNow() < end; calls += WARM_UP.callsAtOnce) {
+      loops.callFunctions(WARM_UP.callsAtOnce);
+    }
+  }
+  return forms;
 }

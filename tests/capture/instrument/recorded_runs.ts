@@ -99,7 +99,7 @@ globalThis.recordProgram = ({ module, asTwin }) => {
   const host = {
     arrived(path) {
       log.push(path);
-      if (log.length % 7 === 0) run.tick(log.length % 30 * 10);
+      if (log.length % 7 === 0) run.tick((log.length % 30) * 10);
       if (log.length % 11) return;
       let seen = 0;
       for (let level = 1; level <= recorder.depth(); level++) {

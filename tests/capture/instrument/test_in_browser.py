@@ -75,7 +75,8 @@ def test_the_cost_of_the_kind_of_probe_in_use_is_measured(recording, kind):
     assert set(page.modules.values()) == {kind}
     assert set(worker.modules.values()) == {kind.replace("inline", "portable")}
     assert set(page.kinds) == {kind, "js"}
-    assert all(cost.caller_ns + cost.callee_ns > 0 for cost in page.kinds.values())
+    assert page.clock_read_ns > 0
+    assert page.kinds[kind].least_share > 0 == page.kinds["js"].least_share
     assert recording.profile.overhead.unmeasured_calls == 0
 
 
