@@ -47,6 +47,12 @@ export const SENTENCES = {
     `${url}: ${error}. Check that the file is whole.`,
   "module-skipped": ({ url, error }: { url: string | undefined; error: string }) =>
     `${url ?? "A wasm module"} runs unprofiled: ${error}`,
+  "module-outgrown": ({ url }: { url: string | undefined }) =>
+    `An instance of ${url ?? "a wasm module"} runs unprofiled, because its probes take it past the 8 MB that ` +
+    "`new WebAssembly.Instance` allows on a page. Probe less of it with --include, or use `WebAssembly.instantiate`.",
+  "stack-overflow": ({ depth }: { depth: number }) =>
+    `The stack overflowed about ${depth} calls deep. Probes make each wasm frame larger, so the app may not ` +
+    "do this unprofiled. If it does not, leave the function that recurses out with --exclude.",
   "wasm-start": ({ module }: { module: string }) =>
     `${module} was compiled on another thread, so its start function ran here before the probes were ` +
     "connected and its calls are not counted. To count them, compile the module where it runs.",

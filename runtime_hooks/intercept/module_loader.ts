@@ -9,6 +9,8 @@ type Source = Pick<LoadedModule, "original" | "bytes" | "url">;
 export class ModuleLoader {
   private readonly attachments = new WeakMap<WebAssembly.Module, Attachment[]>();
   private readonly twins = new WeakMap<WebAssembly.Module, WebAssembly.Module>();
+  /** The app's own form of each module that the adapters took past SYNCHRONOUS_BYTES. */
+  private readonly outgrown = new WeakMap<WebAssembly.Module, Pick<Source, "original" | "url">>();
 
   constructor(
     private readonly session: Session,
@@ -30,6 +32,8 @@ export class ModuleLoader {
           (bytes) => bytes && nativeWasm.compile(bytes, ...options),
         );
         module = this.pair(module, await Promise.all(compiling));
+        if (hasOutgrown(source, attachment))
+          this.outgrown.set(module, { original: source.original, url: source.url });
         accept(attachment, adapter, loaded, attachments);
       } catch (error) {
         this.reportFailure(source, error);
@@ -77,8 +81,13 @@ export class ModuleLoader {
     module: WebAssembly.Module,
     imports?: WebAssembly.Imports,
   ): Promise<WebAssembly.Instance> {
-    await this.prepare(module);
-    const used = this.importsFor(module, imports);
+    let given = imports;
+    // The engine reads the imports at once, and the app may change them as soon as this call returns.
+    if (!this.attachments.has(module)) {
+      given = importsNow(module, imports);
+      await this.prepare(module);
+    }
+    const used = this.importsFor(module, given);
     return this.attach(module, await nativeWasm.instantiate(this.twinOf(module), used), used);
   }
 
@@ -89,7 +98,16 @@ export class ModuleLoader {
   ): WebAssembly.Instance {
     if (!this.attachments.has(module)) this.loadNow(posted(module), []);
     const used = this.importsFor(module, imports);
-    return this.attach(module, construct(this.twinOf(module), used), used);
+    let instance: WebAssembly.Instance;
+    try {
+      instance = construct(this.twinOf(module), used);
+    } catch (error) {
+      const before = error instanceof RangeError && this.outgrown.get(module);
+      if (!before) throw error;
+      this.session.warn("module-outgrown", { url: before.url });
+      return construct(before.original, imports);
+    }
+    return this.attach(module, instance, used);
   }
 
   /** The engine's message gives the position, but not the file. */
@@ -154,6 +172,28 @@ export class ModuleLoader {
 }
 
 const SMALLEST_NOTED_BYTES = 4096;
+/** Chromium's main thread refuses `new WebAssembly.Instance` for a larger module. */
+export const SYNCHRONOUS_BYTES = 8 << 20;
+
+function hasOutgrown(source: Source, { bytes, twinBytes }: Attachment): boolean {
+  const instantiated = twinBytes ?? bytes;
+  return (source.bytes?.length ?? 0) <= SYNCHRONOUS_BYTES && (instantiated?.length ?? 0) > SYNCHRONOUS_BYTES;
+}
+
+/** A copy of what the module needs. What is wrong is left as it is, for the engine to refuse. */
+function importsNow(
+  module: WebAssembly.Module,
+  imports?: WebAssembly.Imports,
+): WebAssembly.Imports | undefined {
+  if (!imports || Object(imports) !== imports) return imports;
+  const copy = Object.create(null);
+  for (const { module: from, name } of nativeWasm.Module.imports(module)) {
+    const namespace = imports[from];
+    if (!namespace || Object(namespace) !== namespace) copy[from] = namespace;
+    else copy[from] = Object.assign(copy[from] ?? Object.create(null), { [name]: namespace[name] });
+  }
+  return copy;
+}
 
 function posted(original: WebAssembly.Module): Source {
   return { original, bytes: undefined, url: undefined };

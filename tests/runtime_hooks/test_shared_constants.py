@@ -25,6 +25,7 @@ import * as manifest from "hooks/adapters/wasm/manifest";
 import * as sections from "hooks/adapters/wasm/sections";
 import * as layout from "hooks/assembly/recorder/layout";
 import { MAX_NAME_LENGTH } from "hooks/function_table";
+import { SYNCHRONOUS_BYTES } from "hooks/intercept/module_loader";
 import * as protocol from "hooks/protocol";
 import { createRecorder } from "hooks/recorder/recorder";
 import { hostedBootstrap } from "hooks/threads/bootstrap";
@@ -51,6 +52,7 @@ recorder.flushIdle();
 
 export default {
   ...manifest, ...sections, ...layout, ...protocol, MAX_NAME_LENGTH, MAX_DETAIL_LENGTH, slices,
+  SYNCHRONOUS_BYTES,
   ROUTES: { ...protocol.ROUTES, probed: protocol.ROUTES.probed("hash") },
   kinds: Object.keys(SENTENCES),
   warnings: [describeWarning("python-unsupported", { reason: "why" }), describeWarning("dotnet-aot")],
@@ -66,6 +68,7 @@ EQUAL = {
     "FOLDED_FUNCTION": functions._FOLDED_ID,
     "EVENT_GROUPS": list(EVENT_GROUPS),
     **{name: value for name, value in vars(recorder_layout).items() if name.isupper()},
+    "SYNCHRONOUS_BYTES": rewriter.SYNCHRONOUS_BYTES,
     "TWIN_IMPORTS": twin.TWIN_IMPORTS,
     "RECORDER_MEMORY": twin.RECORDER_MEMORY,
     "MANIFEST_SECTION": rewriter.MANIFEST_SECTION,

@@ -29,14 +29,15 @@ REWINDING_EXPORT = "wasmscope:rewinding"
 
 # Slots of the table. A test for re-entry gives 0 or 1, and so picks one of the first two.
 _ENTER, _RESUME, _LEAVE, _SET_PARKED = _SLOTS = range(4)
+_ENTER_SLOT, _LEAVE_SLOT = i32(_ENTER), i32(_LEAVE)
 _HAS_MAXIMUM = b"\x01"
 _MUTABLE = b"\x01"
 _ACTIVE_IN_TABLE = b"\x02"
 _FUNCTION_INDICES = b"\x00"
 _TABLE_FILL = b"\xfc\x11"
 _CATCH_ALL_REF_TO_LABEL_0 = encoding.vector([b"\x03\x00"])
-# Stand for a leave, among the pieces of a frame.
-_RETURNED, _THROWN = b"returned", b"thrown"
+# Places for a leave, in the code that closes a frame. No instruction there is a percent sign.
+_RETURNED, _THROWN = b"%(returned)b", b"%(thrown)b"
 # The limit that browsers set.
 _MAX_LOCALS = 50_000
 
@@ -58,7 +59,7 @@ class Probes:
         self._exceptions = exceptions
         self._go = go
         self._first_id = first_id
-        self._frames: dict[tuple[int, bool], tuple[bytes, list[bytes]]] = {}
+        self._frames: dict[tuple[int, bool], tuple[bytes, bytes]] = {}
 
         probe_type = additions.add_type([I32], [])
         table = additions.add_table(FUNCREF + _HAS_MAXIMUM + encoding.unsigned(len(_SLOTS)) * 2)
@@ -94,25 +95,29 @@ class Probes:
         is_reentry = self._is_rewinding
         if self._go and self._module.signature(function) == GO_SIGNATURE:
             is_reentry = op("local.get", 0) + i32(0) + op("i32.ne")
-        index, entry_slot = i32(function), is_reentry or i32(_ENTER)
+        index, entry_slot = i32(function), is_reentry or _ENTER_SLOT
         first_local = len(self._module.signature(function).params) + scan.locals
         if self._first_id is not None and first_local + inline_probes.LOCAL_COUNT <= _MAX_LOCALS:
-            slow_enter, slow_leave = (index + slot + self._call_slow for slot in (entry_slot, i32(_LEAVE)))
+            slow_enter, slow_leave = (
+                index + entry_slot + self._call_slow,
+                index + _LEAVE_SLOT + self._call_slow,
+            )
             function_id = self._first_id + function
             enter = inline_probes.enter(self._memory, first_local, function_id, is_reentry, slow_enter)
             leave = inline_probes.leave(self._memory, first_local, slow_leave)
             body = self._framed(function, scan, self._with_locals(function, scan) + enter, leave, slow_leave)
             if len(body) <= MAX_BODY_BYTES:
                 return body
-        enter, leave = (index + self._add_base + slot + self._call for slot in (entry_slot, i32(_LEAVE)))
+        enter, leave = (index + self._add_base + slot + self._call for slot in (entry_slot, _LEAVE_SLOT))
         declarations = self._module.data[self._module.body(function).start : scan.start]
         body = self._framed(function, scan, declarations + enter, leave, leave)
         return body if len(body) <= MAX_BODY_BYTES else None
 
-    def body_with_waits(self, function: int, scan: Scan) -> bytes:
+    def body_with_waits(self, function: int, scan: Scan) -> bytes | None:
         """For a function with no probes. While it waits, its caller is not running either."""
         body = self._module.body(function)
-        return self._code(scan, body.start, body.end)
+        code = self._code(scan, body.start, body.end)
+        return code if len(code) <= MAX_BODY_BYTES else None
 
     def _with_locals(self, function: int, scan: Scan) -> bytes:
         reader = self._module.reader(self._module.body(function))
@@ -127,33 +132,38 @@ class Probes:
         # The code is cut before each exit and before its final `end`, and a leave goes in every gap.
         cuts = [scan.start, *scan.exits, self._module.body(function).end - 1]
         runs = [self._code(scan, start, end) for start, end in pairwise(cuts)]
-        leaves = {_RETURNED: leave, _THROWN: leave_on_throw}
-        return b"".join((head, opening, leave.join(runs), *(leaves.get(piece, piece) for piece in closing)))
+        return b"".join(
+            (head, opening, leave.join(runs), closing % {b"returned": leave, b"thrown": leave_on_throw})
+        )
 
     def _code(self, scan: Scan, start: int, end: int) -> bytes:
         data = self._module.data
+        if not scan.waits:
+            return data[start:end]
         pieces: list[bytes] = []
         for wait_start, wait_end in scan.waits:
             if start <= wait_start < end:
                 park, unpark = (i32(parked) + i32(_SET_PARKED) + self._call for parked in (1, 0))
                 pieces += (data[start:wait_start], park, data[wait_start:wait_end], unpark)
                 start = wait_end
-        return b"".join((*pieces, data[start:end])) if pieces else data[start:end]
+        return b"".join((*pieces, data[start:end]))
 
-    def _frame(self, function: int, exceptions: Exceptions) -> tuple[bytes, list[bytes]]:
-        """What goes before the code, and the pieces after it.
+    def _frame(self, function: int, exceptions: Exceptions) -> tuple[bytes, bytes]:
+        """What goes before the code, and what goes after it.
 
         The block directly around the code takes the place of the function's own label, so no branch changes.
         """
         results = self._block_type(self._module.signature(function).results)
         match exceptions:
             case Exceptions.LEGACY:
-                return op("try") + results, [op("catch_all"), _THROWN, op("rethrow", 0) + END, _RETURNED, END]
+                return op("try") + results, op("catch_all") + _THROWN + op(
+                    "rethrow", 0
+                ) + END + _RETURNED + END
             case Exceptions.EXNREF:
                 opening = op("block") + EXNREF + op("try_table") + results + _CATCH_ALL_REF_TO_LABEL_0
-                return opening, [END, _RETURNED, op("return") + END, _THROWN, op("throw_ref") + END]
+                return opening, END + _RETURNED + op("return") + END + _THROWN + op("throw_ref") + END
             case Exceptions.NONE:
-                return op("block") + results, [END, _RETURNED, END]
+                return op("block") + results, END + _RETURNED + END
 
     def _block_type(self, results: tuple[ValueType, ...]) -> bytes:
         if len(results) > 1:

@@ -16,13 +16,16 @@ from collector.model.notices import functions_unprobed, go_stacks
 from collector.model.profile import Notice
 from collector.wasm import encoding
 from collector.wasm.module import Kind, WasmModule
-from collector.wasm.parser import MAX_BODY_BYTES
+from collector.wasm.parser import MAX_MODULE_BYTES
 from collector.wasm.reader import MalformedModuleError, Reader
 from collector.wasm.types import FUNCREF, REF, REF_NULL, GlobalType, Limits, ValueType
 
 # JSON that tells the page how to connect the module. It travels with a compiled module, to workers too.
 MANIFEST_SECTION = "wasmscope"
-MAX_INLINE_BYTES = 100 << 20
+# Chromium's main thread compiles and instantiates a module synchronously only up to this size.
+SYNCHRONOUS_BYTES = 8 << 20
+_SIZE_LIMITS = (SYNCHRONOUS_BYTES, MAX_MODULE_BYTES)
+_TWIN_GROWTH = 4096
 _FUNCTION_IDS = 1 << 30
 _FUNC_HEAP_TYPE = -0x10
 
@@ -58,48 +61,56 @@ def rewrite(
     asyncify, go = find_asyncify(module), is_go(module)
     wanted = set(selected).difference(asyncify.controls if asyncify else ())
     scanner = Scanner(module)
-    scans, untouched = _scan(module, scanner, wanted)
+    scans, undecoded = _scan(module, scanner, wanted)
     first_id = first_id or _fixed_first_id(module_hash, module.function_count)
-    inline = engine.inline and len(module.data) <= MAX_INLINE_BYTES and can_have_twin(module)
-
-    additions = Additions(module)
     exceptions = scanner.exceptions or engine.exceptions
-    probes = Probes(module, additions, exceptions, asyncify, go, first_id if inline else None)
+
+    def probed(inline: bool) -> Rewritten:
+        additions = Additions(module)
+        probes = Probes(module, additions, exceptions, asyncify, go, first_id if inline else None)
+        bodies, too_large = _bodies(module, probes, scans, wanted)
+        data = b"".join(additions.write(bodies))
+        del bodies
+        manifest = {
+            "hash": module_hash,
+            "name": module.file,
+            "functions": module.function_count,
+            "firstId": first_id,
+            "imports": [
+                (index, item.module, item.name)
+                for index, item in enumerate(module.imported_functions)
+                if index in selected
+            ],
+            "guardable": _is_guardable(module),
+            "twin": describe_twin(module, data) if inline else None,
+            "rehearsal": rehearsal and rehearsal(Engine(exceptions, inline)),
+        }
+        data += encoding.custom_section(MANIFEST_SECTION, json.dumps(manifest).encode())
+        return Rewritten(data, _notices(module.file, [*undecoded, *too_large], go))
+
+    if engine.inline and can_have_twin(module):
+        in_line = probed(inline=True)
+        if not any(len(module.data) <= limit < len(in_line.data) + _TWIN_GROWTH for limit in _SIZE_LIMITS):
+            return in_line
+    return probed(inline=False)
+
+
+def _bodies(
+    module: WasmModule, probes: Probes, scans: Mapping[int, Scan], wanted: Collection[int]
+) -> tuple[list[bytes | memoryview], list[str]]:
+    """Each with its size before it. Also what is wrong with those that should have changed and have not."""
     view = memoryview(module.data)
     bodies: list[bytes | memoryview] = []
+    faults = []
     for function, body in enumerate(module.bodies, len(module.imported_functions)):
         code: bytes | memoryview = view[body.start : body.end]
-        if scan := scans.pop(function, None):
-            if function not in wanted:
-                code = (
-                    changed
-                    if len(changed := probes.body_with_waits(function, scan)) <= MAX_BODY_BYTES
-                    else code
-                )
-            elif probed := probes.probed_body(function, scan):
-                code = probed
-            else:
-                untouched.append(f"function {function}: probes would take it past the size limit of browsers")
+        if scan := scans.get(function):
+            changed = (probes.probed_body if function in wanted else probes.body_with_waits)(function, scan)
+            if changed is None:
+                faults.append(f"function {function}: probes would take it past the size limit of browsers")
+            code = changed or code
         bodies += (encoding.unsigned(len(code)), code)
-
-    data = b"".join(additions.write(bodies))
-    del bodies
-    manifest = {
-        "hash": module_hash,
-        "name": module.file,
-        "functions": module.function_count,
-        "firstId": first_id,
-        "imports": [
-            (index, item.module, item.name)
-            for index, item in enumerate(module.imported_functions)
-            if index in selected
-        ],
-        "guardable": _is_guardable(module),
-        "twin": describe_twin(module, data) if inline else None,
-        "rehearsal": rehearsal and rehearsal(Engine(exceptions, inline)),
-    }
-    data += encoding.custom_section(MANIFEST_SECTION, json.dumps(manifest).encode())
-    return Rewritten(data, _notices(module.file, untouched, go))
+    return bodies, faults
 
 
 def _scan(module: WasmModule, scanner: Scanner, wanted: Collection[int]) -> tuple[dict[int, Scan], list[str]]:

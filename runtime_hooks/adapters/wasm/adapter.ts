@@ -13,7 +13,10 @@ import { canProbeInLine, twinBytes, withoutStart } from "./twin";
 type Bytes = Uint8Array<ArrayBuffer>;
 
 export function wasmAdapter(session: Session): Adapter {
-  const guards = new TrapGuards(() => session.recorder);
+  const guards = new TrapGuards(
+    () => session.recorder,
+    (depth) => session.warn("stack-overflow", { depth }),
+  );
   const downloadOfSize = watchDownloads();
   const { endpoint, native } = session.config;
   hideAddedExports();

@@ -22,13 +22,25 @@ export function isWasmFunction(value: unknown): value is AnyFunction {
   }
 }
 
+// An overflow with fewer calls on the stack is not for their probes.
+const DEEP_CALLS = 500;
+
+/** Firefox has a class of its own for it. */
+function isOverflow(error: unknown): boolean {
+  return error instanceof RangeError || (error instanceof Error && error.name === "InternalError");
+}
+
 export class TrapGuards {
   /** What the app sees for a wasm function: its guard, or itself if the app has already seen that. */
   private readonly shown = new WeakMap<object, unknown>();
   private readonly originals = new WeakMap<object, unknown>();
   private readonly guardedTables = new WeakSet<object>();
+  private hasOverflowed = false;
 
-  constructor(private readonly probes: () => Probes) {
+  constructor(
+    private readonly probes: () => Probes,
+    private readonly overflowed: (depth: number) => void,
+  ) {
     this.patchEngine();
   }
 
@@ -59,6 +71,7 @@ export class TrapGuards {
       try {
         return original(...args);
       } catch (error) {
+        if (isOverflow(error)) this.noteOverflow(depth());
         unwindTo(level);
         throw error;
       }
@@ -68,6 +81,13 @@ export class TrapGuards {
       name: { value: original.name },
       length: { value: original.length },
     });
+  }
+
+  private noteOverflow(depth: number): void {
+    if (depth < DEEP_CALLS || this.hasOverflowed) return;
+    this.hasOverflowed = true;
+    // Later, since this stack may be nearly full too.
+    queueMicrotask(() => this.overflowed(Number(depth.toPrecision(2))));
   }
 
   private patchEngine(): void {

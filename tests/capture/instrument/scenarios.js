@@ -99,6 +99,21 @@ const scenarios = {
     return [later, runs({ host: { ready: () => 0 } }), runs({ host: { ready: () => 1 } }), ...wrong];
   },
 
+  // The engine reads imports as it is called, so one object can serve several instances.
+  async reusedImports() {
+    const module = await WebAssembly.compileStreaming(fetch("echo.wasm"));
+    const echoes = (of) => {
+      const imports = { host: {} };
+      const instances = [1, 2, 3].map((value) => {
+        imports.host.value = value;
+        return WebAssembly.instantiate(of, imports);
+      });
+      return Promise.all(instances.map(async (instance) => (await instance).exports.echo()));
+    };
+    // A copy is a module that this thread has not seen.
+    return [await echoes(module), await echoes(structuredClone(module))];
+  },
+
   async linked() {
     const { fib } = await load("library");
     const table = new WebAssembly.Table({ element: "anyfunc", initial: 1 });

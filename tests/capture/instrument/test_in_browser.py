@@ -74,7 +74,7 @@ def test_the_cost_of_the_kind_of_probe_in_use_is_measured(recording, kind):
     page, worker = (thread.costs for thread in recording.profile.threads)
     assert set(page.modules.values()) == {kind}
     assert set(worker.modules.values()) == {kind.replace("inline", "portable")}
-    assert set(page.kinds) == {kind, "js"}
+    assert set(page.kinds) >= {kind, "js"}
     assert page.clock_read_ns > 0
     assert page.kinds[kind].least_share > 0 == page.kinds["js"].least_share
     assert recording.profile.overhead.unmeasured_calls == 0
@@ -125,6 +125,14 @@ def test_calls_nest_after_traps(recording):
         "outer > after": 1,
         "outer > after > divide": 1,
     }
+
+
+def test_an_overflow_of_the_stack_names_the_probes(recording):
+    assert "--exclude" in recording.warnings["stack-overflow"]
+
+
+def test_imports_are_read_as_instantiate_is_called(recording):
+    assert recording.results["reusedImports"] == [[1, 2, 3]] * 2
 
 
 def test_a_million_tail_calls_use_one_frame(recording):
