@@ -29,8 +29,8 @@ READY = "window.truth"
 RUN = "truth.run()"
 # Every set has phases of tiny calls, which alone make more than this in a run.
 _LEAST_CALLS = 100_000
-# Lets a page's collector finish storing before the next page starts.
-_SETTLE_MS = 130
+# Before every page's turn, so that each starts alike, and none while a collector is still storing.
+_REST_MS = 130
 
 # For each phase, milliseconds or samples.
 Times = dict[str, float]
@@ -44,6 +44,7 @@ class Stopwatch:
     times: Times = field(default_factory=dict)
 
     def run(self) -> None:
+        self.page.wait_for_timeout(_REST_MS)
         for phase, milliseconds in self.page.evaluate(RUN).items():
             self.times[phase] = self.times.get(phase, 0) + milliseconds
 
@@ -123,7 +124,6 @@ def _take_turns(
     for _ in range(rounds):
         for stopwatch in (*unprofiled, profiled):
             stopwatch.run()
-        profiled.page.wait_for_timeout(_SETTLE_MS)
         if sampler:
             with sampling(sampler.page) as profile:
                 sampler.run()
