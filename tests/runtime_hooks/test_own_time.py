@@ -1,0 +1,58 @@
+"""The real recorder, on a clock that moves only when it is told to."""
+
+from tests.support.typescript import evaluate
+
+ON_THE_TICKER = """
+import { ALERT, CHECK_EVERY, LIMIT, OWN_TIME, TICKED_TIME } from "hooks/assembly/recorder/layout";
+import { COUNTER_COLUMNS, OWN_TIME_COLUMN } from "hooks/recorder/memory";
+import { createRecorder } from "hooks/recorder/recorder";
+
+let nowUs = 1000;
+let rehearsals = 0;
+const selfUs = {};
+const recorder = createRecorder({
+  shared: true,
+  minDurationUs: 200,
+  performanceNow: () => nowUs / 1000,
+  sliceBegan() {},
+  rehearse: () => (rehearsals++, 100_000),
+  sendSlice({ counters }) {
+    for (let at = 0; at < counters.length; at += COUNTER_COLUMNS)
+      selfUs[counters[at]] = counters[at + OWN_TIME_COLUMN];
+  },
+});
+function tick(us) {
+  nowUs += us;
+  new Float64Array(recorder.buffer)[TICKED_TIME / 8] = nowUs;
+  new Int32Array(recorder.buffer)[LIMIT / 4] = ALERT;
+}
+function call(times) {
+  for (let made = 0; made < times; made++) recorder.enter(2), recorder.leave(2);
+}
+tick(0);
+"""
+
+
+def test_a_section_that_ends_in_our_own_work_keeps_the_time_since_the_last_tick(tmp_path):
+    steps = """
+        recorder.enter(1);
+        call(1000);
+        tick(100);
+        nowUs += 70;
+        recorder.beginAbsence();
+        nowUs += 9;
+        recorder.boundary();
+        recorder.endAbsence();
+        export default [selfUs[0], recorder.memory.float(OWN_TIME)];
+    """
+    assert evaluate(ON_THE_TICKER + steps, tmp_path) == [170, 9]
+
+
+def test_a_rest_brings_the_next_rehearsal_no_nearer(tmp_path):
+    steps = """
+        for (let burst = 0; burst < 10; burst++) tick(1_000_000), call(2 * CHECK_EVERY);
+        const afterBursts = rehearsals;
+        for (let step = 0; step < 300; step++) tick(1000), call(CHECK_EVERY);
+        export default [afterBursts, rehearsals];
+    """
+    assert evaluate(ON_THE_TICKER + steps, tmp_path) == [1, 4]
