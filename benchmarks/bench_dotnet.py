@@ -32,6 +32,8 @@ from benchmarks.harness import (
 from examples.blazor.site import VERSIONS, assemble, stock_framework
 
 TEST_APP = ROOT / "tests/runtimes/dotnet/app"
+STOCK_APP = ROOT / "benchmarks/blazor_app"
+RENDERED = "globalThis.renderedAt"
 READY = "globalThis.demo?.ready"
 ROUNDS = 21
 STARTS = 7
@@ -42,6 +44,7 @@ WORDS_PER_ROUND = 300
 MAKE_WORD = "Demo.Load.Mixed.<lambda 1>"
 # Runs once, as the page's component is made.
 CONSTRUCTOR = "Demo.Counter.Counter"
+BUILD_HOST = "Microsoft.AspNetCore.Components.WebAssembly.Hosting.WebAssemblyHostBuilder.Build"
 CLICK_SECONDS = 20
 
 
@@ -57,7 +60,15 @@ def run() -> Iterator[Figure]:
                     yield from _running(browser, url, f".NET {version}")
                 with chromium() as browser:
                     yield _start_up(browser, url, f".NET {version}")
+                    yield _first_render(browser, url, f".NET {version}, the test app")
                 yield _long_click(url, f".NET {version}")
+        with hosted(_stock_app(version)) as url, chromium() as browser:
+            yield _first_render(browser, url, f".NET {version}, the stock app")
+
+
+def _stock_app(version: int) -> dict[str, Path]:
+    framework = stock_framework(version)
+    return {"": STOCK_APP, "_framework/": framework, "_content/": framework.with_name("_content")}
 
 
 def _stopwatch(call: str) -> str:
@@ -84,9 +95,10 @@ def _running(browser: Browser, url: str, title: str) -> Iterator[Figure]:
                 },
             )
             base = typical.pop("bare")
+            limits = {"filtered out": 1.05, "no filter": None if name == "fib" else 4}
             figures.append(Figure(f"{title}, {name}, unprofiled", base * 1000, "ms"))
             for contender, seconds in typical.items():
-                limit = 1.05 if contender == "filtered out" else None
+                limit = limits.get(contender)
                 figures.append(Figure(f"{title}, {name}, {contender}", seconds / base, "x", at_most=limit))
             if name == "fib":
                 added = (typical["no filter"] - base) / fib_calls(FIB) * 1e9
@@ -125,6 +137,23 @@ def _start_up(browser: Browser, url: str, title: str) -> Figure:
     return Figure(
         f"{title}, extra start-up time with a filter", typical["profiled"] - typical["bare"], "s", at_most=0.5
     )
+
+
+def _first_render(browser: Browser, url: str, title: str) -> Figure:
+    def seconds(collector: RunningCollector | None) -> float:
+        page = open_page(browser, url, RENDERED, collector)
+        rendered_at: float = page.evaluate(f"{RENDERED} / 1000")
+        if collector:
+            check_equal(f"Calls of {BUILD_HOST}", calls_of(collector.finish(page)[0], BUILD_HOST), 1)
+        page.context.close()
+        return rendered_at
+
+    def profiled() -> float:
+        with collector_serve() as collector:
+            return seconds(collector)
+
+    typical = medians(STARTS, {"bare": partial(seconds, None), "profiled": profiled}, warm_up=0)
+    return Figure(f"{title}, start with no filter", typical["profiled"] / typical["bare"], "x", at_most=1.5)
 
 
 def _long_click(url: str, title: str) -> Figure:

@@ -32,6 +32,9 @@ _INPUTS = (CLOCK_READS, RETIMED_US, RETIMED_RAW_US)
 # The kind of probe that only counts, in code that the runtime has inlined; and how deep such code nests.
 _INLINED_KIND = "inlined"
 _INLINED_DEPTH = 12
+# Counting costs only where it is interpreted, which is around calls that have probes: .NET compiles the
+# longer stretches between them. This many inlined calls are taken to be interpreted, for each such call.
+_INTERPRETED_PER_CALL = 4
 
 
 class Correction:
@@ -62,7 +65,9 @@ class Correction:
         counting = [
             costs.kinds.get(_INLINED_KIND) or self._lender.get(_INLINED_KIND) for costs in self._costs
         ]
-        self._inlined_ns = np.array([cost.caller_ns if cost else 0 for cost in counting])[stored.thread]
+        self._inlined_ns = np.array([cost.caller_ns + cost.callee_ns if cost else 0 for cost in counting])[
+            stored.thread
+        ]
         any_read_ns = max(costs.clock_read_ns for costs in self._costs)
         self._read_ns = np.array([costs.clock_read_ns or any_read_ns for costs in self._costs])[stored.thread]
 
@@ -104,7 +109,7 @@ class Correction:
         in_clock = counts.get(CLOCK_READS, 0) * self._read_ns / 1000
         cost = in_callee + _to_parents(tree, in_caller) + in_clock
         if INLINED in counts and counts[INLINED].any():
-            cost = _out_of_inlined(tree, cost + counts[INLINED] * self._inlined_ns / 1000, counts)
+            cost = _out_of_inlined(tree, cost + _interpreted(tree, counts) * self._inlined_ns / 1000, counts)
         # Set aside first, so that all that follows has only to stay above zero.
         least = self._least_share * np.maximum(counts[SELF_US] - in_clock, 0)
         own = counts[SELF_US] - cost - least
@@ -123,6 +128,21 @@ class Correction:
 
 def _probed_entries(counts: Counts) -> Ints:
     return counts[CALLS] + counts[RESUMES] - counts.get(INLINED, 0)
+
+
+def _interpreted(tree: CallTree, counts: Counts) -> Floats:
+    """How many inlined calls were interpreted in each node's code."""
+    entries = _probed_entries(counts).astype(np.float64)
+    passes_up = (counts[INLINED] > entries) & (tree.parent != NO_PARENT)
+
+    def in_code(of_callees: Floats) -> Floats:
+        sums = _to_parents(tree, of_callees)
+        for _ in range(_INLINED_DEPTH):
+            sums = sums * ~passes_up + _to_parents(tree, sums * passes_up)
+        return sums
+
+    most = _INTERPRETED_PER_CALL * (entries + in_code(entries))
+    return np.minimum(in_code(counts[INLINED].astype(np.float64)), most)
 
 
 def _out_of_inlined(tree: CallTree, cost: Floats, counts: Counts) -> Floats:

@@ -41,7 +41,9 @@ def test_inlined_calls_cost_their_own_kind_and_the_code_that_holds_them_pays():
         [-1, 0, 1, 2], calls=[0, 1010, 2000, 50], inlined=[0, 1000, 2000, 0], self_us=[9000, 30, 0, 400]
     )
     corrected, _ = correct(tree, costs=[costs])
-    assert corrected.self_us.tolist() == [9000 - 10 * 2 - 3000 * 0.1 - 50 * 2, 0, 0, 400 - 50 * 3]
+    assert corrected.self_us.tolist() == [9000 - 10 * 2 - 4 * (10 + 50) * 0.1 - 50 * 2, 0, 0, 400 - 50 * 3]
+    among_calls = tree_of([-1, 0], calls=[1000, 3000], inlined=[0, 3000], self_us=[9000, 0])
+    assert correct(among_calls, costs=[costs])[0].self_us.tolist() == [9000 - 1000 * 3 - 3000 * 0.1, 0]
     assert "inlined" not in correct(tree_of([-1], calls=[1], inlined=[0]))[0].counts
 
 

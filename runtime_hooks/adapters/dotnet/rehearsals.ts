@@ -10,7 +10,9 @@ import assemblyBytes from "./rehearsal/Wasmscope.Rehearsal.dll";
 const ASSEMBLY = "Wasmscope.Rehearsal";
 const ANY_ARGUMENTS = -1;
 // The loops' argument, and after it the word in which .NET 8 would leave an error.
-const BLOCK_SIZE = 40;
+const BLOCK_SIZE = 8;
+// Enough for the interpreter to optimise a loop, and to decide whether to compile it.
+const WARM_UP_CALLS = 30_000;
 
 type Exported = (...args: number[]) => number;
 
@@ -48,11 +50,13 @@ function add(session: Session, { mono, exports, selection, records }: Parts): vo
   const method = (name: string, probed = false) => {
     const address = found("mono_wasm_assembly_find_method", loops, text(name), ANY_ARGUMENTS);
     selection.fix(address, probed);
-    mono.preventInlining(address);
+    if (probed) records.fix(address, REHEARSED_FUNCTION);
     return address;
   };
-  method("BareStep");
-  records.fix(method("ProbedStep", true), REHEARSED_FUNCTION);
+  mono.preventInlining(method("BareStep"));
+  for (const step of ["ProbedStep", "InlinedStep", "CountedStep"]) mono.preventInlining(method(step, true));
+  method("Mix");
+  method("CountedMix", true);
 
   const invoke = exports.mono_wasm_invoke_jsexport
     ? "mono_wasm_invoke_jsexport"
@@ -66,7 +70,11 @@ function add(session: Session, { mono, exports, selection, records }: Parts): vo
     };
     // The first call loads what the loop needs, which is not safe to do from inside a probe.
     run(0);
-    return run;
+    let isWarm = false;
+    return (calls: number) => {
+      run(isWarm ? calls : WARM_UP_CALLS);
+      isWarm = true;
+    };
   };
   const { calibration } = session;
   calibration.add({ runtime: RUNTIME, kind: RUNTIME, bare: loop("Bare"), probed: loop("Probed") });
