@@ -22,7 +22,12 @@ export function installProfiler(session: Session, target: Target, selection: Met
   const inliner = hooks && new Inliner(session, mono, hooks, selection, records);
   const callbacks = instantiateCallbacks(session, target, { selection, records, inliner, raise });
   const profiler = mono.allocate(PROFILER_SIZE);
-  const addToTable = (callback: unknown) => table.grow(1, callback);
+  // In WebKit, an entry that `grow` has filled cannot be called.
+  const addToTable = (callback: unknown) => {
+    const index = table.grow(1);
+    table.set(index, callback);
+    return index;
+  };
   const { events } = session.config;
 
   mono.setWord(profiler + layout.filter, addToTable(callbacks.filter));
