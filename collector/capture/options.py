@@ -1,4 +1,4 @@
-"""What to record. The same options come from flags, the Python API and `[tool.collector]`."""
+"""What to record. The same options come from flags, the Python API and pyproject.toml."""
 
 from __future__ import annotations
 
@@ -22,6 +22,9 @@ EVENT_GROUPS = tuple(dict.fromkeys(kind.group for kind in EVENT_KINDS.values() i
 # Python raises exceptions for ordinary control flow, so they are recorded only when asked for.
 DEFAULT_EVENTS = tuple(group for group in EVENT_GROUPS if group != "exceptions")
 FILTER_KINDS = ("include", "exclude", "callspec")
+# The keys of a TOML table have no order, so an `exclude` wins wherever it is written.
+_FILTER_ORDER = ("include", "filters", "callspec", "exclude")
+_TABLES = ("wasmscope", "collector")
 _SWITCHES = ("native", "builtins", "marks", "source", "paused")
 _SETTINGS = (*FILTER_KINDS, "filters", "min-duration", "symbols", "mute-hot", "events", *_SWITCHES)
 
@@ -101,7 +104,7 @@ def compile_filters(terms: Iterable[FilterTerm]) -> list[Rule]:
 
 
 def project_options(start: Path | None = None) -> RecordingOptions:
-    """The defaults, with `[tool.collector]` of the nearest pyproject.toml at or above `start`."""
+    """The defaults, with the settings in the nearest pyproject.toml at or above `start`."""
     start = (start or Path()).resolve()
     path = next(
         (file for folder in (start, *start.parents) if (file := folder / "pyproject.toml").is_file()), None
@@ -109,15 +112,34 @@ def project_options(start: Path | None = None) -> RecordingOptions:
     if path is None:
         return RecordingOptions()
     try:
-        tools = tomllib.loads(decode_text(path.read_bytes())).get("tool", {})
-        settings = tools.get("collector", {}) if isinstance(tools, dict) else {}
-        if not isinstance(settings, dict):
-            raise UsageError("tool.collector must be a table: write it as [tool.collector].")
-        return RecordingOptions().updated(settings, path.parent)
-    except UsageError as error:
-        raise UsageError(f"In [tool.collector] of {path}: {error}") from error
+        tables = _own_tables(tomllib.loads(decode_text(path.read_bytes())), path)
     except (OSError, ValueError) as error:
         raise UsageError(f"Cannot read {path}: {error}. It must be valid TOML, saved as UTF-8.") from error
+    try:
+        return RecordingOptions().updated(_merged(tables.values()), path.parent)
+    except UsageError as error:
+        raise UsageError(f"In {' and '.join(tables)} of {path}: {error}") from error
+
+
+def _own_tables(document: Mapping[str, Any], path: Path) -> dict[str, Mapping[str, object]]:
+    tools = tools if isinstance(tools := document.get("tool"), dict) else {}
+    others = {f"tool.{name}": name for name in tools if name not in _TABLES} | {key: key for key in document}
+    for heading, name in others.items():
+        if difflib.get_close_matches(name.lower(), ["wasmscope"], cutoff=0.85):
+            raise UsageError(f"{path} has [{heading}], which nothing reads. Did you mean [tool.wasmscope]?")
+    for name in _TABLES:
+        if not isinstance(tools.get(name, {}), dict):
+            raise UsageError(f"In {path}, tool.{name} must be a table: write it as [tool.{name}].")
+    return {f"[tool.{name}]": tools[name] for name in _TABLES if name in tools}
+
+
+def _merged(tables: Iterable[Mapping[str, object]]) -> dict[str, object]:
+    settings: dict[str, object] = {}
+    for table in tables:
+        for key, value in table.items():
+            if settings.setdefault(key.replace("_", "-"), value) != value:
+                raise UsageError(f"{key} is set twice, to different values. Keep one.")
+    return {key: settings[key] for key in _FILTER_ORDER if key in settings} | settings
 
 
 def _text(key: str, value: object) -> str:

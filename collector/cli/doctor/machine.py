@@ -46,7 +46,7 @@ def _settings() -> str:
     for path in options.symbols:
         if not path.exists():
             raise UsageError(
-                f"[tool.collector] names the symbols {path}, which do not exist. Correct the path."
+                f"pyproject.toml names the symbols {path}, which do not exist. Correct the path."
             )
     filters = ", ".join(f"{kind} {text}" for kind, text in options.filters)
     return f"Filters: {filters}." if filters else "No filters, so everything is recorded."
