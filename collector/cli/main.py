@@ -2,19 +2,28 @@
 
 import importlib
 import pkgutil
+import sys
+from typing import Any
 
 import click
 
 from collector.cli import commands
 from collector.errors import CollectorError, UsageError
-from collector.present.terminal import print_error
+from collector.present.terminal import print_error, tolerate_any_encoding
 
 EXIT_FAILED = 1
 EXIT_USAGE = 2
+# On Windows, Click stands in for the shell and expands `*` in every argument. A filter must keep its own.
+_TAKE_MANY_FILES = ("rm", "view")
 
 
 class _Commands(click.Group):
     """Imports a command only when it runs, which keeps start-up short."""
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        tolerate_any_encoding()
+        expand = len(sys.argv) > 1 and sys.argv[1] in _TAKE_MANY_FILES
+        return super().main(*args, **{"windows_expand_args": expand, **options})
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))

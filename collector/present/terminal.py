@@ -1,6 +1,9 @@
 """Results go to standard output; progress, warnings and errors go to standard error."""
 
+import codecs
+import io
 import re
+import sys
 
 from rich.console import Console
 from rich.text import Text
@@ -10,6 +13,26 @@ out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# For the signs that our own output is drawn with.
+_PLAIN_SIGNS = dict(zip("─│├└·×µμ›’", "-|+`-xuu>'", strict=True)) | {"…": "...", "→": "->"}
+_SPELL_OUT = "wasmscope.spell_out"
+
+
+def tolerate_any_encoding() -> None:
+    """From now on, what the standard streams cannot encode is written in ASCII."""
+    codecs.register_error(_SPELL_OUT, _spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=_SPELL_OUT)
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    signs = error.object[error.start : error.end]
+    return "".join(
+        _PLAIN_SIGNS.get(sign) or sign.encode("unicode_escape").decode() for sign in signs
+    ), error.end
 
 
 def printable(text: str) -> str:

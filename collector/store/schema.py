@@ -1,9 +1,11 @@
 """The tables of a profile file, and opening one safely. docs/file-format.md describes them."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from collector.errors import CollectorError
 
@@ -49,7 +51,7 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
         raise ProfileFileError(f"{path} does not exist. `collector list` shows the stored profiles.")
     # Not mode=ro: a journal left by a killed collector has to be rolled back. SQLite falls back
     # to reading where it may not write.
-    uri = f"{path.absolute().as_uri()}?mode=rw"
+    uri = f"{file_uri(path.absolute())}?mode=rw"
     try:
         with closing(sqlite3.connect(uri, uri=True, timeout=LOCK_WAIT_SECONDS)) as connection:
             check_format(connection, path)
@@ -63,6 +65,12 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
         raise ProfileFileError(
             f"{path} is damaged, cut off or not a profile ({error}). Copy it again or record a new one."
         ) from error
+
+
+def file_uri(path: PurePath) -> str:
+    """SQLite refuses a URI with a host, so the server of a Windows share goes into the path."""
+    text = path.as_posix()
+    return f"file://{'' if text.startswith('/') else '/'}{quote(os.fsencode(text), safe='/:')}"
 
 
 def pragma(connection: sqlite3.Connection, name: str) -> int:
