@@ -66,6 +66,8 @@ class PageRun(threading.Thread):
         self.work_over = threading.Event()
         self.failure: BaseException | None = None
         self.crashed = False
+        # Such as `http://localhost/app.wasm (404)`.
+        self.failed_loads: list[str] = []
         # What the run is waiting for, to explain a timeout.
         self.waiting_for = "the browser to start"
         self._url = url
@@ -213,7 +215,9 @@ class PageRun(threading.Thread):
         return self._recording.live.sync(_QUIET_SECONDS) and recording.last_work_at < asked_at
 
     def _on_console(self, message: ConsoleMessage) -> None:
-        self._listener.console(message.type, message.text)
+        # The browser's own line about a failed load leaves out the URL.
+        url = message.location.get("url") if message.type == "error" and not message.args else None
+        self._listener.console(message.type, f"{message.text} ({url})" if url else message.text)
 
     def _on_request(self, request: Request) -> None:
         # Streams never finish, and a worker's script is not reported as finished.
@@ -227,6 +231,8 @@ class PageRun(threading.Thread):
 
     def _on_response(self, response: Response) -> None:
         if response.status >= 400:
+            if not response.url.endswith("/favicon.ico"):
+                self.failed_loads.append(f"{response.url} ({response.status})")
             # A body that nobody reads is never reported as finished.
             self._on_request_over(response.request)
 

@@ -26,6 +26,7 @@ from collector.server.listener import LOOPBACK, bind, serving, url_of
 from collector.store.folder import Store
 
 _PROGRESS_SECONDS = 0.1
+_FAILED_LOADS_SHOWN = 3
 _NO_WASM = (
     "The page loaded no WebAssembly, so there is no profile. If it does so later or after a click, say "
     "how long to record with --until, --duration or --script. If it failed to load, --console shows why."
@@ -94,7 +95,12 @@ def _record_run(
             notice = incomplete(cause="run", error=str(failure))
             return RunResult(recording.cut_short(reason, notice), failure)
         path = recording.finish()
-        return RunResult(path, None if path else CollectorError(_NO_WASM))
+        return RunResult(path, None if path else CollectorError(_no_wasm(run)))
+
+
+def _no_wasm(run: PageRun) -> str:
+    failed = list(dict.fromkeys(run.failed_loads))[:_FAILED_LOADS_SHOWN]
+    return _NO_WASM + (f" It could not load {', '.join(failed)}." if failed else "")
 
 
 @contextmanager
@@ -118,7 +124,7 @@ def _supervise(
                 text = f"Timed out after {timeout:g} s, waiting for {run.waiting_for}."
                 text += " If it needs longer, raise --timeout."
                 return "timeout", CollectorError(
-                    text if recording.live.recording.runtimes else f"{text} {_NO_WASM}"
+                    text if recording.live.recording.runtimes else f"{text} {_no_wasm(run)}"
                 )
     except KeyboardInterrupt:
         return "interrupted", CollectorError("Interrupted before the run had ended.")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
 import errno
 import os
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -44,6 +46,19 @@ def url_of(listening: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+class _Server(uvicorn.Server):
+    """Given a socket, Uvicorn asks for the system's name. From Python 3.12 that is a WMI query on Windows,
+    which under Wine ends the process. So the socket is attached here instead."""
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup([])
+        protocol: Callable[..., asyncio.Protocol] = self.config.http_protocol_class
+        create = partial(protocol, config=self.config, server_state=self.server_state, app_state={})
+        for listening in sockets or ():
+            loop = asyncio.get_running_loop()
+            self.servers.append(await loop.create_server(create, sock=listening, backlog=self.config.backlog))
+
+
 @contextmanager
 def serving(app: ASGIApp, listening: socket.socket) -> Iterator[None]:
     config = uvicorn.Config(
@@ -62,7 +77,7 @@ def serving(app: ASGIApp, listening: socket.socket) -> Iterator[None]:
         log_config=None,
         log_level="error",
     )
-    server = uvicorn.Server(config)
+    server = _Server(config)
     thread = threading.Thread(target=server.run, args=([listening],), name="wasmscope server", daemon=True)
     thread.start()
     try:

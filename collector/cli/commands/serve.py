@@ -28,7 +28,7 @@ from collector.server.app_host.injection import Injection
 from collector.server.app_host.isolation import with_profiling_headers
 from collector.server.app_host.target import Target
 from collector.server.collector import Collector
-from collector.server.http.access import Access, guarded
+from collector.server.http.access import Access, guarded, host_name, is_localhost
 from collector.server.listener import LOOPBACK, bind, serving, url_of
 from collector.server.ui import Catalog
 from collector.server.ui.app import create_ui_app
@@ -84,7 +84,9 @@ def command(
             hosted = with_profiling_headers(injected, isolate=isolation)
             app_socket = stack.enter_context(_bind_app_port(host, port, app_port))
             stack.enter_context(serving(guarded(hosted, access, access.page_token), app_socket))
-            addresses["App"] = _with_token(url_of(app_socket) + target.entry, access.page_token)
+            addresses["App"] = _with_token(
+                _app_origin(app_socket, target, host) + target.entry, access.page_token
+            )
         stack.enter_context(collector.running(create_ui_app(Catalog.of_store(store), access, collector.hub)))
         for name, address in addresses.items():
             print_address(name, address)
@@ -105,6 +107,13 @@ def _bind_app_port(host: str, port: int, app_port: int | None) -> socket.socket:
     with suppress(CollectorError, OverflowError):
         return bind(host, port and port + 1)
     return bind(host, 0)
+
+
+def _app_origin(listening: socket.socket, target: Target, host: str) -> str:
+    """Cookies and CORS go by the host's name, so an app that was made for `localhost` stays there."""
+    address, port = listening.getsockname()[:2]
+    name = next(filter(is_localhost, (host_name(target.url), host)), None)
+    return f"http://{name}:{port}" if name and address in (LOOPBACK, "::1") else url_of(listening)
 
 
 def _with_token(url: str, token: str | None) -> str:

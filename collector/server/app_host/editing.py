@@ -2,51 +2,65 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable
 
-import httpx
+import brotli  # type: ignore[import-untyped]
+import zstandard
 from starlette.datastructures import Headers
-from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from collector.server.http.asgi import without
 
+# Takes each piece of a body, and whether it is the last. Gives what can be sent by now.
+Editor = Callable[[bytes, bool], bytes]
 
-def with_edited_body(
-    app: ASGIApp, applies: Callable[[int, Headers], bool], edit: Callable[[bytes], bytes]
-) -> ASGIApp:
-    """`applies` judges by status and headers. A response that it accepts is held back until it is whole."""
+_OF_THE_OLD_BODY = ("content-length", "content-encoding", "etag", "last-modified", "accept-ranges")
+_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+# Some servers compress whether asked to or not.
+_DECODERS: dict[str, Callable[[], Callable[[bytes], bytes]]] = {
+    "identity": lambda: bytes,
+    "gzip": lambda: zlib.decompressobj(_GZIP_OR_ZLIB).decompress,
+    "deflate": lambda: zlib.decompressobj(_GZIP_OR_ZLIB).decompress,
+    "br": lambda: brotli.Decompressor().process,
+    "zstd": lambda: zstandard.ZstdDecompressor().decompressobj(read_across_frames=True).decompress,
+}
+
+
+def whole(edit: Callable[[bytes], bytes]) -> Editor:
+    """Holds a body back until it is complete."""
+    pieces: list[bytes] = []
+
+    def editor(piece: bytes, is_last: bool) -> bytes:
+        pieces.append(piece)
+        return edit(b"".join(pieces)) if is_last else b""
+
+    return editor
+
+
+def with_edited_body(app: ASGIApp, editor_for: Callable[[int, Headers], Editor | None]) -> ASGIApp:
+    """`editor_for` judges by status and headers, and gives None to leave a response alone."""
 
     async def edited(scope: Scope, receive: Receive, send: Send) -> None:
-        start: Message | None = None
-        chunks: list[bytes] = []
+        editor: Editor | None = None
+        decode = _DECODERS["identity"]()
 
-        async def hold(message: Message) -> None:
-            nonlocal start
-            if message["type"] == "http.response.start" and applies(
-                message["status"], Headers(scope=message)
-            ):
-                start = message
-            elif start is None:
-                await send(message)
-            else:
-                chunks.append(message.get("body", b""))
-                if not message.get("more_body"):
-                    await _edited_response(start, b"".join(chunks), edit)(scope, receive, send)
+        async def send_edited(message: Message) -> None:
+            nonlocal editor, decode
+            if message["type"] == "http.response.start":
+                headers = Headers(scope=message)
+                decoder = _DECODERS.get(headers.get("content-encoding", "identity").lower())
+                if decoder and (editor := editor_for(message["status"], headers)):
+                    decode = decoder()
+                    message = {**message, "headers": without(headers, *_OF_THE_OLD_BODY).raw}
+            elif editor:
+                piece = message.get("body", b"")
+                message = {**message, "body": editor(piece and decode(piece), not message.get("more_body"))}
+            await send(message)
 
-        # The whole body is needed: not a part, not "unchanged", and in an encoding that can be read.
-        headers = without(Headers(scope=scope), "if-none-match", "if-modified-since", "range")
+        # "Unchanged" would leave the browser with a copy that may never have been edited.
+        headers = without(Headers(scope=scope), "if-none-match", "if-modified-since")
         headers["accept-encoding"] = "identity"
-        await app({**scope, "headers": headers.raw}, receive, hold)
+        await app({**scope, "headers": headers.raw}, receive, send_edited)
 
     return edited
-
-
-def _edited_response(start: Message, body: bytes, edit: Callable[[bytes], bytes]) -> Response:
-    # Some servers compress whether asked to or not.
-    response = Response(
-        edit(httpx.Response(200, headers=start["headers"], content=body).content), start["status"]
-    )
-    kept = without(Headers(scope=start), "content-length", "content-encoding", "etag", "last-modified")
-    response.raw_headers += kept.raw
-    return response

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from collector.server.app_host import csp
-from collector.server.app_host.editing import with_edited_body
-from collector.server.app_host.html import edit_page, insert_first
+from collector.server.app_host.editing import Editor, whole, with_edited_body
+from collector.server.app_host.html import PageEditor
 from collector.server.app_host.worker_scripts import SHIM_PATH, requested_bootstrap, service_worker_with_hook
 from collector.server.collector import Collector
 from collector.server.http.access import host_name
@@ -29,6 +30,9 @@ from collector.server.listener import LOOPBACK
 _EDIT_PATH = "/__wasmscope__/page"
 _EDITED_AS_DATA = {"content-type": "application/octet-stream", "x-wasmscope": "edited"}
 _PAGE_DESTINATIONS = ("document", "iframe", "frame", "embed", "object")
+# They would block the shim, whose text differs from one request to the next.
+_INTEGRITY_POLICIES = ("integrity-policy", "integrity-policy-report-only")
+_STALE_WORKER = Path(__file__).with_name("stale_worker.js")
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class Injection:
     into_pages: bool = True
     # Added to the shim's configuration.
     config: Mapping[str, object] = field(default_factory=dict)
+    # Browsers, by `Host` and `User-Agent`, that have fetched the shim or been rid of a stale service worker.
+    _reached: set[tuple[str | None, ...]] = field(default_factory=set, init=False, repr=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -47,41 +53,49 @@ class Injection:
         request = Request(scope, receive)
         name = host_name(request.headers.get("host")) or LOOPBACK
         collector_url = f"http://{f'[{name}]' if ':' in name else name}:{self.collector.port}"
-        widen = partial(csp.widen_headers, collector_url=collector_url)
+        widen = partial(_admit_shim, collector_url=collector_url)
         with suppress(ClientDisconnect):
             await with_response_headers(await self._route(request, collector_url), widen)(
                 scope, receive, send
             )
 
     async def _route(self, request: Request, collector_url: str) -> ASGIApp:
-        with_shim = partial(_with_shim, collector_url=collector_url)
+        browser = (request.headers.get("host"), request.headers.get("user-agent"))
         if request["path"] == SHIM_PATH:
+            self._reached.add(browser)
             hosted = f"http://{request.headers.get('host', '')}"
             shim = self.collector.shim(collector_url, hosted=hosted, **self.config)
             return text_response(shim, media_type="text/javascript")
         if request["path"] == _EDIT_PATH and request.headers.get("x-wasmscope"):
             page = await request.body()
-            return Response(with_shim(page) if self.into_pages else page, headers=_EDITED_AS_DATA)
+            edited = _shim_inserter(collector_url)(page, True) if self.into_pages else page
+            return Response(edited, headers=_EDITED_AS_DATA)
         if bootstrap := requested_bootstrap(request.scope):
             # The app is still asked, because its answer's status and headers decide how the worker runs.
             own_script = with_scope(self.app, query_string=bootstrap.query)
-            return with_edited_body(own_script, _is_script, lambda _script: bootstrap.script)
+            return with_edited_body(own_script, partial(_script_editor, lambda _script: bootstrap.script))
         if request.headers.get("service-worker"):
+            if self.into_pages and browser not in self._reached:
+                # A worker from an earlier visit served the page. Only its check for an update gets here.
+                self._reached.add(browser)
+                script = _STALE_WORKER.read_text(encoding="utf-8")
+                return text_response(script, 200, "text/javascript", {"service-worker-allowed": "/"})
             hook = partial(service_worker_with_hook, endpoint=self.collector.endpoint(collector_url))
-            return with_edited_body(self.app, _is_script, hook)
+            return with_edited_body(self.app, partial(_script_editor, hook))
         if self.into_pages and _wants_page(request):
-            return with_edited_body(self.app, _is_page, with_shim)
+            return with_edited_body(self.app, partial(_page_editor, collector_url))
         return self.app
 
 
-def _with_shim(page: bytes, collector_url: str) -> bytes:
+def _admit_shim(headers: MutableHeaders, collector_url: str) -> None:
+    csp.widen_headers(headers, collector_url)
+    for name in _INTEGRITY_POLICIES:
+        del headers[name]
+
+
+def _shim_inserter(collector_url: str, content_type: str = "") -> Editor:
     tag = f'<script src="{SHIM_PATH}" nonce="{csp.NONCE}"></script>'
-
-    def edit(text: str) -> str:
-        text = csp.widen_meta_tags(text, collector_url)
-        return text if f'<script src="{SHIM_PATH}"' in text else insert_first(text, tag)
-
-    return edit_page(page, edit)
+    return PageEditor(tag, partial(csp.widen_meta_tags, collector_url=collector_url), content_type)
 
 
 def _wants_page(request: Request) -> bool:
@@ -95,11 +109,12 @@ def _wants_page(request: Request) -> bool:
     )
 
 
-def _is_page(status: int, headers: Headers) -> bool:
-    is_html = headers.get("content-type", "").lower().startswith("text/html")
+def _page_editor(collector_url: str, status: int, headers: Headers) -> Editor | None:
+    content_type = headers.get("content-type", "").lower()
     is_download = headers.get("content-disposition", "").lower().startswith("attachment")
-    return is_html and status not in (204, 304) and not is_download
+    is_page = content_type.startswith("text/html") and status not in (204, 206, 304) and not is_download
+    return _shim_inserter(collector_url, content_type) if is_page else None
 
 
-def _is_script(status: int, headers: Headers) -> bool:
-    return status == 200 and "script" in headers.get("content-type", "").lower()
+def _script_editor(edit: Callable[[bytes], bytes], status: int, headers: Headers) -> Editor | None:
+    return whole(edit) if status == 200 and "script" in headers.get("content-type", "").lower() else None

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import re
-import ssl
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx
 from starlette.datastructures import Headers, MutableHeaders
@@ -19,7 +17,9 @@ from starlette.websockets import WebSocket
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from collector.server.http.access import COOKIE_PREFIX, is_loopback
+from collector.errors import UsageError
+from collector.server.app_host.upstream import Upstream, path_of
+from collector.server.http.access import COOKIE_PREFIX
 from collector.server.http.asgi import (
     routed,
     text_response,
@@ -42,7 +42,9 @@ _HANDSHAKE = (
     "sec-websocket-extensions",
     "sec-websocket-protocol",
 )
+_NAME_AN_ORIGIN = ("location", "access-control-allow-origin")
 _OWN_COOKIE = re.compile(rf"{COOKIE_PREFIX}\d+=[^;]*;? *")
+_COOKIE_DOMAIN = re.compile(r";\s*domain\s*=\s*\.?([^;\s]*)[^;]*", re.IGNORECASE)
 
 
 class _Connect(connect):
@@ -52,15 +54,13 @@ class _Connect(connect):
 
 
 class Proxy:
-    def __init__(self, upstream: str) -> None:
-        parts = urlsplit(upstream)
-        self._authority = parts.netloc.rpartition("@")[2].encode("idna").decode()
-        self._origin = f"{parts.scheme}://{self._authority}"
-        self._tls = ssl.create_default_context()
-        if is_loopback(parts.hostname):
-            # Dev servers sign their own certificates.
-            self._tls.check_hostname = False
-            self._tls.verify_mode = ssl.CERT_NONE
+    def __init__(self, url: str) -> None:
+        if not (upstream := Upstream.of(url)):
+            raise UsageError(f"{url} is not a valid URL. Write it as http://localhost:5173.")
+        self._given = upstream
+        # It changes once, if the dev server sends its visitors on to https.
+        self._upstream = upstream
+        self._tls = upstream.tls()
         # A bare transport follows no redirect, keeps no cookie and uses no proxy from the environment.
         self._transport = httpx.AsyncHTTPTransport(
             verify=self._tls, limits=httpx.Limits(max_connections=None)
@@ -79,33 +79,51 @@ class Proxy:
 
     def _request_headers(self, request: HTTPConnection) -> Headers:
         """As if the browser had asked the dev server itself, which may check `Host` and `Origin`."""
-        headers = MutableHeaders({"host": self._authority})
+        headers = MutableHeaders({"host": self._upstream.authority})
         for key, value in without(request.headers, "host", *_HOP_BY_HOP).items():
             if key in ("origin", "referer"):
-                value = _rebase(value, _own_origin(request), self._origin)
+                value = _rebase(value, _own_origin(request), self._upstream.origin)
             headers.append(key, _OWN_COOKIE.sub("", value) if key == "cookie" else value)
         return headers
 
+    def _response_headers(self, answer: httpx.Response, request: Request) -> Headers:
+        """What names the dev server is made to name the proxy, where the browser is."""
+        given = Headers(raw=[(key.lower(), value) for key, value in answer.headers.raw])
+        own, headers = _own_origin(request), MutableHeaders()
+        for key, value in without(given, *_HOP_BY_HOP).items():
+            url = f"{self._upstream.scheme}:{value}" if value.startswith("//") else value
+            if key in _NAME_AN_ORIGIN and Upstream.of(url) in (self._given, self._upstream):
+                value = own + path_of(url) if key == "location" else own
+            elif key == "set-cookie" and (domain := _COOKIE_DOMAIN.search(value)):
+                is_acceptable = f".{request.url.hostname}".endswith(f".{domain[1].lower()}")
+                value = value if is_acceptable else _COOKIE_DOMAIN.sub("", value)
+            headers.append(key, value)
+        return headers
+
     async def _relay_request(self, request: Request, target: bytes, send: Send) -> None:
+        upstream = self._upstream
         has_body = "content-length" in request.headers or "transfer-encoding" in request.headers
         outgoing = httpx.Request(
             request.method,
-            self._origin,
+            httpx.URL(scheme=upstream.scheme, host=upstream.address, port=upstream.port),
             headers=self._request_headers(request).raw,
             content=request.stream() if has_body else None,
-            extensions={"target": target, "timeout": {"connect": 10}},
+            extensions={"target": target, "timeout": {"connect": 10}, "sni_hostname": upstream.host},
         )
         try:
             answer = await self._transport.handle_async_request(outgoing)
         except httpx.HTTPError as error:
             reason = str(error) or type(error).__name__
-            text = f"{self._origin} did not answer ({reason}). Start the dev server and reload."
+            text = f"{upstream.origin} did not answer ({reason}). Start the dev server and reload."
             return await text_response(text, 502)(request.scope, request.receive, send)
+        if twin := upstream.secure_twin(target.decode("latin-1"), answer.headers.get("location", "")):
+            self._upstream = twin
         response = StreamingResponse(answer.aiter_raw(), answer.status_code)
-        headers = Headers(raw=[(key.lower(), value) for key, value in answer.headers.raw])
-        response.raw_headers = without(headers, *_HOP_BY_HOP).raw
-        if location := headers.get("location"):
-            response.headers["location"] = _rebase(location, self._origin, _own_origin(request))
+        response.raw_headers = self._response_headers(answer, request).raw
+        if twin and answer.is_redirect:
+            # To the browser this redirects a URL to itself, so it must not be remembered, nor lose its body.
+            response.status_code = 307
+            response.headers["cache-control"] = "no-store"
         try:
             # An event stream never ends by itself.
             await _until_either_ends(
@@ -117,14 +135,15 @@ class Proxy:
     async def _relay_socket(self, page: WebSocket, target: bytes) -> None:
         try:
             upstream = await _Connect(
-                f"ws{self._origin.removeprefix('http')}{target.decode('latin-1')}",
+                f"ws{self._upstream.origin.removeprefix('http')}{target.decode('latin-1')}",
+                host=self._upstream.address,
                 subprotocols=page["subprotocols"] or None,
                 additional_headers=without(self._request_headers(page), *_HANDSHAKE).items(),
                 user_agent_header=None,
                 proxy=None,
                 max_size=None,
                 ping_interval=None,
-                ssl=self._tls if self._origin.startswith("https") else None,
+                ssl=self._tls if self._upstream.scheme == "https" else None,
             )
         except (OSError, WebSocketException):
             await page.close()

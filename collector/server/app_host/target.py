@@ -12,6 +12,7 @@ from urllib.request import url2pathname
 from starlette.types import ASGIApp
 
 from collector.errors import CollectorError, UsageError
+from collector.server.app_host.base_path import base_path
 from collector.server.app_host.folder import INDEX, folder_app
 from collector.server.app_host.python_script import pyodide_folder, script_app
 
@@ -31,7 +32,10 @@ class Target:
     @classmethod
     def parse(cls, text: str, pyodide: str | None = None, *, follow_symlinks: bool = False) -> Target:
         if text.startswith("file://"):
-            text = url2pathname(urlsplit(text).path)
+            parts = urlsplit(text)
+            # A host is that of a Windows share.
+            share = "" if parts.netloc in ("", "localhost") else f"//{parts.netloc}"
+            text = share + url2pathname(parts.path)
         if re.match(r"https?://", text, re.IGNORECASE) or _HOST_AND_PORT.fullmatch(text):
             return cls(url=_checked_url(text if "://" in text else f"http://{text}"))
         path = Path(text).absolute()
@@ -55,9 +59,13 @@ class Target:
         """The path and query of the page to open, on whichever server hosts the app."""
         if self.url:
             return urlsplit(self.url)._replace(scheme="", netloc="").geturl() or "/"
-        return (
-            f"/{quote(self.path.name)}" if self.path and self.path.is_file() and not self.is_script else "/"
-        )
+        if self.path is None or self.is_script:
+            return "/"
+        return quote(f"/{self._base_path}{self.path.name if self.path.is_file() else ''}")
+
+    @property
+    def _base_path(self) -> str:
+        return base_path(self.path / INDEX if self.path.is_dir() else self.path) if self.path else ""
 
     def check_entry(self) -> None:
         if self.path and self.path.is_dir() and not (self.path / INDEX).is_file():
@@ -77,7 +85,7 @@ class Target:
             return Proxy(str(self.url))
         if self.is_script:
             return script_app(self.path, self.pyodide, warn)
-        mounts = {"": self.path if self.path.is_dir() else self.path.parent}
+        mounts = dict.fromkeys(("", self._base_path), self.path if self.path.is_dir() else self.path.parent)
         if self.pyodide:
             mounts["pyodide/"] = pyodide_folder(self.pyodide)
         return folder_app(mounts, follow_symlinks=self.follow_symlinks, warn=warn)

@@ -28,7 +28,11 @@ def is_loopback(host: str | None) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
+        return is_localhost(host)
+
+
+def is_localhost(host: str | None) -> bool:
+    return f".{host}".removesuffix(".").endswith(".localhost")
 
 
 def host_name(authority_or_url: str | None) -> str | None:

@@ -4,6 +4,7 @@ from flask import Blueprint, Response, jsonify, send_file, send_from_directory
 
 from collector.base.assets import asset_path
 from collector.errors import CollectorError, UsageError
+from collector.server.http.media_types import media_type
 from collector.server.ui.catalog import Catalog, UnknownProfileError
 from collector.server.ui.internal_routes import internal_routes
 from collector.server.ui.live import Live
@@ -28,11 +29,11 @@ def create_blueprint(catalog: Catalog, live: Live | None = None) -> Blueprint:
 
     @blueprint.get("/")
     def page() -> Response:
-        return send_file(asset_path("ui/index.html"))
+        return send_file(asset_path("ui/index.html"), "text/html")
 
     @blueprint.get("/ui/<name>")
     def asset(name: str) -> Response:
-        return send_from_directory(asset_path("ui"), name)
+        return send_from_directory(asset_path("ui"), name, mimetype=media_type(name))
 
     @blueprint.errorhandler(CollectorError)
     def explain(error: CollectorError) -> tuple[Response, int]:
