@@ -41,9 +41,9 @@ def find_chromium(playwright: Playwright, browser_path: Path | None = None) -> P
         if not (found := shutil.which(named)):
             raise UsageError(f"${BROWSER_VARIABLE} is {named}, which is no program. Correct it or unset it.")
         return Path(found)
-    for candidate in (playwright.chromium.executable_path, *installed_browsers()):
-        if candidate and Path(candidate).is_file():
-            return Path(candidate)
+    for candidate in (Path(playwright.chromium.executable_path), *installed_browsers()):
+        if candidate.is_file():
+            return candidate
     raise CollectorError(
         "No Chromium was found. Run `python -m playwright install chromium`, install Chrome, Edge or "
         "your system's chromium package, or name a browser with --browser-path."
