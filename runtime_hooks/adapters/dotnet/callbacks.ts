@@ -16,6 +16,7 @@ const GcPhase = { start: 0, end: 5 } as const;
 
 export interface Callbacks extends Record<`on${string}` | "filter", unknown> {
   initialize(noRecord: number): void;
+  dropAll(): void;
   settleAll(): void;
   settleAtNextCall(): void;
 }
@@ -64,6 +65,7 @@ export function instantiateCallbacks(session: Session, target: Target, parts: Pa
     },
   });
   callbacks.initialize(records.none);
+  session.on("idle", callbacks.dropAll);
   return callbacks;
 }
 
