@@ -51,7 +51,7 @@ def conda(*specs):
         prefix.rmdir()
         run(micromamba, "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", *specs)
 
-    return cached(_folder_name("conda", specs), install)
+    return cached(folder_name("conda", specs), install)
 
 
 def debian(*packages):
@@ -75,7 +75,7 @@ def npm(*specs):
         (folder / "package.json").write_text('{"private": true}')
         run("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", *specs, cwd=folder)
 
-    return cached(_folder_name("npm", specs), install) / "node_modules"
+    return cached(folder_name("npm", specs), install) / "node_modules"
 
 
 def pypi_download(*specs, options=()):
@@ -85,7 +85,7 @@ def pypi_download(*specs, options=()):
         pip = [sys.executable, "-m", "pip"]
         run(*pip, "download", "--no-deps", "--only-binary", ":all:", "-d", folder, *options, *specs)
 
-    return cached(_folder_name("pypi", (*specs, *options)), download)
+    return cached(folder_name("pypi", (*specs, *options)), download)
 
 
 def pyodide_wheels(*specs):
@@ -125,7 +125,7 @@ def _locked(name):
         yield
 
 
-def _folder_name(kind, specs):
+def folder_name(kind, specs):
     digest = hashlib.sha256(" ".join(specs).encode()).hexdigest()[:8]
     return f"{kind}-{re.sub(r'[^A-Za-z0-9.]+', '-', specs[0]).strip('-')}-{digest}"
 
