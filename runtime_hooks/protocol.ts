@@ -113,6 +113,8 @@ export interface Slice {
   health: { repaired: number; tooDeep: number; ticking: number; stalled: number; longestStall: number };
   /** Made of several slices, because the collector fell behind. */
   merged?: boolean;
+  /** The thread is in an atomic wait, and has done nothing since `end`. */
+  parked?: boolean;
 }
 
 export interface TimelineEvent {

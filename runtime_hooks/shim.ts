@@ -16,6 +16,7 @@ import { hostedStart } from "./threads/bootstrap";
 import { runAppScript, settleIntoWorker } from "./threads/inside_worker";
 import { partWithPage } from "./threads/parting";
 import { reachWorkers } from "./threads/spawning";
+import { noteWorklets } from "./threads/worklets";
 
 declare const WASMSCOPE_CONFIG: Config;
 
@@ -38,6 +39,7 @@ function install(config: Config, start: WorkerStart | undefined): void {
     settleIntoWorker(session, loader, start);
     return;
   }
+  noteWorklets(session);
   partWithPage(session);
   if (window === top && location.protocol !== "about:") session.connect();
 }

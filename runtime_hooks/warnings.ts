@@ -29,6 +29,9 @@ export const SENTENCES = {
       : `The worker ${script} runs unprofiled, because the profiler could not get into it. If the page ` +
         "has a Content-Security-Policy, add `worker-src blob:` and `script-src 'self' blob: 'unsafe-eval'` to it, " +
         "or open the app through `collector serve URL`.",
+  worklet: ({ script }: { script: string }) =>
+    `The worklet of ${script} runs unprofiled, so any WebAssembly calls in it are missing. To profile that ` +
+    "code, call it from the page or from a worker.",
   "too-many-functions": ({ limit }: { limit: number }) =>
     `More than ${limit} functions ran. The rest are counted together as "(other functions)". ` +
     "Leave out generated code with --exclude.",

@@ -289,8 +289,8 @@ def uncorrected() -> str:
 @_kind("unmeasured-calls")
 def unmeasured_calls(*, count: int) -> str:
     return (
-        f"The recording ended before the cost of {count:,} calls' probes was measured, so their times are "
-        "not corrected. Let the page rest for a moment before it ends."
+        f"The cost of {count:,} calls' probes was not measured, so their times are not corrected. Let the "
+        "page rest for a moment before the recording ends, with no tracer or debugger of the app's own on."
     )
 
 

@@ -4,8 +4,8 @@ from collector.model.notices import unmeasured_calls
 from collector.model.profile import Notice, Profile
 from collector.symbols.coverage import name_coverage
 
-# The probes of fewer cost a millisecond at most.
-_NOTABLE_CALLS = 2000
+# The probes of fewer cost a few milliseconds at most.
+_NOTABLE_CALLS = 10_000
 
 
 def all_notices(profile: Profile) -> list[Notice]:

@@ -1,7 +1,7 @@
 // Measures what probes cost on this thread, in short rounds between the app's own calls, so that both see
 // the machine at the same speed.
 import { OWN_TIME } from "../assembly/recorder/layout";
-import { nowUs } from "../platform";
+import { isPage, nowUs } from "../platform";
 import type { Costs } from "../protocol";
 import type { Recorder } from "../recorder/recorder";
 import { Rounds, steadyMean } from "./estimate";
@@ -26,6 +26,8 @@ const CALLS = { least: 500, most: 1 << 20 };
 const ENOUGH_ROUNDS = 8;
 // Of a busy thread's time, rounds take one part in this many. The first few come sooner.
 const PAUSE_IN_ROUNDS = { first: 10, most: 100 };
+// The first round takes longest, so short work on a page is not interrupted for it.
+const SHORT_WORK_US = 30_000;
 const CLOCK_ROUNDS_KEPT = 64;
 
 export class Calibration {
@@ -37,6 +39,8 @@ export class Calibration {
   private ownUsBeforeRecorder = 0;
   private reportedOwnUs = 0;
   private hasNews = false;
+  // A worker may never come to rest, and has no user to keep waiting.
+  private mayPutOff = isPage;
 
   constructor(private readonly host: CalibrationHost) {}
 
@@ -76,7 +80,14 @@ export class Calibration {
 
   /** Inside the enter probe of a function of `runtime`. Gives the microseconds until the next time. */
   whileBusy(runtime: string): number {
-    const spentUs = this.play(({ rehearsal }) => rehearsal.runtime === runtime && !rehearsal.onlyWhenIdle);
+    if (this.mayPutOff) {
+      this.mayPutOff = false;
+      return SHORT_WORK_US;
+    }
+    const mayRun = ({ rehearsal }: Measured) => rehearsal.runtime === runtime && !rehearsal.onlyWhenIdle;
+    // A thread that never rests must have its figures too.
+    if (!isPage) this.makeUpRounds(mayRun);
+    const spentUs = this.play(mayRun);
     this.report();
     const pauseUs = this.pauseInRounds * Math.min(Math.max(spentUs, this.loopUs), 8 * this.loopUs);
     this.pauseInRounds = Math.min(2 * this.pauseInRounds, PAUSE_IN_ROUNDS.most);
@@ -85,7 +96,7 @@ export class Calibration {
 
   /** From the event loop: makes up the rounds that the app's work was too short for. */
   whenIdle(): void {
-    for (let turn = 0; turn < ENOUGH_ROUNDS; turn++) this.play(({ rounds }) => rounds.count < ENOUGH_ROUNDS);
+    this.makeUpRounds(() => true);
     this.report();
   }
 
@@ -101,6 +112,11 @@ export class Calibration {
       return { kind, ...parts, leastShare: overlaps ? bareShare : 0 };
     });
     this.host.send({ type: "costs", ownUs, clockReadNs, kinds, modules: this.moduleKinds });
+  }
+
+  private makeUpRounds(isChosen: (kind: Measured) => boolean): void {
+    for (let turn = 0; turn < ENOUGH_ROUNDS; turn++)
+      this.play((kind) => kind.rounds.count < ENOUGH_ROUNDS && isChosen(kind));
   }
 
   /** One round of each chosen kind. Gives the microseconds that it took. */

@@ -6,7 +6,7 @@ import {
   REHEARSAL,
   REHEARSAL_END,
 } from "../assembly/recorder/layout";
-import { performanceNow } from "../platform";
+import { hasSharedMemory, performanceNow } from "../platform";
 import type { Recorder } from "../recorder/recorder";
 import type { Round } from "./estimate";
 
@@ -31,6 +31,7 @@ export interface Rehearsal {
 // Fills the caches and the table of recent calls, and wakes the ticker.
 const WARM_UP_SHARE = 8;
 const LEAST_WARM_UP = 300;
+const TICKER_WAIT_MS = 1;
 
 /** Between the recorder's `beginRehearsal` and `endRehearsal`. */
 export function playRound({ memory }: Recorder, rehearsal: Rehearsal, calls: number): Round | undefined {
@@ -49,7 +50,13 @@ export function playRound({ memory }: Recorder, rehearsal: Rehearsal, calls: num
     });
   if (rehearsal.bare(warmUp) === false) return undefined;
   const bareNs = timeLoop("bare");
-  if (!hasRun || rehearsal.probed(warmUp) === false) return undefined;
+  // The ticker may have gone to sleep during the bare loop.
+  for (let isAwake = false, end = performanceNow() + TICKER_WAIT_MS; hasRun && !isAwake; ) {
+    const before = reads();
+    hasRun = rehearsal.probed(warmUp) !== false;
+    isAwake = !hasSharedMemory || reads() - before < warmUp || performanceNow() > end;
+  }
+  if (!hasRun) return undefined;
   const [readsBefore, calleeBefore] = [reads(), calleeUs()];
   const probedNs = timeLoop("probed");
   if (!hasRun) return undefined;

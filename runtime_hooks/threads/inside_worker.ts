@@ -1,8 +1,8 @@
 // The shim's part in a worker: runs the app's script, and hands in the last counts when the worker ends.
 import type { ModuleLoader } from "../intercept/module_loader";
-import { nativeWasm } from "../platform";
 import type { WorkerStart } from "../protocol";
 import type { Session } from "../session";
+import { wasmIn } from "./posted_wasm";
 import { copyMessage, type Signal, signal, takeSignal } from "./signals";
 import { pretendLocation, resolveUrlsAgainst } from "./worker_location";
 
@@ -28,7 +28,7 @@ export function settleIntoWorker(
     session.guard("Ending a worker's recording", () => session.part());
     nativeClose.call(scope);
   };
-  waitForPostedModules(loader);
+  waitForPostedModules(session, loader);
   if (!start) return;
   session.on("runtime", () => say("recording"));
   addEventListener("message", (event) => takeSignal(event) && finish(session), true);
@@ -92,15 +92,18 @@ function finish(session: Session): void {
  * A pthread gets its module in a message, and may never return to the event loop once it runs. So messages
  * wait until the recorder's own workers, which need that loop to start, are up.
  */
-function waitForPostedModules(loader: ModuleLoader): void {
+function waitForPostedModules(session: Session, loader: ModuleLoader): void {
   const released = new WeakSet<Event>();
   let queue: Promise<unknown> | undefined;
   let seenModule = false;
   const hold = (event: MessageEvent) => {
     if (released.has(event)) return;
-    const module = seenModule ? undefined : moduleIn(event.data);
-    if (module) queue = loader.prepare(module);
-    seenModule ||= Boolean(module);
+    const wasm = seenModule ? undefined : wasmIn(event.data);
+    if (wasm === "bytes") {
+      void session.recorder;
+      queue = session.ready();
+    } else if (wasm) queue = loader.prepare(wasm);
+    seenModule ||= Boolean(wasm);
     if (!queue) return;
     event.stopImmediatePropagation();
     const copy = copyMessage(event);
@@ -129,11 +132,4 @@ function inNewTask(...steps: (() => unknown)[]): Promise<void> {
     };
     port2.postMessage(null);
   });
-}
-
-function moduleIn(data: unknown): WebAssembly.Module | undefined {
-  const isRecord =
-    typeof data === "object" && data !== null && Object.getPrototypeOf(data) === Object.prototype;
-  const candidates = isRecord ? Object.values(data) : Array.isArray(data) ? data.slice(0, 8) : [data];
-  return candidates.find((value) => value instanceof nativeWasm.Module);
 }

@@ -9,14 +9,16 @@ import { createRecorder } from "hooks/recorder/recorder";
 
 let nowUs = 1000;
 let rehearsals = 0;
+let hostUs = 0;
 const selfUs = {};
 const recorder = createRecorder({
   shared: true,
   minDurationUs: 200,
   performanceNow: () => nowUs / 1000,
-  sliceBegan() {},
+  sliceBegan: () => (nowUs += hostUs),
   rehearse: () => (rehearsals++, 100_000),
   sendSlice({ counters }) {
+    nowUs += hostUs;
     for (let at = 0; at < counters.length; at += COUNTER_COLUMNS)
       selfUs[counters[at]] = counters[at + OWN_TIME_COLUMN];
   },
@@ -56,3 +58,18 @@ def test_a_rest_brings_the_next_rehearsal_no_nearer(tmp_path):
         export default [afterBursts, rehearsals];
     """
     assert evaluate(ON_THE_TICKER + steps, tmp_path) == [1, 4]
+
+
+def test_the_first_call_after_a_rest_is_not_charged_for_opening_a_slice(tmp_path):
+    steps = """
+        hostUs = 500;
+        for (let turn = 0; turn < 3; turn++) {
+          nowUs += 50_000;
+          recorder.enter(1);
+          nowUs += 10;
+          recorder.leave(1);
+        }
+        recorder.flushIdle();
+        export default [selfUs[0], recorder.memory.float(OWN_TIME)];
+    """
+    assert evaluate(ON_THE_TICKER + steps, tmp_path) == [30, 4 * 500]

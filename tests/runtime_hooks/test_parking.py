@@ -4,8 +4,16 @@ import pytest
 import wasmtime
 
 from collector.store.reader import open_profile
-from tests.support.fib_app import page_html
-from tests.support.recording import record, write_app
+from tests.support.fib_app import fib_app, fib_calls, open_app, page_html
+from tests.support.recording import (
+    calls_by_thread,
+    ended_profiles,
+    record,
+    serve,
+    wait_until_stored,
+    warnings_of,
+    write_app,
+)
 
 WAIT_MS = 600
 MODULE = f"""(module
@@ -59,3 +67,47 @@ def test_a_wait_is_on_the_timeline_but_in_no_functions_time(report, name):
 
 def test_time_is_charged_again_after_a_wait_that_trapped(report):
     assert report.figure("busy", "total_ms") >= 0.99 * WAIT_MS
+
+
+POOL_WORKER = """onmessage = ({ data }) => {
+  const wasm = data.task?.parts[0].get("wasm") ?? data;
+  const module = wasm instanceof WebAssembly.Module ? wasm : new WebAssembly.Module(wasm);
+  postMessage(new WebAssembly.Instance(module).exports.fib(Number(name)));
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+};"""
+POOL = """
+const bytes = await (await fetch("fib.wasm")).arrayBuffer();
+const module = await WebAssembly.compile(bytes);
+const inside = (wasm) => ({ task: { parts: [new Map([["wasm", wasm]])] } });
+for (const [at, message] of [module, inside(module), bytes, inside(new Uint8Array(bytes))].entries()) {
+  const worker = new Worker("pool.js", { name: String(20 + at) });
+  worker.postMessage(message);
+  await new Promise((resolve) => { worker.onmessage = resolve; });
+}
+await new OfflineAudioContext(1, 128, 48000).audioWorklet.addModule("sound.js");
+"""
+
+
+def test_workers_that_park_for_good_keep_their_calls_and_a_worklet_is_named(chromium, tmp_path):
+    expected = [fib_calls(n) for n in (20, 21, 22, 23)]
+    with serve(fib_app(tmp_path / "app", POOL, files={"pool.js": POOL_WORKER, "sound.js": ""})) as served:
+        page = open_app(chromium, served.app)
+        wait_until_stored(lambda profile: sorted(calls_by_thread(profile, "fib").values()) == expected)
+        page.goto("about:blank")
+        (profile,) = ended_profiles()
+    assert sorted(calls_by_thread(profile, "fib").values()) == expected
+    assert list(warnings_of(profile)) == ["worklet"]
+    assert "sound.js" in warnings_of(profile)["worklet"]
+
+
+def test_a_page_whose_workers_are_parked_is_quiet_and_complete(tmp_path):
+    module = '(module (memory 1 1 shared) (func $fib (export "fib") (param i32) {}))'
+    wait = "(drop (memory.atomic.wait32 (i32.const 0) (i32.const 0) (i64.const -1)))"
+    script = """
+      for (const file of ["fib.wasm", "wait.wasm"]) {
+        new Worker("pool.js", { name: "10" }).postMessage(await WebAssembly.compileStreaming(fetch(file)));
+      }"""
+    files = {"pool.js": POOL_WORKER, "wait.wasm": bytes(wasmtime.wat2wasm(module.format(wait)))}
+    report = record(fib_app(tmp_path / "app", script, files=files), tmp_path / "run.wprof")
+    assert (report.figure("fib"), report.profile["complete"]) == (fib_calls(10) + 1, True)
+    assert warnings_of(open_profile(report.path)) == {}

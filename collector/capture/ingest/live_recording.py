@@ -143,7 +143,11 @@ class LiveRecording:
         with self._changed:
             token = self._sync_token = self._sync_token + 1
             self._broadcast({"type": "sync", "token": token, "settle": settle})
-            return self._wait_for_peers(lambda peer: peer.synced >= token, timeout)
+            if self._wait_for_peers(lambda peer: peer.synced >= token, timeout):
+                return True
+            # Only now, since word of a thread's waking comes a moment late.
+            running = filter(self._is_running, self._peers)
+            return all(peer.synced >= token or peer.stream.state.parked for peer in running)
 
     def boundary(self, timeout: float) -> int:
         """A time on the profile's clock that lies after all calls so far, and before all later ones."""

@@ -32,7 +32,9 @@ def stream_notices(streams: Sequence[ThreadStream], *, folded: bool) -> Iterator
         yield notices.too_deep(count=too_deep, max_depth=MAX_DEPTH)
     elif folded:
         yield notices.folded_paths()
-    if names := [stream.thread.name for stream in streams if stream.state.outlived]:
+    if names := [
+        stream.thread.name for stream in streams if stream.state.outlived and not stream.state.parked
+    ]:
         yield notices.still_running(threads=names)
     stalled = total_health(streams, "stalled")
     if stalled > max(_NOTABLE_STALL_US, _NOTABLE_STALL_SHARE * total_health(streams, "ticking")):

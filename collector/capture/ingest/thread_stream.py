@@ -65,6 +65,8 @@ class StreamState:
     ended: bool = False
     # A worker that was still busy or blocked when the recording was ended.
     outlived: bool = False
+    # By its latest slice, it is in an atomic wait: idle, and with all that it did reported.
+    parked: bool = False
     # Its last messages arrived, but not all that came before them.
     lost_parting: bool = False
     health: dict[str, int] = field(default_factory=dict)
@@ -95,7 +97,7 @@ class ThreadStream:
         """A worker is simply gone with its page. That matters only if it was busy."""
         state = self.state
         return not (state.ended or state.outlived) and (
-            state.is_page or state.lost_parting or bool(self.thread.stack)
+            state.is_page or state.lost_parting or (bool(self.thread.stack) and not state.parked)
         )
 
     def add_slice(self, piece: Slice, *, keep_spans: bool) -> None:
@@ -112,6 +114,7 @@ class ThreadStream:
         stack = list(zip(self.node_ids[piece.stack[:, 0]].tolist(), starts.tolist(), strict=True))
         self.thread = replace(self.thread, end_us=max(self.thread.end_us, end_us), stack=stack)
         self.state.health = piece.health
+        self.state.parked = piece.parked
         self.state.merged |= piece.merged
 
     def add_event(self, fields: Fields) -> Event:

@@ -194,6 +194,7 @@ class Slice:
     stack: Ints
     health: dict[str, int]
     merged: bool
+    parked: bool
 
     @classmethod
     def read(cls, fields: Fields) -> Slice:
@@ -217,6 +218,7 @@ class Slice:
                 for name in ("repaired", "tooDeep", "ticking", "stalled", "longestStall")
             },
             merged=fields.flag("merged"),
+            parked=fields.flag("parked"),
         )
         result._check_references()
         return result

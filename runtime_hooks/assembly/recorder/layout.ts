@@ -48,6 +48,7 @@ export const NODES_BEFORE = 252; // i32: nodes in all earlier slices
 export const DIRTY_COUNT = 256; // i32
 export const SPAN_COUNT = 260; // i32
 export const ABSENCES = 264; // i32: not 0 while the thread is parked or does the profiler's own work
+export const PARKED = 300; // i32: 1 while it is in an atomic wait
 
 // A node. Links are addresses, and counters only ever grow.
 export const NODE_FUNCTION = 0; // i32

@@ -51,10 +51,12 @@ import { addTo, childOf, foldedNode, initializeTree, isChild } from "./tree";
 
 // A longer time between two checks is taken for a rest, which brings the next rehearsal no nearer.
 const LONGEST_BUSY_GAP: f64 = 3000;
+const SLOW_CALLS_PER_CHECK: u32 = 1024;
 
 // Calls in progress beyond MAX_DEPTH, which have no frame.
 let excessDepth: i32 = 0;
 let untilRehearsal: f64 = 0;
+let slowCalls: u32 = 0;
 let lastCheck: f64 = 0;
 
 export function initialize(minDurationUs: f64): void {
@@ -94,7 +96,9 @@ function countSlowly(functionId: i32, counter: i32): void {
   const before = load<u32>(node + counter);
   moveCallsToNode(recentEntry(load<i32>(node, NODE_PARENT), functionId));
   addTo(node, counter, 1);
-  if (load<u32>(node + counter) / CHECK_EVERY !== before / CHECK_EVERY) check(functionId);
+  const hasFilled = load<u32>(node + counter) / CHECK_EVERY !== before / CHECK_EVERY;
+  // Calls that are spread over many paths fill no counter.
+  if (hasFilled || ++slowCalls % SLOW_CALLS_PER_CHECK === 0) check(functionId);
   setLimit();
 }
 

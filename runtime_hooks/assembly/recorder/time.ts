@@ -21,6 +21,7 @@ import {
   NOW,
   NOWHERE,
   OWN_TIME,
+  PARKED,
   REHEARSAL,
   SLICE_START,
   SPAN_COUNT,
@@ -38,7 +39,6 @@ const IDLE_GAP: f64 = 30000;
 
 let minDuration: f64 = 0;
 let sliceOpen: bool = false;
-let isParked: bool = false;
 // The real time, and NOW, as the outermost absence began.
 let absentSince: f64 = 0;
 let chargedBeforeAbsence: f64 = 0;
@@ -58,7 +58,7 @@ export function isAbsent(): bool {
 /** Begins every slow path. */
 export function catchUp(): void {
   // The wait has ended in a trap.
-  if (isParked) setParked(false);
+  if (load<bool>(PARKED)) setParked(false);
   if (isTicking() && !tickHasMoved()) return;
   const tick = takeTick();
   if (tick !== ASLEEP) {
@@ -81,13 +81,18 @@ export function advance(time: f64): void {
     if (time - load<f64>(SLICE_START) >= SLICE_LENGTH && !isAbsent()) flush();
     return;
   }
-  if (time - load<f64>(NOW) >= IDLE_GAP || time - load<f64>(SLICE_START) >= SLICE_LENGTH) flush();
-  chargeUntil(time);
-  if (sliceIsEmpty()) store<f64>(SLICE_START, load<f64>(NOW));
-  if (!sliceOpen) {
+  const endsSlice = time - load<f64>(NOW) >= IDLE_GAP || time - load<f64>(SLICE_START) >= SLICE_LENGTH;
+  if (endsSlice) flush();
+  const opensSlice = !sliceOpen;
+  if (opensSlice) {
     sliceOpen = true;
+    stopCharging();
     sliceBegan();
+    resumeCharging(true);
   }
+  // The call that is about to begin is not charged for either.
+  chargeUntil(endsSlice || opensSlice ? realTime() : time);
+  if (sliceIsEmpty()) store<f64>(SLICE_START, load<f64>(NOW));
 }
 
 /** Advances to the real time. In an absence, the app first gets what it ran between the last tick and that. */
@@ -120,7 +125,7 @@ function addOwnTime(elapsed: f64): void {
 
 /** Until `endAbsence` the profiler is at work, and not the app, whatever is on the stack. Absences nest. */
 export function beginAbsence(): void {
-  if (isParked) setParked(false);
+  if (load<bool>(PARKED)) setParked(false);
   if (runningCalls() && !isAbsent()) catchUp();
   stopCharging();
 }
@@ -135,11 +140,11 @@ export function setParked(parked: bool): void {
   if (parked) {
     beginAbsence();
     store<i32>(LIMIT, ALERT);
-  } else if (isParked) {
+  } else if (load<bool>(PARKED)) {
     resumeCharging(false);
     setLimit();
   }
-  isParked = parked;
+  store<bool>(PARKED, parked);
 }
 
 function stopCharging(): void {
