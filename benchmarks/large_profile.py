@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from collector.model.costs import CallCost, Costs
 from collector.model.counters import Counts
 from collector.model.event_kinds import INTERACTION
 from collector.model.profile import PYTHON, Function, ProfileInfo, Thread
@@ -14,6 +15,8 @@ from collector.store.writer import ProfileWriter
 _FUNCTIONS = 20_000
 _SPANS_PER_CHUNK = 65_536
 _PAUSE_US = 200_000
+# So that reading it corrects its times, as for a real one.
+_COSTS = Costs(kinds={PYTHON: CallCost(caller_ns=50, callee_ns=50)})
 
 
 def bushy_parents(node_count: int) -> Ints:
@@ -53,7 +56,7 @@ def write_large_profile(path: Path, parent: Ints, passes: int) -> Path:
             writer.add_spans(Spans(0, nodes, tree.depth[nodes], entered, entered + tree.total_us[nodes]))
     duration_us = passes * (length + _PAUSE_US)
     writer.set_totals(counts.map(lambda column: column * passes))
-    writer.set_thread(0, Thread("main", "", duration_us))
+    writer.set_thread(0, Thread("main", "", duration_us, costs=_COSTS))
     writer.set_info(ProfileInfo(path.stem, duration_us=duration_us, complete=True, end_reason="finished"))
     writer.commit()
     return path

@@ -1,5 +1,6 @@
 // This thread's part of a recording: what adapters and the app's API talk to.
 
+import { measureClockStep } from "./calibration/clock_step";
 import tickerScript from "worker:./recorder/ticker.ts";
 import { Calibration } from "./calibration/calibration";
 import { Filter } from "./filter";
@@ -303,17 +304,4 @@ export class Session {
 function unreachable(endpoint: string): string {
   const { origin } = new URL(endpoint);
   return `no collector answers at ${origin}, so the app runs unprofiled. Start \`collector serve\` and reload.`;
-}
-
-/** The smallest step of `performance.now()`, in microseconds. Gives up on a clock that stands still. */
-function measureClockStep(): number {
-  let step = Number.POSITIVE_INFINITY;
-  for (let last = nowUs(), steps = 0, reads = 0; steps < 3 && reads < 200_000; reads++) {
-    const time = nowUs();
-    if (time === last) continue;
-    step = Math.min(step, time - last);
-    last = time;
-    steps++;
-  }
-  return Number.isFinite(step) ? step : 0;
 }

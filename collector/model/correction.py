@@ -20,7 +20,7 @@ from collector.model.counters import (
     Counts,
 )
 from collector.model.profile import PROFILER, WASM, Function, Thread
-from collector.model.tree import NO_PARENT, CallTree, Ints
+from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
 
 Floats = NDArray[np.float64]
 
@@ -136,10 +136,7 @@ def _interpreted(tree: CallTree, counts: Counts) -> Floats:
     passes_up = (counts[INLINED] > entries) & (tree.parent != NO_PARENT)
 
     def in_code(of_callees: Floats) -> Floats:
-        sums = _to_parents(tree, of_callees)
-        for _ in range(_INLINED_DEPTH):
-            sums = sums * ~passes_up + _to_parents(tree, sums * passes_up)
-        return sums
+        return _passed_up(tree, _to_parents(tree, of_callees), passes_up, np.zeros(len(tree), np.int64))
 
     most = _INTERPRETED_PER_CALL * (entries + in_code(entries))
     return np.minimum(in_code(counts[INLINED].astype(np.float64)), most)
@@ -148,10 +145,20 @@ def _interpreted(tree: CallTree, counts: Counts) -> Floats:
 def _out_of_inlined(tree: CallTree, cost: Floats, counts: Counts) -> Floats:
     """The time of inlined code is its caller's, so what such a node cannot pay passes up."""
     passes_up = (counts[INLINED] > 0) & (tree.parent != NO_PARENT)
+    return _passed_up(tree, cost, passes_up, counts[SELF_US])
+
+
+def _passed_up(tree: CallTree, values: Floats, passes_up: Mask, most: Ints) -> Floats:
+    """Each node that `passes_up` keeps at most so much, and gives the rest to its parent."""
+    values, nodes = values.copy(), np.flatnonzero(passes_up)
     for _ in range(_INLINED_DEPTH):
-        unpaid = np.where(passes_up, np.maximum(cost - counts[SELF_US], 0), 0)
-        cost = cost - unpaid + _to_parents(tree, unpaid)
-    return cost
+        nodes = nodes[values[nodes] > most[nodes]]
+        rest = values[nodes] - most[nodes]
+        values[nodes] = most[nodes]
+        parents, place = np.unique(tree.parent[nodes], return_inverse=True)
+        values[parents] += np.bincount(place, rest, len(parents))
+        nodes = parents[passes_up[parents]]
+    return values
 
 
 def _kind_of(function: Function, costs: Costs) -> str:

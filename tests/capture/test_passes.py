@@ -62,6 +62,7 @@ def test_passes_that_do_different_work_say_so(chromium, app):
     assert "as in work" in warnings_of(profile)["passes-differ"]
 
 
+@pytest.mark.integration
 def test_a_second_pass_that_fails_leaves_the_first(chromium, app, tmp_path):
     def steps(recording):
         page.goto(url)
@@ -80,6 +81,7 @@ def test_a_second_pass_that_fails_leaves_the_first(chromium, app, tmp_path):
     assert "second-pass-failed" in warnings_of(open_profile(tmp_path / "first.wprof"))
 
 
+@pytest.mark.integration
 def test_the_async_api(app):
     async def main(url):
         async with async_playwright() as playwright:

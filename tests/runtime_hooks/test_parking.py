@@ -100,6 +100,7 @@ def test_workers_that_park_for_good_keep_their_calls_and_a_worklet_is_named(chro
     assert "sound.js" in warnings_of(profile)["worklet"]
 
 
+@pytest.mark.integration
 def test_a_page_whose_workers_are_parked_is_quiet_and_complete(tmp_path):
     module = '(module (memory 1 1 shared) (func $fib (export "fib") (param i32) {}))'
     wait = "(drop (memory.atomic.wait32 (i32.const 0) (i32.const 0) (i64.const -1)))"

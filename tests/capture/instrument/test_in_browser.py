@@ -24,7 +24,7 @@ ONE_MEMORY = """{
 }"""
 
 
-@pytest.fixture(scope="module", params=["wasm-inline", "wasm-called"])
+@pytest.fixture(scope="module", params=["wasm-inline", pytest.param("wasm-called", marks=pytest.mark.integration)])
 def kind(request):
     return request.param
 

@@ -7,6 +7,8 @@ from collector.capture.instrument.rewriter import SYNCHRONOUS_BYTES
 from collector.wasm import encoding
 from tests.capture.instrument.apps import Recording, write_app
 
+pytestmark = pytest.mark.integration
+
 FUNCTIONS = 1000
 MODULE = '(module (func $seven (export "seven") (result i32) (i32.const 7)) {})'.format("(func)" * FUNCTIONS)
 SCRIPT = """
