@@ -89,13 +89,14 @@ def one_pass(browser: Browser, url: str, rounds: int, options: Sequence[str] = (
 
 def two_passes(browser: Browser, url: str, rounds: int) -> Outcome:
     """The profiled times are those of the second pass. An unprofiled page takes turns with each pass."""
-    page, bare = browser.new_context().new_page(), open_page(browser, url, READY)
+    page = browser.new_context().new_page()
     passes: list[tuple[Stopwatch, Stopwatch]] = []
 
     def steps(_recording: Recording) -> None:
         page.goto(url)
         page.wait_for_function(READY, timeout=300_000, polling=100)
-        unprofiled, profiled = Stopwatch(bare), Stopwatch(page)
+        # A new one each time, so that the engine has had as long to optimise it as the profiled page.
+        unprofiled, profiled = Stopwatch(open_page(browser, url, READY)), Stopwatch(page)
         _take_turns(rounds, [unprofiled], profiled)
         passes.append((unprofiled, profiled))
 
@@ -104,7 +105,7 @@ def two_passes(browser: Browser, url: str, rounds: int) -> Outcome:
         record_passes(page, steps, paused=True, output=output)
         check_equal("Passes in the profile", read_info(output).options.get("passes"), 2)
         report = report_on(output)
-    functions = bare.evaluate("truth.functions")
+    functions = page.evaluate("truth.functions")
     for context in browser.contexts:
         context.close()
     check_recorded(report, functions, rounds)

@@ -24,7 +24,9 @@ ONE_MEMORY = """{
 }"""
 
 
-@pytest.fixture(scope="module", params=["wasm-inline", pytest.param("wasm-called", marks=pytest.mark.integration)])
+@pytest.fixture(
+    scope="module", params=["wasm-inline", pytest.param("wasm-called", marks=pytest.mark.integration)]
+)
 def kind(request):
     return request.param
 

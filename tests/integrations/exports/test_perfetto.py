@@ -9,7 +9,7 @@ from perfetto.common.query_result_iterator import QueryResultIterator
 from perfetto.trace_processor.platform import PlatformDelegate
 from perfetto.trace_processor.protos import ProtoFactory
 
-from tests.present.exports.cases import export, reported, tally
+from tests.present.exports.cases import export, on_timeline, tally
 from tests.support.toolchains import pypi_download
 
 PROTOS = ProtoFactory(PlatformDelegate())
@@ -97,7 +97,7 @@ def processor(chromium):
 
 def test_the_trace_processor_reports_the_same_totals(case, processor):
     processor.load(case)
-    assert tally(processor.query(OWN_TIMES)) == reported(case, "entries", "self")
+    assert tally(processor.query(OWN_TIMES)) == on_timeline(case)
 
 
 def test_equal_timestamps_keep_their_nesting(case_path, processor):

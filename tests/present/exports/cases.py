@@ -154,6 +154,44 @@ def reported(path, *columns, arguments=()):
     return without_zeros(sums)
 
 
+@cache
+def real_nodes(path):
+    """The report's nodes, with the times that a timeline has.
+
+    A recorded profile's are corrected in the report, so there they are added up from the stored calls.
+    """
+    profile, nodes = open_profile(path), report(path)["nodes"]
+    if profile.overhead is None:
+        return nodes
+    assert len(nodes) == len(profile.tree)
+    total = [0] * len(nodes)
+    for thread in range(len(profile.threads)):
+        for spans in profile.detail.spans(thread):
+            for node, length in zip(
+                spans.node.tolist(), (spans.end_us - spans.start_us).tolist(), strict=True
+            ):
+                total[node] += length
+    own = list(total)
+    for node in nodes:
+        if node["parent"] is not None:
+            own[node["parent"]] -= total[node["id"]]
+    # What a timeline holds beyond the raw times is the profiler's own work.
+    extra = [own[node["id"]] - round(node["raw_self_ms"] * 1000) for node in nodes]
+    assert min(extra) >= 0 and sum(extra) <= profile.overhead.own_us
+    return [
+        {**node, "self_ms": own[at] / 1000, "total_ms": total[at] / 1000} for at, node in enumerate(nodes)
+    ]
+
+
+def on_timeline(path):
+    """Per function name: its bars, and its own time in them."""
+    names = [function["name"] for function in report(path)["functions"]]
+    return tally(
+        (names[node["function"]], node["calls"] + node["resumes"], round(node["self_ms"] * 1000))
+        for node in real_nodes(path)
+    )
+
+
 def without_zeros(figures):
     return {name: tuple(values) for name, values in figures.items() if any(values)}
 

@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from tests.present.exports.cases import export, reported, tally
+from tests.present.exports.cases import export, on_timeline, tally
 from tests.support.synthetic import Call, write_profile
 from tests.support.toolchains import run
 
@@ -18,7 +18,7 @@ def test_the_trace_engine_reports_the_same_totals(case):
     trace = read_trace(case)
     assert not trace["isGeneric"]
     assert trace["measures"] == len(trace["entries"])
-    expected = reported(case, "entries", "self")
+    expected = on_timeline(case)
     assert tally((call["name"], 1, call["self"]) for call in calls_in(trace)) == expected
     annotated = ((call["name"], 1, round(call["detail"]["selfMs"] * 1000)) for call in calls_in(trace))
     assert tally(annotated) == expected

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.present.exports.cases import export, reported, tally
+from tests.present.exports.cases import export, on_timeline, reported, tally
 from tests.support.command import ROOT
 
 APP_API = ROOT / "runtime_hooks/app_api/wasmscope.js"
@@ -25,7 +25,7 @@ def replay(chromium):
 def test_a_browser_takes_every_entry_and_the_totals_agree(case, replay):
     calls = [entry for entry in replay(case) if entry["detail"]["wasmscope"]["kind"] == "call"]
     own_times = ((call["name"], 1, round(call["detail"]["wasmscope"]["selfMs"] * 1000)) for call in calls)
-    assert tally(own_times) == reported(case, "entries", "self")
+    assert tally(own_times) == on_timeline(case)
 
 
 def test_entries_are_annotated(case_path, replay):

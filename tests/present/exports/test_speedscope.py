@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 from playwright.sync_api import expect
 
-from tests.present.exports.cases import export, report, tally
+from tests.present.exports.cases import export, real_nodes, report, tally
 from tests.support.command import NODE_MODULES
 from tests.support.synthetic import Call, write_profile
 
@@ -44,11 +44,11 @@ def shown(cell):
     return pytest.approx(float(number.replace(",", "")) * UNITS[unit], abs=0.0051 * UNITS[unit])
 
 
-def reported_per_thread(case):
+def reported_per_thread(case, nodes):
     """Per thread and name: calls, own time, and total time with recursion counted once."""
     document, rows, above = report(case), defaultdict(list), {None: frozenset()}
     names = {function["id"]: function["name"] for function in document["functions"]}
-    for node in document["nodes"]:
+    for node in nodes:
         function, callers = node["function"], above[node["parent"]]
         above[node["id"]] = callers | {function}
         total = 0 if function in callers else round(node["total_ms"] * 1000)
@@ -57,12 +57,13 @@ def reported_per_thread(case):
 
 
 def test_the_app_shows_the_same_totals(case, page):
-    expected, seen = reported_per_thread(case), set()
+    expected, seen = reported_per_thread(case, report(case)["nodes"]), set()
+    real = reported_per_thread(case, real_nodes(case))
     for title, rows in sandwich_tables(page, export(case, "speedscope"), expected):
         thread, _, view = title.rpartition(": ")
         seen.add((thread, view))
         for name, own, total in rows:
-            calls, own_us, total_us = expected[thread][name]
+            calls, own_us, total_us = (real if view == "timeline" else expected)[thread][name]
             assert (name, own) == (name, calls if view == "calls" else own_us)
             assert view == "calls" or (name, total) == (name, total_us)
     assert seen == {(thread, view) for thread in expected for view in ("time", "calls", "timeline")}
