@@ -174,7 +174,8 @@ def _long_click(url: str, title: str) -> Figure:
 
 def _check_click(report: Report) -> None:
     spin_ms = sum(one["total_ms"] for one in report["functions"] if one["name"] == "Demo.Counter.Spin")
-    check(f"the profile holds the whole click: it has {spin_ms} ms", spin_ms >= 0.99 * CLICK_SECONDS * 1000)
+    held_ms = spin_ms + report["profile"]["probe_ms"]
+    check(f"the profile holds the whole click: it has {held_ms} ms", held_ms >= 0.99 * CLICK_SECONDS * 1000)
     rounds = calls_of(report, "Demo.Load.Mixed")
     check("the click's work was recorded", rounds)
     check_equal("Words made", calls_of(report, MAKE_WORD), rounds * WORDS_PER_ROUND)

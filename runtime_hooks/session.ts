@@ -1,8 +1,8 @@
 // This thread's part of a recording: what adapters and the app's API talk to.
 
-import { measureClockStep } from "./calibration/clock_step";
 import tickerScript from "worker:./recorder/ticker.ts";
 import { Calibration } from "./calibration/calibration";
+import { measureClockStep } from "./calibration/clock_step";
 import { Filter } from "./filter";
 import { FunctionTable } from "./function_table";
 import {
