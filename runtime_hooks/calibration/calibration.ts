@@ -84,7 +84,7 @@ export class Calibration {
       this.mayPutOff = false;
       return SHORT_WORK_US;
     }
-    const mayRun = ({ rehearsal }: Measured) => rehearsal.runtime === runtime && !rehearsal.onlyWhenIdle;
+    const mayRun = ({ rehearsal }: Measured) => rehearsal.runtime === runtime;
     // A thread that never rests must have its figures too.
     if (!isPage) this.makeUpRounds(mayRun);
     const spentUs = this.play(mayRun);

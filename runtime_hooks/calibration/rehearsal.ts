@@ -16,8 +16,6 @@ export interface Rehearsal {
   kind: string;
   /** It may run inside the enter probe of any function of this runtime. */
   runtime: string;
-  /** It may run only from the event loop. */
-  onlyWhenIdle?: boolean;
   /**
    * The processor overlaps these probes with the function's own work, so they add less than was measured
    * to the tiniest functions. None is then taken to have been slowed more times over than the rehearsed one.

@@ -14,16 +14,14 @@ from typing import NamedTuple
 
 from collector.runtimes.dotnet.search import UnrecognisedRuntimeError
 from collector.wasm import encoding
+from collector.wasm.assembly import END, NO_VALUES, i32, op
 from collector.wasm.instructions import read_locals
 from collector.wasm.module import Kind, Section, SectionId, WasmModule
 from collector.wasm.reader import Reader
 
 FUNCTION_PREFIX = "wasmscope:hooked:"
 GLOBAL_PREFIX = "wasmscope:hook:"
-_LOCAL_GET, _GLOBAL_GET, _GLOBAL_SET = b"\x20", b"\x23", b"\x24"
-_ZERO, _ABOVE, _SUBTRACT = b"\x41\x00", b"\x4a", b"\x6b"
-_IF, _RETURN, _END, _CALL_INDIRECT = b"\x04\x40", b"\x0f", b"\x0b", b"\x11"
-_FIRST_TABLE = b"\x00"
+_FIRST_TABLE = 0
 _MUTABLE_I32 = b"\x7f\x01"
 
 
@@ -48,7 +46,7 @@ def hook_edits(module: WasmModule, functions: Mapping[str, int]) -> list[Edit]:
         bodies += _prefixed(module, function, _detour(module, function, hook))
     return sorted(
         [
-            *_appended(module, SectionId.GLOBAL, [_MUTABLE_I32 + _ZERO + _END] * len(functions)),
+            *_appended(module, SectionId.GLOBAL, [_MUTABLE_I32 + i32(0) + END] * len(functions)),
             *_appended(module, SectionId.EXPORT, exports),
             *_resized(module, SectionId.CODE, bodies),
         ]
@@ -60,12 +58,12 @@ def _export(name: str, kind: Kind, index: int) -> bytes:
 
 
 def _detour(module: WasmModule, function: int, hook: int) -> bytes:
-    get, put = (opcode + encoding.unsigned(hook) for opcode in (_GLOBAL_GET, _GLOBAL_SET))
-    arguments = (_LOCAL_GET + encoding.unsigned(at) for at in range(len(module.signature(function).params)))
-    call = _CALL_INDIRECT + encoding.unsigned(module.function_types[function]) + _FIRST_TABLE
-    return b"".join(
-        [get, _ZERO, _ABOVE, _IF, *arguments, get, call, _RETURN, _END, _ZERO, get, _SUBTRACT, put]
-    )
+    get = op("global.get", hook)
+    is_active = get + i32(0) + op("i32.gt_s")
+    arguments = b"".join(op("local.get", at) for at in range(len(module.signature(function).params)))
+    call = arguments + get + op("call_indirect", module.function_types[function], _FIRST_TABLE)
+    negate = i32(0) + get + op("i32.sub") + op("global.set", hook)
+    return is_active + op("if") + NO_VALUES + call + op("return") + END + negate
 
 
 def _prefixed(module: WasmModule, function: int, code: bytes) -> Iterator[Edit]:

@@ -4,7 +4,8 @@ import { nativeFetch, nativeWasm } from "../../platform";
 import { ROUTES } from "../../protocol";
 import type { Session } from "../../session";
 import { type Adapter, type Attachment, findShared, type LoadedModule, replaceExports } from "../adapter";
-import { edited, type LocatedHooks } from "./hooks";
+import { edited } from "../edits";
+import type { LocatedHooks } from "./hooks";
 import { Interop } from "./interop";
 import { RUNTIME } from "./method_catalog";
 import { MethodSelection } from "./method_selection";
@@ -73,7 +74,7 @@ async function prepare(session: Session, bytes: Uint8Array<ArrayBuffer>): Promis
   if (hooks.inliner_unrecognised) session.warn("dotnet-inlining", { detail: hooks.inliner_unrecognised });
   return {
     ...attachment(session, analysis),
-    twinBytes: hooks.edits.length ? edited(bytes, hooks) : undefined,
+    twinBytes: hooks.edits.length ? edited(bytes, hooks.edits) : undefined,
   };
 }
 

@@ -1,4 +1,5 @@
 // Stands in for functions of the runtime. collector/runtimes/dotnet/patch.py says how.
+import type { Edit } from "../edits";
 
 /**
  * `inline` inlines one call, and uses `translate` to turn its IL into the interpreter's code. `prepare` gets
@@ -8,24 +9,9 @@ export type HookName = "inline" | "translate" | "prepare" | "raise";
 
 /** Hooks in collector/runtimes/dotnet/hooks.py. */
 export interface LocatedHooks {
-  edits: [start: number, end: number, bytes: number[]][];
+  edits: Edit[];
   raisers: { enter: number; leave: number } | null;
   inliner_unrecognised: string | null;
-}
-
-export function edited(module: Uint8Array, { edits }: LocatedHooks): Uint8Array<ArrayBuffer> {
-  const growth = edits.reduce((sum, [start, end, bytes]) => sum + bytes.length - (end - start), 0);
-  const copy = new Uint8Array(module.length + growth);
-  let [read, written] = [0, 0];
-  for (const [start, end, bytes] of edits) {
-    copy.set(module.subarray(read, start), written);
-    written += start - read;
-    copy.set(bytes, written);
-    written += bytes.length;
-    read = end;
-  }
-  copy.set(module.subarray(read), written);
-  return copy;
 }
 
 export class Hook {

@@ -2,6 +2,7 @@
 // So the app holds a module whose probes find an empty memory and take their slow path, and the instances
 // on this thread come from a twin of it.
 import { hasSharedMemory } from "../../platform";
+import { edited } from "../edits";
 import { RECORDER_MEMORY, TWIN_IMPORTS, type Twin } from "./manifest";
 import { lastSection, START_SECTION } from "./sections";
 
@@ -49,21 +50,4 @@ export function bytesOf(base64: string): Bytes {
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
   return bytes;
-}
-
-function edited(bytes: Bytes, edits: [start: number, end: number, replacement: Bytes][]): Bytes {
-  const growth = edits.reduce(
-    (sum, [start, end, replacement]) => sum + replacement.length - (end - start),
-    0,
-  );
-  const copy = new Uint8Array(bytes.length + growth);
-  let [read, written] = [0, 0];
-  for (const [start, end, replacement] of edits) {
-    copy.set(bytes.subarray(read, start), written);
-    copy.set(replacement, written + start - read);
-    written += start - read + replacement.length;
-    read = end;
-  }
-  copy.set(bytes.subarray(read), written);
-  return copy;
 }

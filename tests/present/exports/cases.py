@@ -140,12 +140,11 @@ def report(path, *arguments):
 
 
 def reported(path, *columns, arguments=()):
-    """Per function name, these columns of the report: calls, entries (with resumes), self or total."""
+    """Per function name, these columns of the report: calls, self or total."""
     sums = defaultdict(lambda: [0] * len(columns))
     for function in report(path, *arguments)["functions"]:
         figures = {
             "calls": function["calls"],
-            "entries": function["calls"] + function["resumes"],
             "self": round(function["self_ms"] * 1000),
             "total": round(function["total_ms"] * 1000),
         }
