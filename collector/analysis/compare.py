@@ -10,10 +10,11 @@ from typing import Literal
 
 import numpy as np
 
-from collector.analysis.sections import section_tree
+from collector.analysis.sections import Occurrence, section_tree
 from collector.analysis.totals import FunctionTotals, function_totals
-from collector.analysis.transforms import merge_equal_paths, without_idle_nodes
-from collector.errors import CollectorError
+from collector.analysis.transforms import merging, without_idle_nodes
+from collector.errors import CollectorError, UsageError
+from collector.model.counters import Counts
 from collector.model.profile import Function, Profile
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
 
@@ -68,11 +69,15 @@ class Comparison:
         return [self.functions[function].name for function in self.new.function[self.new.path(node)]]
 
 
-def compare_profiles(base: Profile, new: Profile, section: str | None = None) -> Comparison:
+def compare_profiles(
+    base: Profile, new: Profile, section: str | None = None, occurrence: Occurrence | None = None
+) -> Comparison:
     trees = []
     for role, profile in (("base", base), ("new", new)):
         try:
-            trees.append(section_tree(profile, section))
+            trees.append(section_tree(profile, section, occurrence))
+        except UsageError:
+            raise
         except CollectorError as error:
             raise CollectorError(f"Cannot compare the {role} profile. {error}") from error
     if not _are_timed_alike(base, new):
@@ -92,7 +97,7 @@ def compare_trees(
         tree = without_idle_nodes(whole_tree)
         shared_id = np.zeros(len(own_functions), np.int64)
         for own_id in np.unique(tree.function).tolist():
-            shared_id[own_id] = ids.setdefault(_identity(own_functions[own_id]), len(ids))
+            shared_id[own_id] = ids.setdefault(identity(own_functions[own_id]), len(ids))
             if len(functions) < len(ids):
                 functions.append(own_functions[own_id])
         trees.append(replace(tree, function=shared_id[tree.function]))
@@ -111,7 +116,8 @@ def _never_ran(totals: FunctionTotals) -> Mask:
     return np.equal(totals.calls + totals.resumes + totals.total_us, 0)
 
 
-def _identity(function: Function) -> tuple[str, str, str]:
+def identity(function: Function) -> tuple[str, str, str]:
+    """Equal for the same function in two profiles."""
     # A number names a function only within its module. Real names leave the module out,
     # because bundlers put a hash of the content into its file name.
     return function.runtime, function.name, function.module if _UNNAMED.fullmatch(function.name) else ""
@@ -122,10 +128,12 @@ def _on_shared_nodes(first: CallTree, second: CallTree) -> tuple[CallTree, CallT
     parent = np.concatenate([first.parent, moved])
     function = np.concatenate([first.function, second.function])
 
+    # One thread, because which worker gets a job differs from run to run.
+    both = CallTree(parent, function, np.zeros_like(parent), Counts(len(parent)))
+    plan = merging(both)
+
     def merged(tree: CallTree, padding: tuple[int, int]) -> CallTree:
-        counts = tree.counts.map(lambda column: np.pad(column, padding))
-        # One thread, because which worker gets a job differs from run to run.
-        return merge_equal_paths(CallTree(parent, function, np.zeros_like(parent), counts))
+        return plan.of(both.with_counts(tree.counts.map(lambda column: np.pad(column, padding))))
 
     return merged(first, (0, len(second))), merged(second, (len(first), 0))
 

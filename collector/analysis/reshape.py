@@ -1,9 +1,14 @@
-"""The ways to reshape a call tree while reading it: focus, hide, fold and collapse."""
+"""The ways to reshape a call tree while reading it: focus, hide, fold and collapse.
+
+docs/report.md states the laws that they obey.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
-from collector.analysis.transforms import keep_nodes, merge_equal_paths, splice_out
-from collector.model.tree import NO_PARENT, CallTree, Ints, Mask, sum_by
+from collector.analysis.transforms import Regrouping, heirs, keeping, regrouping, splicing
+from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
 
 # Keys travel as JavaScript numbers. At 44 bits, a key among a million is unique but for 1 in 17 million.
 _KEY_BITS = 44
@@ -18,29 +23,64 @@ def path_keys(tree: CallTree) -> Ints:
     return tree.path_sum(mixed.view(np.int64)) & ((1 << _KEY_BITS) - 1)
 
 
-def focus(tree: CallTree, chosen: Mask) -> CallTree:
+def focusing(tree: CallTree, chosen: Mask) -> Regrouping:
     """Keep the subtrees of the chosen nodes. The topmost of them become the roots."""
-    kept = keep_nodes(tree, tree.path_sum(chosen.astype(np.int64)) > 0)
-    return merge_equal_paths(kept) if np.count_nonzero(kept.parent == NO_PARENT) > 1 else kept
+    kept = keeping(tree, _at_or_below(tree, chosen))
+    return kept.merged() if np.count_nonzero(kept.shape.parent == NO_PARENT) > 1 else kept
 
 
-def fold(tree: CallTree, folded_functions: Mask) -> CallTree:
-    """Keep only the first frame of each run of these functions, with the time of the whole run."""
-    folded = folded_functions[tree.function]
-    inner = folded & np.append(folded, False)[tree.parent]
-    return splice_out(tree, inner) if inner.any() else tree
+def hiding(tree: CallTree, chosen: Mask) -> Regrouping:
+    """The costs of the chosen nodes go to their callers, and their callees move up.
+
+    A root has no caller, so it stays as a leaf that holds what would have gone up.
+    """
+    removed = chosen & (tree.parent != NO_PARENT)
+    heir = heirs(tree.parent, removed)
+    parent = heir[tree.parent[~removed]]
+    parent[np.append(chosen[~removed], False)[parent]] = NO_PARENT
+    return regrouping(tree, ~removed, parent, np.where(removed, NO_PARENT, heir[:-1]), heir[:-1]).merged()
+
+
+def folding(tree: CallTree, library: Mask) -> Regrouping:
+    """Keep only the first frame of each run of library functions, with the time of the whole run."""
+    folded = library[tree.function]
+    return splicing(tree, folded & np.append(folded, False)[tree.parent])
+
+
+def charging(tree: CallTree, library: Mask) -> Regrouping:
+    """Make library time the own time of the app's function above it. Without one above, nothing changes."""
+    in_library = library[tree.function]
+    return splicing(tree, in_library & _at_or_below(tree, ~in_library))
+
+
+def collapsing(tree: CallTree) -> Regrouping:
+    """Merge a recursive call into an earlier one, unless that takes a function off the stack.
+
+    So a > b > a > b > a becomes a > b > a. To merge the second a too would take its time out of b's total.
+    """
+    # All that lies between one function's first appearance and the next has the same functions on its stack.
+    stretch = heirs(tree.parent, ~tree.outermost)[:-1]
+    _, kind = np.unique(stretch * (tree.function.max(initial=0) + 1) + tree.function, return_inverse=True)
+    keep = replace(tree, function=kind).outermost
+    # By kind and then in preorder, a repeated call follows the outermost one above it.
+    order = np.argsort(kind * len(tree) + tree.preorder)
+    outermost = np.empty(len(tree), np.int64)
+    outermost[order] = order[np.maximum.accumulate(np.arange(len(tree)) * keep[order])]
+    places = (np.cumsum(keep) - 1)[outermost]
+    return regrouping(tree, keep, np.append(places, NO_PARENT)[tree.parent[keep]], places, places).merged()
+
+
+def focus(tree: CallTree, chosen: Mask) -> CallTree:
+    return focusing(tree, chosen).of(tree)
+
+
+def fold(tree: CallTree, library: Mask) -> CallTree:
+    return folding(tree, library).of(tree)
 
 
 def collapse_recursion(tree: CallTree) -> CallTree:
-    """Merge each call of a function that is already on the stack into its outermost call."""
-    keep = tree.outermost
-    if keep.all():
-        return tree
-    # By function and then in preorder, a recursive call follows the outermost call above it.
-    order = np.argsort(tree.function * len(tree) + tree.preorder)
-    outermost = np.empty(len(tree), np.int64)
-    outermost[order] = order[np.maximum.accumulate(np.arange(len(tree)) * keep[order])]
-    renumbered = (np.cumsum(keep) - 1)[outermost]
-    counts = tree.counts.map(lambda column: sum_by(renumbered, column, int(keep.sum())))
-    parent = np.append(renumbered, NO_PARENT)[tree.parent[keep]]
-    return merge_equal_paths(CallTree(parent, tree.function[keep], tree.thread[keep], counts))
+    return collapsing(tree).of(tree)
+
+
+def _at_or_below(tree: CallTree, nodes: Mask) -> Mask:
+    return tree.path_sum(nodes.astype(np.int64)) > 0

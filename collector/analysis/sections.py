@@ -1,26 +1,101 @@
-"""Narrows a profile to a named section."""
+"""The runs of each named section, and narrowing a profile to them."""
 
-from collector.errors import CollectorError
+import math
+import re
+import statistics
+from dataclasses import dataclass
+from typing import Literal
+
+from collector.errors import CollectorError, UsageError
 from collector.model.profile import Profile
-from collector.model.timeline import TimeRange
+from collector.model.timeline import Event, TimeRange
 from collector.model.tree import CallTree
+
+# A run of a section: its number from 1, by start time, or the longest.
+Occurrence = int | Literal["slowest"]
 
 _NAMES_LISTED = 20
 
 
-def section_tree(profile: Profile, name: str | None) -> CallTree:
-    """What ran in every section or interaction of that name. `None` means the whole profile."""
-    return profile.tree if name is None else profile.detail.tree_during(section_ranges(profile, name))
+@dataclass(frozen=True)
+class SectionRuns:
+    """Times are elapsed ones, so they hold waiting and the probes' cost."""
+
+    name: str
+    kind: str
+    runs: int
+    total_us: int
+    median_us: int
+    # By nearest rank, so it is the time of a real run: the worst, if there are fewer than 20.
+    p95_us: int
+    worst_us: int
+    worst_occurrence: int
+    worst_range: TimeRange
 
 
-def section_ranges(profile: Profile, name: str) -> list[TimeRange]:
-    ranges = [(section.start_us, section.end_us) for section in profile.sections if section.name == name]
-    if ranges:
-        return ranges
-    names = list(dict.fromkeys(repr(section.name) for section in profile.sections))
-    remedy = (
-        f"It has: {', '.join(names[:_NAMES_LISTED])}."
-        if names
-        else "It has no sections; open one in the app with wasmscope.section()."
+def section_runs(profile: Profile) -> list[SectionRuns]:
+    """The section with the longest run comes first."""
+    by_name: dict[str, list[Event]] = {}
+    for section in profile.sections:
+        by_name.setdefault(section.name, []).append(section)
+    return sorted(map(_summary, by_name.values()), key=lambda summary: -summary.worst_us)
+
+
+def _summary(runs: list[Event]) -> SectionRuns:
+    times = [run.duration_us for run in runs]
+    place = times.index(max(times))
+    worst = runs[place]
+    return SectionRuns(
+        worst.name,
+        worst.kind,
+        len(runs),
+        sum(times),
+        round(statistics.median(times)),
+        sorted(times)[math.ceil(len(times) * 95 / 100) - 1],
+        worst.duration_us,
+        place + 1,
+        (worst.start_us, worst.end_us),
     )
-    raise CollectorError(f"The profile has no section named {name!r}. {remedy}")
+
+
+def parse_occurrence(text: str) -> Occurrence:
+    if text == "slowest":
+        return "slowest"
+    if re.fullmatch(r"0*[1-9][0-9]{0,8}", text):
+        return int(text)
+    raise UsageError(f"Bad occurrence {text!r}. Give the number of a run, from 1, or `slowest`.")
+
+
+def section_tree(profile: Profile, name: str | None, occurrence: Occurrence | None = None) -> CallTree:
+    """What ran in the sections or interactions of that name. `None` means the whole profile."""
+    check_occurrence(name, occurrence)
+    if name is None:
+        return profile.tree
+    return profile.detail.tree_during(section_ranges(profile, name, occurrence))
+
+
+def check_occurrence(name: str | None, occurrence: Occurrence | None) -> None:
+    if occurrence not in (None, "slowest") and type(occurrence) is not int:
+        raise UsageError(f"Bad occurrence {occurrence!r}. Give a whole number, from 1, or 'slowest'.")
+    if name is None and occurrence is not None:
+        raise UsageError("An occurrence is one run of a section, and none is named. Add --section NAME.")
+
+
+def section_ranges(profile: Profile, name: str, occurrence: Occurrence | None = None) -> list[TimeRange]:
+    ranges = [(section.start_us, section.end_us) for section in profile.sections if section.name == name]
+    if not ranges:
+        raise CollectorError(f"The profile has no section named {name!r}. {_names_on_offer(profile)}")
+    if occurrence is None:
+        return ranges
+    if occurrence == "slowest":
+        return [max(ranges, key=lambda run: run[1] - run[0])]
+    if not 1 <= occurrence <= len(ranges):
+        choice = "1" if len(ranges) == 1 else f"1 to {len(ranges):,}"
+        raise CollectorError(f"Section {name!r} has no occurrence {occurrence}. Give {choice}, or `slowest`.")
+    return [ranges[occurrence - 1]]
+
+
+def _names_on_offer(profile: Profile) -> str:
+    if names := list(dict.fromkeys(repr(section.name) for section in profile.sections)):
+        return f"It has: {', '.join(names[:_NAMES_LISTED])}."
+    return "It has no sections; open one in the app with wasmscope.section()."

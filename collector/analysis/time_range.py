@@ -1,13 +1,88 @@
-"""The call tree of a short stretch of time, counted from the timeline."""
+"""The call tree of a stretch of time.
+
+Counts are stored in slices of about 100 ms. Those that lie within the range are added up. One that an end of
+the range cuts through is divided by the timeline, which lacks the short calls.
+"""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
 from collector.analysis.lanes import Lane
-from collector.model.counters import RAW_SELF_US, Counts
+from collector.model.counters import CALLS, RAW_SELF_US, RESUMES, SELF_US, Counts
+from collector.model.profile import Profile
 from collector.model.timeline import TimeRange
-from collector.model.tree import CallTree, Ints, sum_by
+from collector.model.tree import CallTree, Ints, Mask, sum_by
+
+_LOWER_BOUNDS = (
+    "Calls are lower bounds: this range cuts through running code, and the short calls near its ends are not "
+    "on the timeline. Their time is their caller’s own. A section or a click is always exact."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class RangeTree:
+    """It has the nodes of the profile's tree. A call is counted in the range in which it began."""
+
+    tree: CallTree
+    # More calls may have been made than it says.
+    is_lower_bound: bool = False
+
+    @property
+    def note(self) -> str:
+        return _LOWER_BOUNDS if self.is_lower_bound else ""
+
+
+def range_tree(profile: Profile, within: TimeRange) -> RangeTree:
+    start, end = within
+    # Slices are cut at the edges of sections.
+    if any((section.start_us, section.end_us) == within for section in profile.sections):
+        return RangeTree(profile.detail.tree_during([within]))
+    if start <= 0 and end >= profile.info.duration_us:
+        return RangeTree(profile.tree)
+    threads = np.array([(n, 0, one.end_us + 1) for n, one in enumerate(profile.threads)], np.int64)
+    part, is_exact = _divided(profile.tree, *_on_timeline(profile, threads.reshape(-1, 3).T, within))
+    return RangeTree(profile.tree.with_counts(part), not is_exact)
+
+
+def _on_timeline(profile: Profile, slices: Ints, within: TimeRange) -> tuple[Ints, Ints]:
+    """By node, the bars that begin and the time in bars: in these slices, and in their part in the range."""
+    in_slices, in_range = np.zeros((2, 2, len(profile.tree)), np.int64)
+    for thread, first, last in slices.T.tolist():
+        windows = ((in_slices, first, last), (in_range, max(first, within[0]), min(last, within[1])))
+        for spans in profile.detail.spans(thread, (first, last)):
+            for (begun, time), start, end in windows:
+                began = (spans.start_us >= start) & (spans.start_us < end)
+                begun += np.bincount(spans.node[began], minlength=len(begun))
+                overlap = np.minimum(spans.end_us, end) - np.maximum(spans.start_us, start)
+                time += sum_by(spans.node, overlap.clip(0), len(time))
+    return in_slices, in_range
+
+
+def _divided(cut: CallTree, in_slices: Ints, in_range: Ints) -> tuple[Counts, bool]:
+    """The part of `cut` that lies in the range, and whether its calls are exact."""
+    entries = cut.calls + cut.resumes
+    is_listed = (in_slices[0] >= entries) & in_slices.any(axis=0)
+
+    def with_callees(nodes: Mask) -> Mask:
+        return cut.path_sum((nodes & is_listed).astype(np.int64)) > 0
+
+    # If all of a node's calls are on the timeline and on one side of the cut, so are those below it.
+    is_in = with_callees(np.asarray((in_range == in_slices).all(axis=0)))
+    is_out = with_callees(in_range.sum(axis=0) == 0)
+    # A bar may be a resumption, which is no call.
+    columns = {
+        name: (in_range[0] - cut.counts[other]).clip(0, cut.counts[name])
+        for name, other in ((CALLS, RESUMES), (RESUMES, CALLS))
+    }
+    # The timeline has real times, which hold probes and waits, so it gives only a share of the node's total.
+    share = np.where(is_in, 1, in_range[1] / np.maximum(np.maximum(in_slices[1], cut.raw.total_us), 1))
+    for name, form in ((SELF_US, cut), (RAW_SELF_US, cut.raw)):
+        columns[name] = _own(cut, np.rint(share * form.total_us).astype(np.int64))
+    counts = {name: np.where(is_in, column, columns.get(name, 0)) for name, column in cut.counts.items()}
+    is_known = is_in | is_out | (entries == 0) | (is_listed & ((cut.resumes == 0) | (cut.calls == 0)))
+    return Counts.of(**counts), bool(is_known.all())
 
 
 def tree_from_timeline(tree: CallTree, lanes: Iterable[Lane], within: TimeRange) -> CallTree:

@@ -30,5 +30,13 @@ def type_scope(function: Function) -> str:
     return ".".join(name.replace("..", ".").split(".")[:-2])
 
 
+def whole_module(function: Function) -> str:
+    return function.module
+
+
+def top_package(function: Function) -> str:
+    return module_scope(function).partition(".")[0]
+
+
 def is_within(namespace: str, outer: str) -> bool:
     return namespace == outer or namespace.startswith((f"{outer}.", f"{outer}::"))

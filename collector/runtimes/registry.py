@@ -1,7 +1,7 @@
 """Every runtime. A new one is an adapter in the shim, and a record here."""
 
 from collector.model.profile import DOTNET, JS, PYTHON, WASM, Function
-from collector.runtimes.namespaces import module_scope, type_scope
+from collector.runtimes.namespaces import module_scope, top_package, type_scope
 from collector.runtimes.runtime import Runtime
 
 RUNTIMES = {
@@ -13,10 +13,12 @@ RUNTIMES = {
             hues=(222, 130),
             devtools_colours=("primary", "primary-light"),
             scope=module_scope,
+            package=top_package,
             library={"file": r"^(/lib/python|<frozen )"},
             language="python",
-            no_source="Not in the profile: it was recorded with `--no-source`, "
-            "or Python has no text for this code.",
+            no_source="Python has no text for this code: it is frozen, generated, or only a `.pyc`. "
+            "Ship the `.py` file, or give `compile` the name of a file that exists.",
+            no_position="This function is written in C. To see inside it, record with `--native`.",
         ),
         Runtime(
             DOTNET,
@@ -25,6 +27,8 @@ RUNTIMES = {
             devtools_colours=("secondary", "secondary-light"),
             scope=type_scope,
             library={"module": r"^(System|Microsoft)(\.|$)|^(mscorlib|netstandard)$|^aot\.instances"},
+            no_source="A PDB gives the file and line, but not the text. Open that file in your editor.",
+            no_position="The app served no PDB for this assembly. A debug build gives files and lines.",
         ),
         Runtime(
             WASM,
@@ -35,8 +39,18 @@ RUNTIMES = {
                 "name": r"^(<?(std|core|alloc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_)",
                 "file": r"(^|/)(emsdk|rustc|sysroot|system/lib|wasi-libc|\.cargo|~lib)/|^wasisdk:",
             },
+            no_source="The build names this file, but its text was not found. Record where the sources are, "
+            "or put them into the source map as `sourcesContent`.",
+            no_position="The module has no DWARF or source map for this function. Build it with `-g` "
+            "(Rust: `debug = 1`), or give such a build with `--symbols`.",
         ),
-        Runtime(JS, "JavaScript", hues=(128, 24), devtools_colours=("tertiary-dark", "tertiary-dark")),
+        Runtime(
+            JS,
+            "JavaScript",
+            hues=(128, 24),
+            devtools_colours=("tertiary-dark", "tertiary-dark"),
+            no_position="This is a call into JavaScript, known only by name. Find it in DevTools.",
+        ),
     )
 }
 
@@ -52,3 +66,8 @@ def runtime_of(function: Function) -> Runtime:
 
 def namespace_of(function: Function) -> str:
     return runtime_of(function).scope(function) or function.module or function.runtime
+
+
+def package_of(function: Function) -> str:
+    runtime = runtime_of(function)
+    return runtime.package(function) or f"({runtime.title})"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from collector.model.profile import Function
-from collector.runtimes.namespaces import symbol_scope
+from collector.runtimes.namespaces import symbol_scope, whole_module
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,16 @@ class Runtime:
     devtools_colours: tuple[str, str] = ("secondary-light", "secondary-light")
     # The start of a function's name that is its namespace, or "".
     scope: Callable[[Function], str] = symbol_scope
+    # The package, assembly or module that a function is shipped in.
+    package: Callable[[Function], str] = whole_module
     # By field of a function, a regular expression that finds library code. The page reads them too, so each
     # means the same in JavaScript.
     library: Mapping[str, str] = field(default_factory=dict)
     # A Pygments name, where the name of a source file does not tell the language.
     language: str | None = None
-    # Why a function may have no source, where the cause is not a lack of debug information.
+    # Why a function has no source and how to get it: if its file is known, and if not even that is.
     no_source: str | None = None
+    no_position: str | None = None
 
     def is_library(self, function: Function) -> bool:
         return any(

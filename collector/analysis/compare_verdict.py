@@ -1,0 +1,82 @@
+"""Tells a change in time from the noise between two runs. docs/compare.md gives the rule."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from collector.analysis.compare import Comparison, largest_changes
+from collector.analysis.libraries import folds_by_default, library_mask
+from collector.analysis.reshape import charging
+from collector.analysis.totals import function_totals
+from collector.model.tree import Mask
+
+_TOTAL_FACTOR, _FUNCTION_FACTOR = 1.3, 2.0
+# One garbage collection or descheduling is this long, and lands on any function.
+_LEAST_US = 10_000
+_LEAST_SHARE = 0.03
+# The probes' measured cost is taken to be off by up to this much.
+_CORRECTION_DOUBT = 0.25
+# So many functions, of at least this time and with unchanged calls, show the speed of the machine.
+_WITNESSES, _WITNESS_US = 8, 500
+
+
+@dataclass(frozen=True)
+class Change:
+    base_calls: int
+    new_calls: int
+    base_us: int
+    new_us: int
+    # The times differ by more than noise.
+    is_real: bool
+
+
+@dataclass(frozen=True)
+class Changes:
+    total: Change
+    # By id, the functions whose own time changed by more than noise, the largest change first.
+    functions: dict[int, Change]
+    # How much longer the functions with unchanged calls took, by their median. 1 if there are too few.
+    drift: float
+    # A function's time here holds that of the library code which it calls.
+    is_charged: bool
+
+
+def find_changes(comparison: Comparison) -> Changes:
+    base, new, functions = comparison.base, comparison.new, comparison.functions
+    drift = _drift(comparison)
+    if is_charged := any(folds_by_default(tree, functions) for tree in (base, new)):
+        plan = charging(new, library_mask(functions))
+        base, new = plan.of(base), plan.of(new)
+    old, now = (function_totals(tree, len(functions)) for tree in (base, new))
+    probes = np.maximum(old.raw.self_us - old.self_us, now.raw.self_us - now.self_us).clip(0)
+    before, after = int(old.self_us.sum()), int(now.self_us.sum())
+    floor = np.maximum(max(_LEAST_US, _LEAST_SHARE * min(before, after)), _CORRECTION_DOUBT * probes)
+    is_real = _differ(old.self_us, now.self_us, _FUNCTION_FACTOR, floor, drift)
+    changed = largest_changes(old.self_us, now.self_us)
+    total_floor = max(_LEAST_US, _CORRECTION_DOUBT * int(probes.sum()))
+    total = Change(
+        int(comparison.base.calls.sum()),
+        int(comparison.new.calls.sum()),
+        before,
+        after,
+        bool(_differ(before, after, _TOTAL_FACTOR, total_floor, drift)),
+    )
+    of_functions = {
+        n: Change(int(old.calls[n]), int(now.calls[n]), int(old.self_us[n]), int(now.self_us[n]), True)
+        for n in changed[is_real[changed]].tolist()
+    }
+    return Changes(total, of_functions, drift, is_charged)
+
+
+def _differ(before: ArrayLike, after: ArrayLike, factor: float, floor: ArrayLike, drift: float) -> Mask:
+    """Both as they are, and with the machine's speed taken out."""
+    low, high = np.multiply(before, min(drift, 1)), np.multiply(before, max(drift, 1))
+    grew = np.greater(after, np.maximum(high * factor, high + floor))
+    return np.asarray(grew | np.less(after, np.minimum(low / factor, low - floor)))
+
+
+def _drift(comparison: Comparison) -> float:
+    old, now = comparison.base_totals, comparison.new_totals
+    same = (old.calls == now.calls) & (np.minimum(old.self_us, now.self_us) >= _WITNESS_US)
+    return float(np.median(now.self_us[same] / old.self_us[same])) if same.sum() >= _WITNESSES else 1.0

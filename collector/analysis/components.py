@@ -1,0 +1,63 @@
+"""Blazor's components. The Razor compiler gives each a method that is called once for each render."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from collector.analysis.totals import function_totals
+from collector.model.profile import DOTNET, Function
+from collector.model.tree import CallTree
+
+_RENDER = re.compile(r"(.+)\.BuildRenderTree(\(.*\))?")
+# Its method is empty, and runs for any component that has no markup or calls its base.
+_BASE = "Microsoft.AspNetCore.Components.ComponentBase"
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    # The id of its BuildRenderTree.
+    function: int
+    renders: int
+    # In BuildRenderTree and in its lambdas, which hold the content that it passes to other components.
+    render_us: int
+    # In any of its methods, event handlers included.
+    total_us: int
+
+
+def component_totals(tree: CallTree, functions: Sequence[Function]) -> list[Component]:
+    """Those that ran, the most time first. A type is known as a component if it rendered at any time."""
+    renderers: dict[str, list[int]] = {}
+    for number, function in enumerate(functions):
+        if function.runtime == DOTNET and (match := _RENDER.fullmatch(function.name)) and match[1] != _BASE:
+            renderers.setdefault(match[1], []).append(number)
+    if not renderers:
+        return []
+    places = {name: place for place, name in enumerate(renderers)}
+    others = len(places)
+    owner, rendering = np.full((2, len(functions)), others)
+    for number, function in enumerate(functions):
+        if function.runtime == DOTNET and (name := _owner(function.name, places)):
+            owner[number] = places[name]
+            if function.name.startswith(f"{name}.BuildRenderTree"):
+                rendering[number] = places[name]
+    calls = function_totals(tree, len(functions)).calls
+    in_any, in_render = (
+        function_totals(replace(tree, function=group[tree.function]), others + 1)
+        for group in (owner, rendering)
+    )
+    found = [
+        Component(name, ids[0], int(calls[ids].sum()), int(in_render.total_us[at]), int(in_any.total_us[at]))
+        for at, (name, ids) in enumerate(renderers.items())
+        if in_any.calls[at] or in_any.total_us[at]
+    ]
+    return sorted(found, key=lambda component: (-component.total_us, -component.renders))
+
+
+def _owner(name: str, components: dict[str, int]) -> str:
+    """The innermost component whose name begins this one, or ""."""
+    while name and name not in components:
+        name = name.rpartition(".")[0]
+    return name
