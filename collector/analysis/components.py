@@ -25,14 +25,20 @@ class Component:
     render_us: int
     # In any of its methods, event handlers included.
     total_us: int
+    raw_render_us: int
+    raw_total_us: int
+
+
+def has_components(functions: Sequence[Function]) -> bool:
+    return any(map(_rendered_by, functions))
 
 
 def component_totals(tree: CallTree, functions: Sequence[Function]) -> list[Component]:
     """Those that ran, the most time first. A type is known as a component if it rendered at any time."""
     renderers: dict[str, list[int]] = {}
     for number, function in enumerate(functions):
-        if function.runtime == DOTNET and (match := _RENDER.fullmatch(function.name)) and match[1] != _BASE:
-            renderers.setdefault(match[1], []).append(number)
+        if name := _rendered_by(function):
+            renderers.setdefault(name, []).append(number)
     if not renderers:
         return []
     places = {name: place for place, name in enumerate(renderers)}
@@ -48,12 +54,19 @@ def component_totals(tree: CallTree, functions: Sequence[Function]) -> list[Comp
         function_totals(replace(tree, function=group[tree.function]), others + 1)
         for group in (owner, rendering)
     )
+    times = (in_render.total_us, in_any.total_us, in_render.raw.total_us, in_any.raw.total_us)
     found = [
-        Component(name, ids[0], int(calls[ids].sum()), int(in_render.total_us[at]), int(in_any.total_us[at]))
+        Component(name, ids[0], int(calls[ids].sum()), *(int(column[at]) for column in times))
         for at, (name, ids) in enumerate(renderers.items())
         if in_any.calls[at] or in_any.total_us[at]
     ]
     return sorted(found, key=lambda component: (-component.total_us, -component.renders))
+
+
+def _rendered_by(function: Function) -> str:
+    """The component's name, or ""."""
+    match = function.runtime == DOTNET and _RENDER.fullmatch(function.name)
+    return match[1] if match and match[1] != _BASE else ""
 
 
 def _owner(name: str, components: dict[str, int]) -> str:

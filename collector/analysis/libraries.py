@@ -14,8 +14,13 @@ def library_mask(functions: Sequence[Function]) -> Mask:
 
 
 def app_mask(functions: Sequence[Function]) -> Mask:
-    """Interop frames and the profiler's stand-ins are not library code, but are not the app's either."""
-    return np.array([not one.library and one.runtime not in (JS, PROFILER) for one in functions], np.bool_)
+    return np.array([not one.library and not _is_glue(one) for one in functions], np.bool_)
+
+
+def _is_glue(function: Function) -> bool:
+    """Neither a library's nor the app's: interop, a stand-in, or the top of a snippet such as `import x`."""
+    is_snippet = function.name.endswith("<module>") and (function.file or "").startswith("<")
+    return is_snippet or function.runtime in (JS, PROFILER)
 
 
 def folds_by_default(tree: CallTree, functions: Sequence[Function]) -> bool:

@@ -66,6 +66,13 @@ def parse_occurrence(text: str) -> Occurrence:
     raise UsageError(f"Bad occurrence {text!r}. Give the number of a run, from 1, or `slowest`.")
 
 
+def run_label(occurrence: Occurrence | None) -> str:
+    """What follows a section's name in a heading."""
+    if occurrence is None:
+        return ""
+    return ", its slowest run" if occurrence == "slowest" else f", run {occurrence}"
+
+
 def section_tree(profile: Profile, name: str | None, occurrence: Occurrence | None = None) -> CallTree:
     """What ran in the sections or interactions of that name. `None` means the whole profile."""
     check_occurrence(name, occurrence)

@@ -28,6 +28,7 @@ class Load:
     """A download, a compilation or an import, as far as it lies in the start."""
 
     name: str
+    thread: int
     start_us: int
     duration_us: int
     # Without the imports inside it.
@@ -160,7 +161,15 @@ def _loads(events: Sequence[Event], end_us: int, *, nest: bool) -> list[Load]:
             nested[place] = True
         stack.append(place)
     found = [
-        Load(event.name, max(event.start_us, 0), duration, max(own_us, 0), _size(event), is_nested)
+        Load(
+            event.name,
+            event.thread,
+            max(event.start_us, 0),
+            duration,
+            max(own_us, 0),
+            _size(event),
+            is_nested,
+        )
         for event, duration, own_us, is_nested in zip(events, durations, own, nested, strict=True)
     ]
     return sorted(found, key=lambda load: -load.duration_us)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,11 +9,11 @@ from typing import Literal
 import numpy as np
 
 from collector.analysis.callers import call_edges
-from collector.analysis.sections import section_tree
+from collector.analysis.sections import Occurrence, section_tree
 from collector.analysis.totals import function_totals
 from collector.automation.offenders import describe_paths
-from collector.capture.filters.patterns import compile_pattern
-from collector.errors import CollectorError, UsageError
+from collector.capture.filters.lookup import find_functions, matching_functions
+from collector.errors import UsageError
 from collector.model.profile import Profile
 from collector.model.tree import NO_PARENT, CallTree, Mask
 from collector.present.notices import all_notices
@@ -48,10 +47,10 @@ class Caller:
     total_ms: float
 
 
-def load(profile: str | Path, section: str | None = None) -> Results:
-    """Read a file, an id in the store, or `latest`."""
+def load(profile: str | Path, section: str | None = None, occurrence: Occurrence | None = None) -> Results:
+    """Read a file, an id in the store, `latest` or `previous`. `occurrence` is one run of the section."""
     opened = open_profile(Store().resolve(str(profile)))
-    return Results(opened, section_tree(opened, section), section)
+    return Results(opened, section_tree(opened, section, occurrence), section)
 
 
 class Results:
@@ -166,16 +165,7 @@ class Results:
         return outermost
 
     def _matching(self, name: str) -> Mask:
-        exact = np.array([function.name == name for function in self._functions], np.bool_)
-        if exact.any():
-            return exact
-        rule = compile_pattern(name, include=True)
-        fields = ({"name": one.name, "runtime": one.runtime, "module": one.module} for one in self._functions)
-        return np.array([rule.matches(field) for field in fields], np.bool_)
+        return matching_functions(self._functions, name)
 
     def _choose(self, name: str) -> Mask:
-        if (chosen := self._matching(name)).any():
-            return chosen
-        near = difflib.get_close_matches(name, {function.name for function in self._functions}, 3, 0.5)
-        hint = f"The nearest names are {', '.join(near)}." if near else "Check the name and the filters."
-        raise CollectorError(f"No function named {name!r} ran in this profile. {hint}")
+        return find_functions(self._functions, name)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,18 +10,32 @@ import numpy as np
 
 from collector.analysis.compare import largest_changes
 from collector.analysis.compare_gate import Verdict
+from collector.analysis.compare_verdict import Change
+from collector.analysis.source_diff import DiffLine
 from collector.analysis.totals import FunctionTotals
-from collector.cli.columns import aligned_lines
 from collector.model.profile import ProfileInfo
 from collector.model.tree import NO_PARENT, CallTree
+from collector.present.columns import aligned_lines
 from collector.present.report.comparison import FIGURE_COLUMNS, Report
+from collector.present.report.markdown import code_span, fenced, table_row
 from collector.present.terminal import printable
 
-# A comment on GitHub holds 65,536 characters, and one C++ name can take thousands.
-_MARKDOWN_NAME_LENGTH = 200
+_DIFF_LINES = 30
+_DIFF_COLOURS = {"+": "green", "-": "red"}
 
 
 def text_lines(report: Report, views: Sequence[str], top: int) -> Iterator[str]:
+    verdict, *details = report.summary(printable)
+    yield click.style(verdict, bold=True)
+    yield from (f"  {detail}" for detail in details)
+    if gate := report.gate(printable):
+        outcome, reasons = gate
+        yield click.style(outcome, bold=True, fg="red" if reasons else "green")
+        yield from (f"  {reason}" for reason in reasons)
+    for function, diff in report.diffs:
+        yield f"\n{click.style(printable(function.name), bold=True)} was edited:"
+        yield from (click.style(printable(line), fg=_DIFF_COLOURS.get(line[0])) for line in _diff_lines(diff))
+    yield ""
     yield from report.sides(printable)
     yield click.style(report.headline(printable), bold=True)
     for table in report.tables(views, top, printable):
@@ -33,26 +46,37 @@ def text_lines(report: Report, views: Sequence[str], top: int) -> Iterator[str]:
             yield click.style(line[:end], fg="red" if row[0].startswith("+") else "green") + line[end:]
         if table.left_out:
             yield f"and {table.left_out:,} more (--top 0 shows all)"
-    if gate := report.gate(printable):
-        outcome, reasons = gate
-        yield f"\n{click.style(outcome, bold=True, fg='red' if reasons else 'green')}"
-        yield from (f"  {reason}" for reason in reasons)
 
 
 def markdown_lines(report: Report, views: Sequence[str], top: int) -> Iterator[str]:
-    yield f"### {report.headline(_code)}\n"
-    yield " · ".join(report.sides(_code))
-    if gate := report.gate(_code):
+    verdict, *details = report.summary(code_span)
+    yield f"### {verdict}" + ("\n" if details else "")
+    yield from (f"- {detail}" for detail in details)
+    if gate := report.gate(code_span):
         outcome, reasons = gate
         yield f"\n**{outcome}**" + ("\n" if reasons else "")
         yield from (f"- {reason}" for reason in reasons)
     yield from (f"\n> **Warning:** {warning}" for warning in report.comparison.warnings)
-    for table in report.tables(views, top, _code):
-        heading, *rows = (" | ".join(cell.replace("|", r"\|") for cell in row) for row in table.rows)
-        yield f"\n| {heading} |\n|{'--:|' * len(FIGURE_COLUMNS)}:--|"
-        yield from (f"| {row} |" for row in rows)
+    for function, diff in report.diffs:
+        yield f"\n{code_span(function.name)} was edited:\n"
+        yield from fenced(_diff_lines(diff), "diff")
+    yield "\n" + " · ".join([*report.sides(code_span), report.headline(code_span)])
+    for table in report.tables(views, top, code_span):
+        heading, *rows = map(table_row, table.rows)
+        yield f"\n{heading}\n|{'--:|' * len(FIGURE_COLUMNS)}:--|"
+        yield from rows
         if table.left_out:
             yield f"\nAnd {table.left_out:,} more."
+
+
+LAYOUTS = {"text": text_lines, "markdown": markdown_lines}
+
+
+def _diff_lines(diff: Sequence[DiffLine]) -> Iterator[str]:
+    for line in diff[:_DIFF_LINES]:
+        yield f"{line.sign} {line.new_line or line.base_line or '':>4}  {line.text.expandtabs(4)}".rstrip()
+    if len(diff) > _DIFF_LINES:
+        yield f"… and {len(diff) - _DIFF_LINES:,} more lines"
 
 
 def json_document(report: Report) -> dict[str, Any]:
@@ -91,8 +115,10 @@ def json_document(report: Report) -> dict[str, Any]:
     return {
         "metric": report.metric,
         "section": report.section,
-        "base": _side(report.base, comparison.base),
-        "new": _side(report.new, comparison.new),
+        "occurrence": report.occurrence,
+        "verdict": _verdict(report),
+        "base": _side(report.base.info, comparison.base),
+        "new": _side(report.new.info, comparison.new),
         "warnings": list(comparison.warnings),
         "gate": report.verdict and _gate(report.verdict, 1 if report.metric == "calls" else 1000),
         "functions": functions,
@@ -100,13 +126,22 @@ def json_document(report: Report) -> dict[str, Any]:
     }
 
 
-def _code(text: str) -> str:
-    """A code span, inside which markup, links and @mentions are plain text."""
-    text = printable(text if len(text) <= _MARKDOWN_NAME_LENGTH else f"{text[:_MARKDOWN_NAME_LENGTH]}…")
-    # Some renderers take a backslash before the bar's own escape as escaping that escape.
-    text = text.replace("\\|", "\\\u200b|")
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text or not text else f"`{text}`"
+def _verdict(report: Report) -> dict[str, Any]:
+    changes = report.changes
+
+    def direction(change: Change) -> str:
+        return "noise" if not change.is_real else "slower" if change.new_us > change.base_us else "faster"
+
+    return {
+        "text": report.summary(str)[0],
+        "calls_changed": bool((report.comparison.base.calls != report.comparison.new.calls).any()),
+        "time": direction(changes.total),
+        "drift": changes.drift,
+        "functions": [
+            {"id": number, "time": direction(one), "base_ms": one.base_us / 1000, "new_ms": one.new_us / 1000}
+            for number, one in changes.functions.items()
+        ],
+    }
 
 
 def _figures(counts: FunctionTotals | CallTree) -> list[dict[str, float]]:

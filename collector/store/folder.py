@@ -17,6 +17,7 @@ from collector.store.schema import SUFFIX, ProfileFileError
 DEFAULT_FOLDER = Path(".wasmscope")
 FOLDER_VARIABLE = "WASMSCOPE_STORE"
 LATEST = "latest"
+PREVIOUS = "previous"
 STORE_REMEDY = f"Choose another folder with --store or {FOLDER_VARIABLE}."
 
 
@@ -64,14 +65,16 @@ class Store:
         return sorted(profiles, key=lambda profile: -profile.info.started_at), errors
 
     def resolve(self, reference: str) -> Path:
-        """Find a profile by file name, id, unique id prefix or `latest`."""
+        """Find a profile by file name, id, unique id prefix, `latest`, or `previous`: the one before that."""
         if Path(reference).is_file():
             return Path(reference)
-        if reference == LATEST:
-            if profiles := self.scan()[0]:
-                return profiles[0].path
+        if reference in (LATEST, PREVIOUS):
+            profiles = self.scan()[0]
+            if found := profiles[reference == PREVIOUS :]:
+                return found[0].path
+            held = "is only one profile" if profiles else "are no profiles"
             raise CollectorError(
-                f"There are no profiles in {self.folder}. Record one with `collector record`, "
+                f"There {held} in {self.folder}. Record one with `collector record`, "
                 "or name another store with --store."
             )
         matches = [path for path in self.paths() if reference and path.stem.startswith(reference)]

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 from fractions import Fraction
+from pathlib import Path
+from typing import Any
 
 import click
 
 from collector.analysis.compare import Metric, compare_profiles
 from collector.analysis.compare_gate import judge
+from collector.analysis.sections import Occurrence, check_occurrence
 from collector.base.units import parse_duration
-from collector.cli.compare_output import json_document, markdown_lines, text_lines
+from collector.cli.compare_folders import batch_json, batch_lines, compare_folders
+from collector.cli.compare_output import LAYOUTS, json_document
+from collector.cli.output_file import STANDARD_OUTPUT, check_not_a_profile, output_option, write_output
 from collector.cli.percent import parse_percent
+from collector.cli.section_options import section_options
 from collector.cli.store_option import store_option
 from collector.errors import CollectorError, UsageError
 from collector.present.report.comparison import VIEWS, Report
@@ -38,7 +45,7 @@ from collector.store.reader import open_profile
     help="The least growth with which one function fails the gate: 500, 20ms, or a share of the base's "
     "total. [default: 1% for calls, 5% for time]",
 )
-@click.option("--section", metavar="NAME", help="Only what ran in this section or interaction.")
+@section_options
 @click.option("--by", type=click.Choice(VIEWS), help="Show one table. [default: both]")
 @click.option(
     "--top",
@@ -49,8 +56,14 @@ from collector.store.reader import open_profile
     help="Rows per table; 0 shows all.",
 )
 @click.option(
-    "--format", "output", type=click.Choice(["text", "markdown", "json"]), default="text", show_default=True
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    show_default=True,
 )
+@click.option("--no-source", is_flag=True, help="Leave out source text, and so its changes.")
+@output_option
 @store_option
 def command(
     base_reference: str,
@@ -59,36 +72,63 @@ def command(
     fail_over: str | None,
     min_change: str | None,
     section: str | None,
+    occurrence: Occurrence | None,
     by: str | None,
     top: int,
-    output: str,
+    form: str,
+    no_source: bool,
+    output: Path,
     store: Store,
 ) -> None:
-    """Show what changed between two profiles, and optionally fail if it grew."""
+    """Show what changed between two profiles, and optionally fail if it grew.
+
+    BASE and NEW are files, ids in the store, `previous` or `latest`; or two folders, paired by label.
+    """
     if min_change is not None and fail_over is None:
         raise UsageError("--min-change tunes the gate, and there is none. Add --fail-over, such as 10%.")
     limit = None if fail_over is None else parse_percent(fail_over, "--fail-over")
     floor = None if min_change is None else _parse_min_change(min_change, metric)
-    base_path, new_path = store.resolve(base_reference), store.resolve(new_reference)
-    base, new = open_profile(base_path), open_profile(new_path)
-    comparison = compare_profiles(base, new, section)
-    verdict = None if limit is None else judge(comparison, new.info, metric, limit, floor)
-    report = Report(base.info, new.info, comparison, metric, section, verdict)
-    if output == "json":
-        click.echo(json.dumps(json_document(report)))
+    check_occurrence(section, occurrence)
+
+    def report_on(base_path: Path, new_path: Path) -> Report:
+        check_not_a_profile(output, [base_path, new_path], "changes.html")
+        base, new = open_profile(base_path), open_profile(new_path)
+        comparison = compare_profiles(base, new, section, occurrence)
+        verdict = None if limit is None else judge(comparison, new.info, metric, limit, floor)
+        if base_path.samefile(new_path):
+            print_warning("BASE and NEW are the same profile. `collector list` shows the others.")
+        return Report(base, new, comparison, metric, section, verdict, occurrence, not no_source)
+
+    views = [by] if by else VIEWS
+    if any(reference and Path(reference).is_dir() for reference in (base_reference, new_reference)):
+        batch = compare_folders(Path(base_reference), Path(new_reference), report_on)
+        _write(output, batch_json(batch) if form == "json" else batch_lines(batch, form, views, top))
+        for warning in batch.warnings:
+            print_warning(warning)
+        if batch.errors:
+            raise CollectorError("\n".join(batch.errors))
+        reports = list(batch.reports.values())
     else:
-        layout = markdown_lines if output == "markdown" else text_lines
-        click.echo("\n".join(layout(report, [by] if by else VIEWS, top)))
-    if base_path.samefile(new_path):
-        print_warning("BASE and NEW are the same profile. `collector list` shows the others.")
-    for warning in comparison.warnings:
-        print_warning(warning)
-    if verdict and not verdict.passed:
-        raise CollectorError(
-            verdict.objection
-            or f"The new profile is over the limit of {fail_over} on {metric}. "
-            "Fix what grew or, if it is intended, make this profile the base."
-        )
+        report = report_on(store.resolve(base_reference), store.resolve(new_reference))
+        _write(output, json_document(report) if form == "json" else LAYOUTS[form](report, views, top))
+        for warning in report.comparison.warnings:
+            print_warning(warning)
+        reports = [report]
+    for verdict in (report.verdict for report in reports):
+        if verdict and not verdict.passed:
+            raise CollectorError(
+                verdict.objection
+                or f"The new profile is over the limit of {fail_over} on {metric}. "
+                "Fix what grew or, if it is intended, make this profile the base."
+            )
+
+
+def _write(output: Path, content: dict[str, Any] | Iterator[str]) -> None:
+    text = json.dumps(content) if isinstance(content, dict) else "\n".join(content)
+    if output == STANDARD_OUTPUT:
+        click.echo(text)
+    else:
+        write_output(output, iter([f"{click.unstyle(text)}\n".encode()]))
 
 
 def _parse_min_change(text: str, metric: Metric) -> int | Fraction:

@@ -5,20 +5,22 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
-from collector.base.atomic import write_atomically
-from collector.base.units import format_bytes, format_duration
+from collector.analysis.time_range import range_tree
+from collector.base.units import format_duration
+from collector.cli.output_file import STANDARD_OUTPUT, check_not_a_profile, output_option, write_output
 from collector.cli.store_option import store_option
-from collector.errors import CollectorError, UsageError
+from collector.errors import UsageError
 from collector.model.profile import Profile
 from collector.present.exports.exporter import Exporter, ExportOptions
+from collector.present.exports.options import RANGE
 from collector.present.exports.registry import EXPORTERS, export_stream
-from collector.present.terminal import err, print_warning, printable
+from collector.present.terminal import print_warning
 from collector.store.folder import Store
 from collector.store.reader import open_profile
-from collector.store.schema import SUFFIX
 
 _FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {e.name:<15}{e.description}" for e in EXPORTERS.values())
 _OPTIONS = {option.name: option for exporter in EXPORTERS.values() for option in exporter.takes}
@@ -27,9 +29,8 @@ _OPTIONS = {option.name: option for exporter in EXPORTERS.values() for option in
 def _export_flags(function: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_OPTIONS.values()):
         default = f" [default: {option.default_text}]" if option.default_text else ""
-        flag = click.option(
-            f"--{option.name}", option.key, metavar=option.metavar, help=option.help + default
-        )
+        kind: dict[str, Any] = {"metavar": option.metavar} if option.metavar else {"flag_value": "1"}
+        flag = click.option(f"--{option.name}", option.key, default=None, help=option.help + default, **kind)
         function = flag(function)
     return function
 
@@ -39,13 +40,7 @@ def _export_flags(function: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--format", "name", type=click.Choice(tuple(EXPORTERS)), metavar="F", required=True, help="See below."
 )
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, allow_dash=True, readable=False, writable=True, path_type=Path),
-    default="-",
-    help="The file to write. [default: standard output]",
-)
+@output_option
 @_export_flags
 @store_option
 def command(reference: str, name: str, output: Path, store: Store, **given: str | None) -> None:
@@ -53,19 +48,12 @@ def command(reference: str, name: str, output: Path, store: Store, **given: str 
     exporter = EXPORTERS[name]
     options = _options(exporter, given)
     source = store.resolve(reference)
-    to_stdout = output == Path("-")
-    if to_stdout and exporter.is_binary and sys.stdout.isatty():
+    if output == STANDARD_OUTPUT and exporter.is_binary and sys.stdout.isatty():
         raise UsageError(f"{name} is a binary format. Name a file for it: -o profile{exporter.suffix}")
-    if output.suffix == SUFFIX or (not to_stdout and output.exists() and output.samefile(source)):
-        raise UsageError(f"{output} is a profile's name. Choose another, such as profile{exporter.suffix}")
+    check_not_a_profile(output, [source], f"profile{exporter.suffix}")
     profile = open_profile(source)
-    pieces = export_stream(profile, name, options)
-    if to_stdout:
-        _print(pieces)
-    else:
-        size = write_atomically(output, pieces)
-        err.print(printable(f"Wrote {output} ({format_bytes(size)})"))
-    for caveat in _caveats(profile, exporter):
+    write_output(output, export_stream(profile, name, options))
+    for caveat in _caveats(profile, exporter, options):
         print_warning(caveat)
 
 
@@ -77,17 +65,7 @@ def _options(exporter: Exporter, given: dict[str, str | None]) -> ExportOptions:
     return exporter.parse_options(texts)
 
 
-def _print(pieces: Iterator[bytes]) -> None:
-    try:
-        sys.stdout.buffer.writelines(pieces)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise  # As after `| head`. click ends quietly.
-    except OSError as error:
-        raise CollectorError(f"Cannot write the export: {error.strerror}. Name a file with -o.") from error
-
-
-def _caveats(profile: Profile, exporter: Exporter) -> Iterator[str]:
+def _caveats(profile: Profile, exporter: Exporter, options: ExportOptions) -> Iterator[str]:
     """Other tools cannot show what a profile says about itself, so it is said here."""
     info = profile.info
     if not info.complete:
@@ -96,6 +74,9 @@ def _caveats(profile: Profile, exporter: Exporter) -> Iterator[str]:
             "Calls that were still running end where its data ends."
         )
     yield from (notice.message for notice in info.warnings)
+    within = options[RANGE]
+    if within and not exporter.timeline_only and (note := range_tree(profile, within).note):
+        yield note
     if exporter.timeline_only:
         if profile.overhead:
             yield (

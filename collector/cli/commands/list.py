@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from collector.base.units import format_bytes, format_duration
-from collector.cli.columns import aligned_lines
 from collector.cli.history_options import matching_runs, parse_age, run_filters
 from collector.cli.store_option import store_option
+from collector.present.columns import aligned_lines
 from collector.present.terminal import err, printable
 from collector.store.folder import Store
 from collector.store.history.runs import COMPLETE, STATES, Run

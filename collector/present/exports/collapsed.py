@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from collector.analysis.sections import section_tree
-from collector.analysis.transforms import without_idle_nodes
 from collector.model.profile import Profile
 from collector.present.exports.exporter import ExportOptions
 from collector.present.exports.labels import escape_field, thread_labels
+from collector.present.exports.picked import picked_tree
 from collector.present.exports.records import in_pieces
 from collector.present.exports.stacks import walk_stacks
 
 
 def write(profile: Profile, options: ExportOptions) -> Iterator[bytes]:
-    tree = without_idle_nodes(section_tree(profile, options.section))
+    tree = picked_tree(profile, options)
     frames = [_frame(function.name) for function in profile.functions]
     threads = tree.thread.tolist()
     has_several_threads = len(set(threads)) > 1

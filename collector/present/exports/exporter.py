@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar, cast
 
 from collector.model.profile import Profile
-from collector.present.exports.options import METRIC, MIN_DURATION, SECTION, SHARE, Option
+from collector.present.exports.options import COMMON, METRIC, MIN_DURATION, SECTION, SHARE, Option
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ class Exporter:
     # Yields the file piece by piece, and raises CollectorError before the first piece if it can.
     write: Callable[[Profile, ExportOptions], Iterator[bytes]]
     # The options that `write` heeds.
-    takes: tuple[Option[object], ...] = (SECTION,)
+    takes: tuple[Option[object], ...] = COMMON
     # It holds single calls only, so it lacks those that were too short for the timeline.
     timeline_only: bool = False
 

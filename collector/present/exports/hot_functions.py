@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from collector.analysis.sections import section_tree
 from collector.analysis.totals import function_totals
 from collector.model.profile import PROFILER, Profile
 from collector.model.tree import Ints
 from collector.present.exports.exporter import ExportOptions
 from collector.present.exports.labels import escape_field, source_position
+from collector.present.exports.picked import picked_tree
 from collector.present.exports.records import in_pieces
 
 _HEADINGS = ("name", "self_ms", "share", "cumulative_share", "calls", "runtime", "module", "source", "index")
 
 
 def write(profile: Profile, options: ExportOptions) -> Iterator[bytes]:
-    totals = function_totals(section_tree(profile, options.section), len(profile.functions))
+    totals = function_totals(picked_tree(profile, options), len(profile.functions))
     # The profiler's stand-in frames are not code that could be compiled.
     self_us = totals.self_us * np.array([f.runtime != PROFILER for f in profile.functions], np.int64)
     rows = _rows(profile, self_us, totals.calls, options.share)

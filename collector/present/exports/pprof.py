@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from collector.analysis.sections import section_tree
-from collector.analysis.transforms import without_idle_nodes
 from collector.model.profile import Profile
 from collector.model.tree import CallTree
 from collector.present.exports.exporter import ExportOptions
 from collector.present.exports.labels import thread_labels
+from collector.present.exports.picked import picked_tree
 from collector.present.exports.protobuf_wire import field, message, varint
 from collector.present.exports.records import in_pieces
 from collector.present.exports.stacks import walk_stacks
@@ -22,7 +21,7 @@ _GZIP_CONTAINER = 16 + zlib.MAX_WBITS
 
 
 def write(profile: Profile, options: ExportOptions) -> Iterator[bytes]:
-    tree = without_idle_nodes(section_tree(profile, options.section))
+    tree = picked_tree(profile, options)
     compressor = zlib.compressobj(1, wbits=_GZIP_CONTAINER)
     for piece in in_pieces(_fields(profile, tree)):
         yield compressor.compress(piece)

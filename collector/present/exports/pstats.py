@@ -7,20 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from collector.analysis.sections import section_tree
 from collector.analysis.totals import function_totals
-from collector.analysis.transforms import without_idle_nodes
 from collector.errors import CollectorError
 from collector.model.profile import Function, Profile
 from collector.model.tree import NO_PARENT, CallTree, sum_by
 from collector.present.exports.exporter import ExportOptions
+from collector.present.exports.picked import picked_tree
 
 # Every Python 3.4 or later reads it.
 _MARSHAL_VERSION = 4
 
 
 def write(profile: Profile, options: ExportOptions) -> Iterator[bytes]:
-    tree = without_idle_nodes(section_tree(profile, options.section))
+    tree = picked_tree(profile, options)
     if not len(tree):
         raise CollectorError(
             "There are no calls to export, and pstats cannot read a file without any. "

@@ -19,12 +19,12 @@ from collector.present.exports import (
     speedscope,
 )
 from collector.present.exports.exporter import Exporter, ExportOptions
-from collector.present.exports.options import METRIC, MIN_DURATION, SECTION, SHARE
+from collector.present.exports.options import COMMON, METRIC, MIN_DURATION, SHARE
 
 _TEXT = "text/plain; charset=utf-8"
 _JSON = "application/json"
 _BINARY = "application/octet-stream"
-_TIMELINE_OPTIONS = (SECTION, MIN_DURATION)
+_TIMELINE_OPTIONS = (*COMMON, MIN_DURATION)
 
 EXPORTERS = {
     exporter.name: exporter
@@ -81,7 +81,7 @@ EXPORTERS = {
             ".collapsed.txt",
             _TEXT,
             collapsed.write,
-            (SECTION, METRIC),
+            (*COMMON, METRIC),
         ),
         Exporter(
             "hot-functions",
@@ -89,7 +89,7 @@ EXPORTERS = {
             ".hot.tsv",
             "text/tab-separated-values; charset=utf-8",
             hot_functions.write,
-            (SECTION, SHARE),
+            (*COMMON, SHARE),
         ),
     )
 }

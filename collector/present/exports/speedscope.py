@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from collector.analysis.sections import section_tree
-from collector.analysis.transforms import without_idle_nodes
 from collector.model.profile import Function, Profile
 from collector.model.tree import CallTree, Ints
 from collector.present.exports.exporter import ExportOptions
 from collector.present.exports.labels import thread_labels
+from collector.present.exports.picked import picked_tree
 from collector.present.exports.records import Templates, in_pieces, to_json, without_first_comma
 from collector.present.exports.steps import Steps, steps_of
 from collector.present.exports.timeline import Timeline
@@ -22,7 +21,7 @@ _STEP_TEMPLATES = (',\n{"type":"C","frame":%d,"at":%d}', ',\n{"type":"O","frame"
 
 
 def write(profile: Profile, options: ExportOptions) -> Iterator[bytes]:
-    tree = without_idle_nodes(section_tree(profile, options.section))
+    tree = picked_tree(profile, options)
     header = {
         "$schema": _SCHEMA,
         "name": profile.info.label or profile.info.url or profile.info.id,

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from collector.analysis.sections import section_ranges
 from collector.model.event_kinds import MEMORY, event_kind
 from collector.model.profile import Profile
 from collector.model.timeline import Event
 from collector.model.tree import Ints, Mask
 from collector.present.exports.exporter import ExportOptions
+from collector.present.exports.options import THREAD
+from collector.present.exports.picked import picked_ranges
 
 BATCH_CALLS = 1 << 15
 
@@ -28,19 +29,21 @@ class PlacedEvent:
 
 
 class Timeline:
-    """With a section: the calls that began in it, and the events that touch it."""
+    """With a section or a range: the calls that began in it, and the events that touch it."""
 
     def __init__(self, profile: Profile, options: ExportOptions) -> None:
         self.profile = profile
         self._min_duration_us = options.min_duration_us
         self._within: tuple[int, int] | None = None
-        if options.section is not None:
-            ranges = section_ranges(profile, options.section)
+        self._thread = options[THREAD]
+        if ranges := picked_ranges(profile, options):
             self._starts, self._ends = np.sort(ranges, axis=0).T
             self._within = int(self._starts[0]), int(self._ends[-1])
 
     def call_batches(self, thread: int) -> Iterator[Ints]:
         """Rows of function, depth, start and end, with a column per call, in the order in which they left."""
+        if self._thread not in (None, thread):
+            return
         waiting: list[Ints] = []
         count = 0
         for spans in self.profile.detail.spans(thread, self._within):
@@ -75,6 +78,7 @@ class Timeline:
         events = [
             event if event.start_us >= 0 else replace(event, start_us=0, duration_us=max(0, event.end_us))
             for event in self.profile.events
+            if self._thread in (None, event.thread)
         ]
         if self._within:
             begun = np.searchsorted(self._starts, [event.end_us for event in events], "right")

@@ -1,1 +1,1 @@
-"""A profile as text or JSON."""
+"""A profile or a comparison as text, Markdown or JSON."""

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cached_property
+from itertools import chain, groupby
 
 from collector.analysis.compare import Comparison, Metric, largest_changes
 from collector.analysis.compare_gate import Breach, Verdict
+from collector.analysis.compare_verdict import Changes, find_changes
+from collector.analysis.sections import Occurrence, run_label
+from collector.analysis.source_diff import DiffLine, source_diff
 from collector.base.units import format_duration
-from collector.model.profile import ProfileInfo
+from collector.model.profile import Function, Profile
+from collector.present.report.verdict import verdict_lines
 
 VIEWS = ("function", "path")
 FIGURE_COLUMNS = range(4)
@@ -17,6 +22,7 @@ FIGURE_COLUMNS = range(4)
 _FRAMES_SHOWN = 5
 _BREACHES_SHOWN = 10
 _COMMIT_LENGTH = 7
+_DIFFS_SHOWN, _DIFFS_TRIED = 3, 20
 
 # Sets the app's own text apart from ours, in whatever way the format needs.
 Quote = Callable[[str], str]
@@ -31,20 +37,46 @@ class Table:
 
 @dataclass(frozen=True)
 class Report:
-    base: ProfileInfo
-    new: ProfileInfo
+    base: Profile
+    new: Profile
     comparison: Comparison
     metric: Metric
     section: str | None = None
     verdict: Verdict | None = None
+    occurrence: Occurrence | None = None
+    with_source: bool = True
+
+    @cached_property
+    def changes(self) -> Changes:
+        return find_changes(self.comparison)
+
+    def summary(self, quote: Quote) -> list[str]:
+        """The verdict on calls and time, whichever the metric is; then its details."""
+        return verdict_lines(self.comparison, quote, self.changes)
+
+    @cached_property
+    def diffs(self) -> list[tuple[Function, list[DiffLine]]]:
+        """The edits to the functions that changed most, in time or in calls, and to their callers."""
+        if not self.with_source:
+            return []
+        comparison, tree = self.comparison, self.comparison.new
+        # Where calls multiply, the edit is most often in a caller whose own count is the same.
+        paths = largest_changes(*comparison.by_path("calls"))[:_DIFFS_TRIED].tolist()
+        on_paths = (tree.function[tree.path(node)[: -_FRAMES_SHOWN - 1 : -1]].tolist() for node in paths)
+        suspects = list(dict.fromkeys(chain(self.changes.functions, *on_paths)))[:_DIFFS_TRIED]
+        functions = [comparison.functions[number] for number in suspects]
+        edited = [(one, lines) for one in functions if (lines := source_diff(self.base, self.new, one))]
+        # A module's text is its whole file, which would repeat its functions' edits.
+        inner = [(one, lines) for one, lines in edited if not one.name.endswith("<module>")]
+        return (inner or edited)[:_DIFFS_SHOWN]
 
     def headline(self, quote: Quote) -> str:
         before, after = (int(column.sum()) for column in self.comparison.by_function(self.metric))
-        scope = "" if self.section is None else f" in {quote(self.section)}"
+        scope = "" if self.section is None else f" in {quote(self.section)}{run_label(self.occurrence)}"
         return f"{self.metric.capitalize()}{scope}: {self._movement(before, after)}"
 
     def sides(self, quote: Quote) -> Iterator[str]:
-        for role, info in (("Base", self.base), ("New", self.new)):
+        for role, info in (("Base", self.base.info), ("New", self.new.info)):
             facts = (info.id, info.label, (info.commit or "")[:_COMMIT_LENGTH])
             yield f"{role}: {', '.join(quote(fact) for fact in facts if fact)}"
 
@@ -73,10 +105,11 @@ class Report:
         limit = f"{float(verdict.limit * 100):g}%"
         if verdict.passed:
             floor = self._amount(verdict.min_change) + (" calls" if self.metric == "calls" else "")
-            return (
-                f"Gate passed: nothing grew by more than {limit} (for a function, and by {floor} or more).",
-                [],
-            )
+            text = f"Gate passed: nothing grew by more than {limit} (for a function, and by {floor} or more)."
+            changes = (self.changes.total, *self.changes.functions.values())
+            if self.metric == "calls" and any(one.is_real and one.new_us > one.base_us for one in changes):
+                text += " It judges only calls; to gate on time, add --metric time."
+            return text, []
         reasons = [verdict.objection] if verdict.objection else []
         reasons += [self._breach(breach, quote) for breach in verdict.breaches[:_BREACHES_SHOWN]]
         if len(verdict.breaches) > _BREACHES_SHOWN:

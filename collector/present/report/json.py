@@ -65,6 +65,14 @@ def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bo
     }
 
 
+def in_milliseconds(record: dict[str, Any]) -> dict[str, Any]:
+    """Each `_us` field becomes an `_ms` one."""
+    return dict(
+        (f"{key.removesuffix('_us')}_ms", value / 1000) if key.endswith("_us") else (key, value)
+        for key, value in record.items()
+    )
+
+
 def _figures(shown: CallTree | FunctionTotals, rows: Ints | slice = slice(None)) -> list[dict[str, float]]:
     raw = shown.raw
     counts = shown.counts.replaced(**{RAW_SELF_US: raw.self_us}).take(rows)

@@ -61,7 +61,7 @@ def test_new_and_released_options_reach_the_route():
         for url, message in {
             "toy?nap-time=long": "Bad duration 'long'",
             "toy?section=sort": "It takes: nap-time.",
-            "marks?share=50": "It takes: section, min-duration.",
+            "marks?share=50": "It takes: section, occurrence, range, thread, no-source, min-duration.",
             "collapsed?metric=size": "Use time or calls",
             "hot-functions?share=0": "more than 0%",
         }.items():

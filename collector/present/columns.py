@@ -9,6 +9,10 @@ from collector.present.terminal import printable
 
 def aligned_lines(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> list[str]:
     """A line per row. `right` holds the positions of the columns to align to the right."""
+    return ["  ".join(cells).rstrip() for cells in aligned_cells(rows, right)]
+
+
+def aligned_cells(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> list[tuple[str, ...]]:
     columns = []
     for place, column in enumerate(zip(*rows, strict=True)):
         cells = [printable(cell) for cell in column]
@@ -18,4 +22,4 @@ def aligned_lines(rows: Sequence[Sequence[str]], right: Collection[int] = ()) ->
         columns.append(
             [gap + cell if place in right else cell + gap for cell, gap in zip(cells, gaps, strict=True)]
         )
-    return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+    return list(zip(*columns, strict=True))

@@ -1,0 +1,96 @@
+"""What a report is asked to show."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from collector.analysis.libraries import folds_by_default, library_mask
+from collector.analysis.reshape import charging, focusing, folding
+from collector.analysis.sections import Occurrence, section_tree
+from collector.analysis.transforms import without_idle_nodes
+from collector.errors import CollectorError
+from collector.model.profile import Profile
+from collector.model.tree import CallTree, Mask
+from collector.present.report.metrics import TIME, Metric
+from collector.present.reshape_notes import focus_note
+
+DEFAULT_ROWS = 40
+
+
+@dataclass(frozen=True)
+class Layout:
+    view: str = "tree"
+    metric: Metric = TIME
+    # Rows for each table; 0 is no limit, and None the view's own.
+    top: int | None = None
+    # Nothing is folded, and no row is too small.
+    everything: bool = False
+    raw: bool = False
+
+    def rows(self, default: int = DEFAULT_ROWS) -> int | None:
+        """None is no limit."""
+        return (None if self.everything else default) if self.top is None else self.top or None
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    pattern: str
+    functions: Mask
+    # What it left out.
+    note: str
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    profile: Profile
+    # Only what ran in the section, and under the focus.
+    tree: CallTree
+    layout: Layout
+    section: str | None = None
+    occurrence: Occurrence | None = None
+    focus: Focus | None = None
+
+    @classmethod
+    def of(
+        cls,
+        profile: Profile,
+        layout: Layout | None = None,
+        section: str | None = None,
+        occurrence: Occurrence | None = None,
+    ) -> Request:
+        layout = layout or Layout()
+        tree = section_tree(profile, section, occurrence)
+        return cls(profile, without_idle_nodes(tree.raw if layout.raw else tree), layout, section, occurrence)
+
+    def focused(self, pattern: str, functions: Mask) -> Request:
+        tree = focusing(self.tree, functions[self.tree.function]).of(self.tree)
+        if not len(tree):
+            raise CollectorError(focus_note(repr(pattern), functions, self.tree, self.tree, tree))
+        note = focus_note("this pattern", functions, self.tree, self.tree, tree)
+        return replace(self, tree=tree, focus=Focus(pattern, functions, note))
+
+    @cached_property
+    def library(self) -> Mask:
+        """What is asked for by name is not folded away."""
+        library = library_mask(self.profile.functions)
+        return library & ~self.focus.functions if self.focus else library
+
+    @cached_property
+    def folds(self) -> bool:
+        wanted = self.layout.metric.is_cost and not self.layout.everything
+        return wanted and folds_by_default(self.tree, self.profile.functions)
+
+    @cached_property
+    def weighed(self) -> CallTree:
+        return self.layout.metric.weighed(self.tree)
+
+    @cached_property
+    def folded(self) -> CallTree:
+        """`weighed`, with only the frames that enter a library, if this report folds."""
+        return folding(self.tree, self.library).of(self.weighed) if self.folds else self.weighed
+
+    @cached_property
+    def charged(self) -> CallTree:
+        """`weighed`, with library costs as the app's own, if this report folds."""
+        return charging(self.tree, self.library).of(self.weighed) if self.folds else self.weighed

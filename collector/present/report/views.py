@@ -1,0 +1,101 @@
+"""Every view of `collector report`. A new one is a function that yields blocks, and an entry here."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from collector.analysis.bottom_up import bottom_up
+from collector.analysis.sections import run_label
+from collector.base.units import format_duration
+from collector.model.tree import CallTree
+from collector.present.report import modules, sections, startup, trees
+from collector.present.report.blocks import Block, Line, Name, Note, Part, Space, Styled, Title, joined
+from collector.present.report.findings import findings
+from collector.present.report.json import report_data
+from collector.present.report.request import Request
+from collector.present.trust import times_notice
+from collector.symbols.coverage import name_coverage
+
+_SECTIONS_LISTED = 8
+_MAX_INVERTED_NODES = 1_000_000
+_NO_CALLS = "No calls were recorded. Check the filters, and that the app ran while recording."
+_RAW_TIMES = "These times are raw: they include the probes' cost. Without --raw they are corrected."
+# The options that narrow or rank calls.
+CALL_OPTIONS = ("section", "occurrence", "focus", "metric", "raw")
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    blocks: Callable[[Request], Iterator[Block]]
+    # The keys that it adds to the JSON report.
+    data: Callable[[Request], dict[str, Any]] = lambda _request: {}
+    # Of CALL_OPTIONS, those that it heeds.
+    takes: tuple[str, ...] = CALL_OPTIONS
+    # Otherwise it is of events, and has something to show even if nothing was called.
+    is_of_calls: bool = True
+    # The JSON's nodes, if they are not those of the call tree. They then have no thread.
+    nodes: Callable[[CallTree], CallTree] | None = None
+
+
+def _answer_then_tree(request: Request) -> Iterator[Block]:
+    if not request.layout.everything:
+        yield from findings(request)
+    yield from trees.top_down(request)
+
+
+VIEWS = {
+    view.name: view
+    for view in (
+        View("tree", _answer_then_tree),
+        View("bottom-up", trees.callers, nodes=lambda tree: bottom_up(tree, max_nodes=_MAX_INVERTED_NODES)),
+        View("flat", trees.flat),
+        View("modules", modules.modules, modules.modules_data),
+        View("startup", startup.startup, startup.startup_data, (), is_of_calls=False),
+        View("sections", sections.sections, sections.sections_data, ("section",), is_of_calls=False),
+    )
+}
+
+
+def report_blocks(request: Request) -> Iterator[Block]:
+    view, profile = VIEWS[request.layout.view], request.profile
+    yield from _heading(request)
+    yield Space()
+    if not view.is_of_calls:
+        yield from view.blocks(request)
+    elif not len(request.tree):
+        yield Line(_NO_CALLS)
+    else:
+        yield from view.blocks(request)
+        yield Note(_RAW_TIMES if request.layout.raw and profile.overhead else times_notice(profile).message)
+
+
+def report_document(request: Request) -> dict[str, Any]:
+    view, tree = VIEWS[request.layout.view], request.tree
+    nodes = view.nodes(tree) if view.nodes else tree
+    return {**report_data(request.profile, tree, nodes, threads=not view.nodes), **view.data(request)}
+
+
+def _heading(request: Request) -> Iterator[Line]:
+    profile, tree, section = request.profile, request.tree, request.section
+    info = profile.info
+    names = filter(None, [info.label, str(info.options.get("target") or info.url), section])
+    run = run_label(request.occurrence)
+    yield Title(*joined(([Name(name, "bold")] for name in names), " · "), run, "  ", Name(info.id, "dim"))
+    is_whole = section is None and request.focus is None
+    facts: list[Part] = [
+        f"{int(tree.calls.sum()):,} calls · {format_duration(tree.self_us.sum())} running",
+        f" of {format_duration(info.duration_us)} recorded" * is_whole,
+        " · shared clock" if info.clock == "shared" else " · performance clock",
+    ]
+    if profile.modules:
+        facts.append(f" · {name_coverage(profile).named_share:.0%} of the time named")
+    if not info.complete:
+        facts += [Styled(" · incomplete (", "bold yellow"), Name(info.end_reason or "not ended"), ")"]
+    yield Line(*facts)
+    if request.focus:
+        yield Line("Focus: ", Name(request.focus.pattern), f". {request.focus.note}".rstrip())
+    if section is None and (others := list(dict.fromkeys(event.name for event in profile.sections))):
+        more = f", and {len(others) - _SECTIONS_LISTED} more" * (len(others) > _SECTIONS_LISTED)
+        listed = joined([Name(repr(name))] for name in others[:_SECTIONS_LISTED])
+        yield Line("Sections: ", *listed, more, style="dim")
