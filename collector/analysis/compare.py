@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PureWindowsPath
 from typing import Literal
 
 import numpy as np
@@ -15,7 +16,7 @@ from collector.analysis.totals import FunctionTotals, function_totals
 from collector.analysis.transforms import merging, without_idle_nodes
 from collector.errors import CollectorError, UsageError
 from collector.model.counters import Counts
-from collector.model.profile import Function, Profile
+from collector.model.profile import PYTHON, Function, Profile
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
 
 Metric = Literal["calls", "time"]
@@ -36,6 +37,8 @@ class Comparison:
     base: CallTree
     new: CallTree
     warnings: Sequence[str] = ()
+    # Both recordings ran to their end.
+    is_complete: bool = True
 
     @cached_property
     def base_totals(self) -> FunctionTotals:
@@ -82,8 +85,9 @@ def compare_profiles(
             raise CollectorError(f"Cannot compare the {role} profile. {error}") from error
     if not _are_timed_alike(base, new):
         trees = [tree.raw for tree in trees]
-    comparison = compare_trees(trees[0], base.functions, trees[1], new.functions)
-    return replace(comparison, warnings=comparison_warnings(base, new))
+    comparison = compare_trees(trees[0], under_new_names(base, new).functions, trees[1], new.functions)
+    is_complete = base.info.complete and new.info.complete
+    return replace(comparison, warnings=comparison_warnings(base, new), is_complete=is_complete)
 
 
 def compare_trees(
@@ -103,6 +107,29 @@ def compare_trees(
         trees.append(replace(tree, function=shared_id[tree.function]))
     new_tree, base_tree = _on_shared_nodes(*trees)
     return Comparison(functions, base_tree, new_tree)
+
+
+def under_new_names(base: Profile, new: Profile) -> Profile:
+    """If each is a run of one `.py` file, the functions of the base's file are named as if in the new one."""
+    old, now = _script_module(base), _script_module(new)
+    if not old or not now or old == now:
+        return base
+    # One may import the other.
+    if any(one.module == now for one in base.functions) or any(one.module == old for one in new.functions):
+        return base
+    functions = [
+        replace(one, name=now + one.name.removeprefix(old), module=now)
+        if (one.runtime, one.module) == (PYTHON, old)
+        else one
+        for one in base.functions
+    ]
+    return replace(base, functions=functions)
+
+
+def _script_module(profile: Profile) -> str:
+    # This kind of path splits at either kind of slash.
+    target = PureWindowsPath(str(profile.info.options.get("target", "")))
+    return target.stem if target.suffix == ".py" else ""
 
 
 def largest_changes(before: Ints, after: Ints) -> Ints:
@@ -155,6 +182,10 @@ def comparison_warnings(base: Profile, new: Profile) -> list[str]:
         warnings.append(
             "Only one of the profiles holds a measurement of the probes' cost, so both are compared by their "
             "raw times. Record the other again."
+        )
+    if under_new_names(base, new) is not base:
+        warnings.append(
+            "The profiles ran different scripts, whose functions are matched by the rest of their names."
         )
     unnamed_before, unnamed_after = _unnamed_modules(base), _unnamed_modules(new)
     if unnamed_before != unnamed_after:

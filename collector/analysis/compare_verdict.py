@@ -44,14 +44,17 @@ class Changes:
 
 def find_changes(comparison: Comparison) -> Changes:
     base, new, functions = comparison.base, comparison.new, comparison.functions
-    drift = _drift(comparison)
+    drift, library = _drift(comparison), library_mask(functions)
     if is_charged := any(folds_by_default(tree, functions) for tree in (base, new)):
-        plan = charging(new, library_mask(functions))
+        plan = charging(new, library)
         base, new = plan.of(base), plan.of(new)
     old, now = (function_totals(tree, len(functions)) for tree in (base, new))
     probes = np.maximum(old.raw.self_us - old.self_us, now.raw.self_us - now.self_us).clip(0)
     before, after = int(old.self_us.sum()), int(now.self_us.sum())
-    floor = np.maximum(max(_LEAST_US, _LEAST_SHARE * min(before, after)), _CORRECTION_DOUBT * probes)
+    # A runtime's start can dwarf the app, and must not hide a change in it.
+    of_app = min(int(old.self_us[~library].sum()), int(now.self_us[~library].sum()))
+    least = np.maximum(_LEAST_US, _LEAST_SHARE * np.where(library, min(before, after), of_app))
+    floor = np.maximum(least, _CORRECTION_DOUBT * probes)
     is_real = _differ(old.self_us, now.self_us, _FUNCTION_FACTOR, floor, drift)
     changed = largest_changes(old.self_us, now.self_us)
     total_floor = max(_LEAST_US, _CORRECTION_DOUBT * int(probes.sum()))

@@ -6,7 +6,7 @@ import warnings
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from collector.analysis.compare import identity
+from collector.analysis.compare import identity, under_new_names
 from collector.model.profile import PYTHON, Function, Profile
 
 _CONTEXT_LINES = 2
@@ -27,7 +27,7 @@ class DiffLine:
 
 def source_diff(base: Profile, new: Profile, function: Function) -> list[DiffLine]:
     """Empty if its text is the same, or if either profile lacks it."""
-    before, after = _text_of(base, function), _text_of(new, function)
+    before, after = _text_of(under_new_names(base, new), function), _text_of(new, function)
     if before is None or after is None:
         return []
     (old_first, old), (new_first, now) = before, after

@@ -186,7 +186,7 @@ def _gaps(covered: Ints, loads: Sequence[Event], end_us: int) -> list[Gap]:
     ending = {event.end_us: f"{phase} {event.name}" for event, phase in labels}
     beginning = {event.start_us: f"{phase} {event.name}" for event, phase in reversed(labels)}
     gaps = [
-        Gap(start, end - start, ending.get(start, CODE if start else ""), beginning.get(end, CODE))
+        Gap(start, end - start, ending.get(start, "code" if start else ""), beginning.get(end, "code"))
         for start, end in zip(ends[:-1].tolist(), starts[1:].tolist(), strict=True)
         if end - start >= _SHORTEST_GAP_US
     ]

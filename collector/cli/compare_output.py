@@ -135,7 +135,7 @@ def _verdict(report: Report) -> dict[str, Any]:
     return {
         "text": report.summary(str)[0],
         "calls_changed": bool((report.comparison.base.calls != report.comparison.new.calls).any()),
-        "time": direction(changes.total),
+        "time": direction(changes.total) if report.comparison.is_complete else None,
         "drift": changes.drift,
         "functions": [
             {"id": number, "time": direction(one), "base_ms": one.base_us / 1000, "new_ms": one.new_us / 1000}

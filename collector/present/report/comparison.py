@@ -14,6 +14,7 @@ from collector.analysis.sections import Occurrence, run_label
 from collector.analysis.source_diff import DiffLine, source_diff
 from collector.base.units import format_duration
 from collector.model.profile import Function, Profile
+from collector.present.report.blocks import counted
 from collector.present.report.verdict import verdict_lines
 
 VIEWS = ("function", "path")
@@ -104,7 +105,11 @@ class Report:
             return None
         limit = f"{float(verdict.limit * 100):g}%"
         if verdict.passed:
-            floor = self._amount(verdict.min_change) + (" calls" if self.metric == "calls" else "")
+            floor = (
+                counted(verdict.min_change, "call")
+                if self.metric == "calls"
+                else self._amount(verdict.min_change)
+            )
             text = f"Gate passed: nothing grew by more than {limit} (for a function, and by {floor} or more)."
             changes = (self.changes.total, *self.changes.functions.values())
             if self.metric == "calls" and any(one.is_real and one.new_us > one.base_us for one in changes):

@@ -28,6 +28,8 @@ class Columns:
         return [first, "share", second, *["calls"] * self._has_calls, subject]
 
     def cells(self, total: int, own: int, calls: int, rough: int) -> list[Part]:
+        # A folded frame's weight holds the calls inside it, which are not calls of it.
+        own = own if self._has_calls else calls
         first, second = ((total, rough & ROUGH_TOTAL), (own, rough & ROUGH_OWN))[:: self._order]
         share = first[0] / self._whole
         heat = next(style for floor, style in _HEAT if share >= floor)

@@ -79,7 +79,7 @@ def _slowest_section(request: Request) -> Iterator[Line]:
 
 def _hot_path(request: Request, kind: type[Line]) -> Iterator[Line]:
     """Down from the heaviest root, while one callee has much of it. Counts show where calls multiply."""
-    tree, functions = fold_recursion(request.charged), request.profile.functions
+    tree, functions = fold_recursion(request.app_only), request.profile.functions
     is_app = app_mask(functions)[tree.function]
     weight = tree.total_us * (tree.subtree_sum(is_app.astype(np.int64)) > 0)
     path: list[int] = []
@@ -164,9 +164,12 @@ def _hottest(request: Request) -> Table:
     totals, ranked = ranked_functions(request)
     functions, columns = request.profile.functions, Columns(request, by_own=True)
     rows = FunctionRows(columns, totals)
+    ranked = ranked[~request.library[ranked]] if request.charges else ranked
     listed = ranked[: min(_FUNCTIONS_LISTED, request.layout.top or _FUNCTIONS_LISTED)].tolist()
-    callees = _library_callees(request, listed) if request.folds else {}
-    subject = "hottest functions" + ", with the library code that they call" * request.folds
+    callees = _library_callees(request, listed) if request.charges else {}
+    subject = (
+        "the app's hottest functions, with their library calls" if request.charges else "hottest functions"
+    )
     return Table(
         columns.headings(subject),
         [rows.row(n, functions[n], "", *callees.get(n, ())) for n in listed],
@@ -182,7 +185,7 @@ def _library_callees(request: Request, callers: list[int]) -> dict[int, list[Par
         nodes = (caller == number) & request.library[entered.function]
         costs = sum_by(entered.function[nodes], entered.self_us[nodes], len(request.library))
         own = entered.self_us[entered.function == number].sum()
-        if not request.library[number] and costs.max() > _NOTABLE * (own + costs.sum()):
+        if costs.max() > _NOTABLE * (own + costs.sum()):
             amount = request.layout.metric.format(int(costs.max()))
             callee = request.profile.functions[int(costs.argmax())]
             found[number] = [Styled(f"  {amount} in ", "dim"), function_name(callee)]

@@ -37,8 +37,7 @@ class Layout:
 class Focus:
     pattern: str
     functions: Mask
-    # What it left out.
-    note: str
+    left_out_us: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +66,8 @@ class Request:
         tree = focusing(self.tree, functions[self.tree.function]).of(self.tree)
         if not len(tree):
             raise CollectorError(focus_note(repr(pattern), functions, self.tree, self.tree, tree))
-        note = focus_note("this pattern", functions, self.tree, self.tree, tree)
-        return replace(self, tree=tree, focus=Focus(pattern, functions, note))
+        left_out_us = int(self.tree.self_us.sum() - tree.self_us.sum())
+        return replace(self, tree=tree, focus=Focus(pattern, functions, left_out_us))
 
     @cached_property
     def library(self) -> Mask:
@@ -78,8 +77,12 @@ class Request:
 
     @cached_property
     def folds(self) -> bool:
-        wanted = self.layout.metric.is_cost and not self.layout.everything
-        return wanted and folds_by_default(self.tree, self.profile.functions)
+        return not self.layout.everything and folds_by_default(self.tree, self.profile.functions)
+
+    @property
+    def charges(self) -> bool:
+        """A function's count of calls must stay its own."""
+        return self.folds and self.layout.metric.is_cost
 
     @cached_property
     def weighed(self) -> CallTree:
@@ -91,6 +94,11 @@ class Request:
         return folding(self.tree, self.library).of(self.weighed) if self.folds else self.weighed
 
     @cached_property
-    def charged(self) -> CallTree:
-        """`weighed`, with library costs as the app's own, if this report folds."""
+    def app_only(self) -> CallTree:
+        """`weighed`, with no library frames under the app's, if this report folds."""
         return charging(self.tree, self.library).of(self.weighed) if self.folds else self.weighed
+
+    @property
+    def charged(self) -> CallTree:
+        """The tree by which functions are ranked."""
+        return self.app_only if self.charges else self.weighed

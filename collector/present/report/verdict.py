@@ -20,13 +20,13 @@ def verdict_lines(
     time = _times(total) + (f", {_ratio(total)}" if total.is_real else ", within noise")
     calls = _calls(total)
     if total.base_calls == total.new_calls and (comparison.base.calls != comparison.new.calls).any():
-        calls = f"{total.new_calls:,} calls in both, but by different paths"
-    lines = [f"{_outcome(changes, named)} Time: {time}. Calls: {calls}."]
-    own = "with its library calls" if changes.is_charged else "own time"
-    lines += [
-        f"{name}: {_times(one)} ({own}), {_ratio(one)}; calls: {_calls(one)}"
-        for name, one in named[:FUNCTIONS_NAMED]
-    ]
+        calls = f"{total.new_calls:,} in both, but by different paths"
+    outcome = _outcome(changes, named) if comparison.is_complete else "No verdict: a profile is incomplete."
+    lines = [f"{outcome} Time: {time}. Calls: {calls}."]
+    for number, (name, one) in zip(changes.functions, named[:FUNCTIONS_NAMED], strict=False):
+        is_charged = changes.is_charged and not comparison.functions[number].library
+        own = "with its library calls" if is_charged else "own time"
+        lines.append(f"{name}: {_times(one)} ({own}), {_ratio(one)}; calls: {_calls(one)}")
     if len(named) > FUNCTIONS_NAMED:
         lines.append(f"and {len(named) - FUNCTIONS_NAMED:,} more functions")
     if max(changes.drift, 1 / changes.drift) >= _NOTABLE_DRIFT:
@@ -44,7 +44,9 @@ def _outcome(changes: Changes, named: list[tuple[str, Change]]) -> str:
         word = "Slower" if grew else "Faster"
         causes = [(name, one) for name, one in named if (one.new_us > one.base_us) == grew]
     elif named:
-        word, causes = "Changed in part", named
+        # A loss is worse to miss than a gain.
+        losses = [(name, one) for name, one in named if one.new_us > one.base_us]
+        word, causes = ("Slower in part", losses) if losses else ("Faster in part", named)
     else:
         return "No change in time beyond noise."
     if not causes:

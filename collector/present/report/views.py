@@ -94,7 +94,8 @@ def _heading(request: Request) -> Iterator[Line]:
         facts += [Styled(" · incomplete (", "bold yellow"), Name(info.end_reason or "not ended"), ")"]
     yield Line(*facts)
     if request.focus:
-        yield Line("Focus: ", Name(request.focus.pattern), f". {request.focus.note}".rstrip())
+        outside = format_duration(request.focus.left_out_us)
+        yield Line("Focus: ", Name(request.focus.pattern), f", which leaves out {outside}")
     if section is None and (others := list(dict.fromkeys(event.name for event in profile.sections))):
         more = f", and {len(others) - _SECTIONS_LISTED} more" * (len(others) > _SECTIONS_LISTED)
         listed = joined([Name(repr(name))] for name in others[:_SECTIONS_LISTED])
