@@ -37,7 +37,8 @@ def compare(tmp_path):
 def test_time_leads_although_the_gate_is_on_calls_and_passes(compare):
     lines = compare({"app.dedupe": 10}, {"app.dedupe": 200}, "--fail-over", "10%").splitlines()
     assert lines[0] == (
-        "Slower: app.dedupe takes 20 times as long. Time: 10.0 ms → 200 ms, 20 times as long. Calls: 1, unchanged."
+        "Slower: app.dedupe takes 20 times as long. "
+        "Time: 10.0 ms → 200 ms, 20 times as long. Calls: 1, unchanged."
     )
     assert lines[2].startswith("Gate passed") and "--metric time" in lines[2]
 
@@ -111,7 +112,8 @@ def test_two_scripts_are_matched_and_the_edit_is_shown(tmp_path):
         ("python", "@cache\ndef f(\n  a,\n):\n  newer syntax!\n\n# no end\n  return OLD\ndef g(): OLD\n"),
         (
             "wasm",
-            "int f(int a)\n{\n  if (a) { puts(\"}\"); }\n  // }\n  c = '}';\n\n\n  return OLD;\n}\nint g() { OLD; }",
+            "int f(int a)\n{\n  if (a) { puts(\"}\"); }\n  // }\n  c = '}';\n\n\n"
+            "  return OLD;\n}\nint g() { OLD; }",
         ),
     ],
 )

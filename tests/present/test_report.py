@@ -59,10 +59,11 @@ def data(*arguments):
 
 def test_the_first_screen_names_the_click_the_path_and_the_library_call(shop):
     assert report(shop)[4:11] == [
-        "Slowest interaction: click #save took 401 ms, with 401 ms in recorded code; the median of 20 runs is "
-        "12.5 ms. See --section 'click #save' --occurrence 7",
+        "Slowest interaction: click #save took 401 ms, with 401 ms in recorded code; the median of 20 runs "
+        "is 12.5 ms. See --section 'click #save' --occurrence 7",
         "Hot path: shop.click › shop.save (400 ms in the last)",
-        "Start-up: 503 ms: download 300 ms, other code 103 ms, waiting or unrecorded 100 ms. See `--view startup`",
+        "Start-up: 503 ms: download 300 ms, other code 103 ms, waiting or unrecorded 100 ms. "
+        "See `--view startup`",
         "Slowest of 1 download: big.data 300 ms",
         "",
         "own share total calls the app's hottest functions, with their library calls",
