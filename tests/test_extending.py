@@ -121,7 +121,7 @@ def test_both_reach_the_api(served):
     }
     assert legend["counters"] == [asdict(CELLS)]
     assert ask(served, "tree", subject="top-down")["cell_bytes"] == [0, 640, 2000, 500]
-    assert sorted(ask(served, "tree", subject="flat")["cell_bytes"]) == [0, 640, 2500]
+    assert sorted(ask(served, "tree", subject="flat", libraries="shown")["cell_bytes"]) == [0, 640, 2500]
     assert {"runtime": "toy", "self_us": 900} in ask(served, "overview")["runtimes"]
 
 
@@ -165,7 +165,7 @@ def test_the_ui_draws_both(served, chromium):
         expect(share).to_contain_text("900 µs")
         in_its_hue = re.compile(rf"oklch\([\d. ]+ {HUE}\)")
         expect(share.locator(".swatch")).to_have_css("background-color", in_its_hue)
-        show(page, served, f"profile={PROFILE_ID}&tab=tree&view=flat")
+        show(page, served, f"profile={PROFILE_ID}&tab=tree&view=flat&libraries=shown")
         expect(page.get_by_role("columnheader", name="Cons cells")).to_be_visible()
         expect(cell(row_of(page, "prelude.map"), "cell_bytes")).to_have_text("2.5 kB")
         row = row_of(page, "game.play")

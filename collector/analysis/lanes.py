@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from collector.model.timeline import Spans
+from collector.model.timeline import Spans, TimeRange
 from collector.model.tree import CallTree, Ints, Mask
 
 Lengths = NDArray[np.int32] | Ints
@@ -81,13 +81,22 @@ class Lane:
         places: Ints = np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
         return places[(self.keys[places] & _LATEST) - self.lengths[places] <= end]
 
+    def touching(self, ranges: Sequence[TimeRange]) -> Lane:
+        """With only the bars that overlap one of these."""
+        starts, ends = np.sort(np.array(ranges, np.int64).reshape(-1, 2), axis=0).T
+        end = self.keys & _LATEST
+        return self.take(np.searchsorted(starts, end) > np.searchsorted(ends, end - self.lengths, "right"))
+
+    def take(self, places: Ints | Mask) -> Lane:
+        """`places` must be in order."""
+        return Lane(self.keys[places], self.lengths[places], self.nodes[places])
+
     def last_end_before(self, time: int) -> int:
         ends = self.keys & _LATEST
         return int(ends.max(initial=0, where=ends < time))
 
     def ended_before(self, time: int) -> Lane:
-        keep = (self.keys & _LATEST) < time
-        return Lane(self.keys[keep], self.lengths[keep], self.nodes[keep])
+        return self.take((self.keys & _LATEST) < time)
 
     def _first_ending_from(self, rows: Ints, times: NDArray[np.float64]) -> Ints:
         """By row and time. Where a row has no such bar, the place is that of another row's."""

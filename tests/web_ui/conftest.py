@@ -1,4 +1,6 @@
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -6,6 +8,7 @@ from tests.support.command import ROOT
 from tests.support.dotnet import assemble_example
 from tests.support.fib_app import fib_app
 from tests.support.recording import PYODIDE, record, serve, write_app
+from tests.web_ui.shop import write_shop
 
 CLICK = """
 def run(page):
@@ -48,6 +51,24 @@ def viewer(recordings, tmp_path_factory):
         shutil.copy(report.path, store)
     with serve("--store", store) as served:
         yield served
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    """A collector with the made-up profiles `shop` and `slower`. Tests leave its store as it is."""
+    store = tmp_path_factory.mktemp("shop")
+    write_shop(store / "shop.wprof")
+    write_shop(store / "slower.wprof", slow_ms=700, body="2", save_first=True)
+    with serve("--store", store) as served:
+        served.store = store
+        yield served
+
+
+@pytest.fixture
+def store():
+    folder = Path(os.environ["WASMSCOPE_STORE"])
+    folder.mkdir()
+    return folder
 
 
 @pytest.fixture

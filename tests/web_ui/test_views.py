@@ -24,7 +24,7 @@ def guilty_name(report, runtime):
 def test_the_flat_view_and_the_panel_show_the_reports_figures(page, viewer, recordings, runtime):
     report = recordings[runtime]
     name = guilty_name(report, runtime)
-    show(page, viewer, f"profile={runtime}&tab=tree&view=flat&sort=total")
+    show(page, viewer, f"profile={runtime}&tab=tree&view=flat&sort=total&libraries=shown")
     page.get_by_label("Search functions").fill(GUILTY[runtime])
     row = row_of(page, name)
     expect(cell(row, "calls")).to_have_text(f"{report.figure(name):,}")
@@ -43,7 +43,7 @@ def test_the_first_row_is_the_reports_heaviest_root(page, viewer, recordings, ru
     report = Report(recordings[runtime].path, "--view", reported)
     column, figure = ("total", "total_ms") if view == "top-down" else ("own", "self_ms")
     root = max((node for node in report.nodes if node["parent"] is None), key=lambda node: node[figure])
-    show(page, viewer, f"profile={runtime}&tab=tree&view={view}")
+    show(page, viewer, f"profile={runtime}&tab=tree&view={view}&libraries=shown")
     page.get_by_role("treegrid").press("Home")
     first = page.locator(f"{ROWS}[aria-selected=true]")
     expect(first).to_contain_text(report.functions[root["function"]]["name"])
@@ -54,7 +54,7 @@ def test_the_first_row_is_the_reports_heaviest_root(page, viewer, recordings, ru
 @each_runtime
 def test_the_overview_ranks_the_hottest_function_first(page, viewer, recordings, runtime):
     hottest = max(recordings[runtime].functions, key=lambda function: function["self_ms"])
-    show(page, viewer, f"profile={runtime}")
+    show(page, viewer, f"profile={runtime}&libraries=shown")
     first = page.locator("section", has_text="Hottest functions").last.locator(".ranked").first
     expect(first).to_contain_text(hottest["name"])
     assert hottest["self_ms"] == shown_ms(first.locator(".ranked-figure").inner_text())
@@ -107,7 +107,8 @@ def test_a_tooltip_gives_the_figures_of_the_bar_under_the_pointer(page, viewer, 
 
 def test_reshaping_by_keyboard_and_the_url_that_keeps_it(page, viewer, recordings):
     report, guilty = recordings["python"], GUILTY["python"]
-    show(page, viewer, "profile=python&tab=tree&view=flat&regex=true&search=(find_customer|normalize_email)$")
+    search = "regex=true&search=(find_customer|normalize_email)$"
+    show(page, viewer, f"profile=python&tab=tree&view=flat&{search}")
     expect(page.locator(ROWS)).to_have_count(2)
     before = cell(row_of(page, guilty), "own").inner_text()
     row_of(page, "shop.customers.normalize_email").click()
@@ -172,8 +173,9 @@ def test_axe_finds_nothing_serious(page, viewer, theme):
         return [(one["id"], node["target"]) for one in serious for node in one["nodes"]]
 
     page.emulate_media(color_scheme=theme)
-    tabs = [f"profile=python&tab={tab}" for tab in ("overview", "tree", "flame", "timeline")]
-    for fragment in ["profiles", *tabs, "profile=wasm-later&base=wasm"]:
+    views = ("overview", "tree", "flame", "timeline", "startup", "sections", "modules")
+    tabs = [f"profile=python&tab={tab}" for tab in views]
+    for fragment in ["profiles", *tabs, "profile=dotnet&tab=components", "profile=wasm-later&base=wasm"]:
         show(page, viewer, fragment)
         assert violations() == [], fragment
     show(page, viewer, "profile=python&tab=tree&view=flat")

@@ -2,8 +2,20 @@
 
 const WHOLE_NUMBERS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const DATES = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const MOMENTS = new Intl.DateTimeFormat(undefined, {
+  month: "short",
+  day: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+  hourCycle: "h23",
+});
 
 export const formatCount = (count: number): string => WHOLE_NUMBERS.format(count);
+
+/** A count that may be only a lower bound. */
+export const formatCalls = (count: number, isLowerBound = false): string =>
+  (isLowerBound ? "≥ " : "") + formatCount(count);
 
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${formatCount(count)} ${count === 1 ? noun : plural}`;
@@ -47,6 +59,15 @@ export function formatDate(date: Date): string {
 
 export function formatUrl(url: string): string {
   return url.replace(/^https?:\/\//, "").replace(/\/$/, "");
+}
+
+/** Each address in the text becomes its last part. */
+export const shortUrls = (text: string): string => text.replace(/\w+:\/\/[^\s?]*\/(?=[^\s?])/g, "");
+
+/** For a run that has no label: its app and when it began, which tells it from that app's other runs. */
+export function defaultName(app: string, began: Date): string {
+  const short = app.includes("://") ? formatUrl(app) : app.split(/[\\/]/).filter(Boolean).slice(-2).join("/");
+  return [short, began.getTime() ? MOMENTS.format(began) : ""].filter(Boolean).join(" · ");
 }
 
 export const FORMAT_OF_UNIT = { count: formatCount, time: formatDuration, bytes: formatBytes };

@@ -1,8 +1,4 @@
-"""The UI and a profile in one file that opens from disk.
-
-The page holds no tree logic, so the file carries the collector's answers to the usual questions,
-the most useful first, until it is full. For any other question the page points to `collector view`.
-"""
+"""The UI and a profile, or a comparison, in one file that opens from disk."""
 
 import base64
 import gzip
@@ -12,26 +8,38 @@ import re
 from collections.abc import Iterator
 from dataclasses import asdict
 
-import numpy as np
-
 from collector.base.assets import asset_path
+from collector.errors import UsageError
 from collector.model.profile import Profile
 from collector.present.exports.exporter import ExportOptions
-from collector.present.views.answers import ANSWERS
-from collector.present.views.answers.overview import slowest_sections
-from collector.present.views.question import Question, Scope
-from collector.present.views.selection import Subject
+from collector.present.exports.options import NO_SOURCE, OCCURRENCE, RANGE, THREAD
+from collector.present.exports.picked import picked_ranges
+from collector.present.views.offline import answers
+from collector.present.views.question import Scope
 from collector.present.views.snapshot import Snapshot
-from collector.present.views.wire import encode
-
-# Answers before compression. The whole profile's views are always included, whatever their size.
-_BUDGET_BYTES = 48_000_000
-_SOURCE_BUDGET_BYTES = 6_000_000
-_SECTION_NAMES = 20
-_RESHAPINGS = (("fold",), ("collapse",), ("fold", "collapse"), ("collapse", "fold"))
+from collector.present.views.subject import Subject
 
 
-def write(profile: Profile, _options: ExportOptions) -> Iterator[bytes]:
+def write(profile: Profile, options: ExportOptions) -> Iterator[bytes]:
+    picked_ranges(profile, options)
+    yield from _page(Subject(Snapshot(profile)), options)
+
+
+def write_comparison(base: Profile, new: Profile, options: ExportOptions) -> Iterator[bytes]:
+    """A request that cannot be met raises here, before the first piece."""
+    if options[RANGE] is not None or options[THREAD] is not None:
+        raise UsageError("Two profiles share no range or thread. Compare a section, or all of them.")
+    subject = Subject(Snapshot(new), Snapshot(base))
+    subject.comparison(_start(options))
+    return _page(subject, options)
+
+
+def _start(options: ExportOptions) -> Scope:
+    return Scope(options[RANGE], options.section, options[THREAD], occurrence=options[OCCURRENCE])
+
+
+def _page(subject: Subject, options: ExportOptions) -> Iterator[bytes]:
+    start = _start(options)
     page = asset_path("ui/index.html").read_text("utf-8")
     # In a script element these two would end it, or begin a comment that hides its end.
     script = re.sub(r"<(?=/script|!--)", r"\\x3c", asset_path("ui/app.js").read_text("utf-8"), flags=re.I)
@@ -48,56 +56,19 @@ def write(profile: Profile, _options: ExportOptions) -> Iterator[bytes]:
 
     places: dict[bytes, int] = {}
     questions = []
-    for name, question, answer in _answers(profile):
+    for name, question, answer in answers(subject, start, with_source=not options[NO_SOURCE]):
         digest = hashlib.sha256(answer).digest()
         if digest not in places:
             yield b'%s"%s"' % (b"," if places else b"", base64.b64encode(gzip.compress(answer, 3, mtime=0)))
             places[digest] = len(places)
         questions.append([name, {**asdict(question.scope), "subject": question.subject}, places[digest]])
+    opening = {name: getattr(start, name) for name in ("range", "section", "occurrence", "thread")}
+    opening["base"] = subject.base and subject.base.profile.info.id
     yield (
-        f'],"id":{_inert_json(profile.info.id)},"questions":{_inert_json(questions)}}}</script>'
+        f'],"id":{_inert_json(subject.snapshot.profile.info.id)},"start":{_inert_json(opening)},'
+        f'"questions":{_inert_json(questions)}}}</script>'
         f'<script type="module">{script}</script></body></html>\n'
     ).encode()
-
-
-def _answers(profile: Profile) -> Iterator[tuple[str, Question, bytes]]:
-    subject = Subject(Snapshot(profile))
-    size = 0
-
-    def answer(name: str, question: Question) -> tuple[str, Question, bytes]:
-        nonlocal size
-        encoded = encode(ANSWERS[name](subject, question))
-        size += len(encoded)
-        return name, question, encoded
-
-    for name in ("status", "functions", "startup", "timeline"):
-        yield answer(name, Question())
-    for scope in _scopes(profile):
-        for view in ("top-down", "bottom-up", "flat"):
-            yield answer("tree", Question(scope, view))
-        for name in ("overview", "flame", "neighbours", *(() if scope.steps else ("slowest",))):
-            yield answer(name, Question(scope))
-        if size > _BUDGET_BYTES:
-            break
-    size = 0
-    hottest_first = np.argsort(-subject.select(Scope()).totals.self_us, kind="stable").tolist()
-    for key in dict.fromkeys(profile.functions[function].source for function in hottest_first):
-        if key and size < _SOURCE_BUDGET_BYTES:
-            yield answer("source", Question(subject=key))
-
-
-def _scopes(profile: Profile) -> Iterator[Scope]:
-    ranges = [(section.start_us, section.end_us) for section in slowest_sections(profile)]
-    yield Scope()
-    yield from (Scope(within) for within in ranges)
-    yield from (Scope(steps=steps) for steps in _RESHAPINGS)
-    if profile.overhead:
-        yield Scope(raw=True)
-    names = list(dict.fromkeys(section.name for section in profile.sections))
-    yield from (Scope(section=name) for name in names[:_SECTION_NAMES])
-    if len(profile.threads) > 1:
-        yield from (Scope(thread=thread) for thread in range(len(profile.threads)))
-    yield from (Scope(within, steps=steps) for within in ranges for steps in _RESHAPINGS[:2])
 
 
 def _hash(text: str) -> str:

@@ -30,7 +30,7 @@ EXPORTERS = {
     exporter.name: exporter
     for exporter in (
         Exporter(
-            "html", "The UI and the profile in one file", ".html", "text/html; charset=utf-8", html.write, ()
+            "html", "The UI and the profile in one file", ".html", "text/html; charset=utf-8", html.write
         ),
         Exporter(
             "marks",

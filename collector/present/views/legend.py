@@ -16,7 +16,6 @@ def legend(*profiles: Profile) -> Answer:
                 "name": runtime.name,
                 "title": runtime.title,
                 "hues": runtime.hues,
-                "no_source": runtime.no_source,
             }
             for runtime in map(runtime_named, sorted(runtimes))
         ],

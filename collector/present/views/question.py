@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from collector.analysis.sections import Occurrence, parse_occurrence
 from collector.errors import UsageError
 from collector.model.timeline import TimeRange
 
@@ -31,6 +32,9 @@ class Scope:
     steps: tuple[str, ...] = ()
     # The probes' cost is left in the times.
     raw: bool = False
+    occurrence: Occurrence | None = None
+    # "folded" or "shown". Otherwise that depends on what ran.
+    libraries: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Window:
     end: float
     pixels: int
     rows: Mapping[str, range] = field(default_factory=dict)
+    # The key, start and end of a flame graph's bar. If that has moved since, the window moves with it.
+    anchor: tuple[int, int, int] | None = None
 
     def rows_of(self, track: str) -> range:
         return self.rows.get(track, range(64))
@@ -51,7 +57,7 @@ class Question:
     """The last three fields only choose how much is sent. Left out, an answer serves any value of them."""
 
     scope: Scope = Scope()
-    # The view of a tree, or the key of a source.
+    # The view of a tree, the key of a source, or the id of the function whose change is wanted.
     subject: str = ""
     window: Window | None = None
     function: int | None = None
@@ -64,13 +70,15 @@ def parse_question(body: Mapping[str, Any]) -> Question:
         steps = tuple(body.get("steps") or ())
         if unknown := [step for step in steps if not _STEP.fullmatch(step)]:
             raise ValueError(f"{unknown[0]!r} is not a step")
-        time_range = body.get("range")
+        time_range, occurrence = body.get("range"), body.get("occurrence")
         scope = Scope(
             None if time_range is None else _pair(time_range),
             _optional(body.get("section"), str),
             _optional(body.get("thread"), int),
             steps,
             body.get("raw") is True,
+            None if occurrence is None else parse_occurrence(str(occurrence)),
+            _optional(body.get("libraries"), str),
         )
         chains = body.get("chains")
         return Question(
@@ -105,4 +113,5 @@ def _window(body: Mapping[str, Any]) -> Window:
         first, last = _pair(pair)
         rows[track] = range(max(first, 0), min(last, first + _MAX_ROWS))
     start, end = _pair([body["start"], body["end"]])
-    return Window(start, end, max(1, min(int(body["pixels"]), _MAX_PIXELS)), rows)
+    anchor = (_whole(found[0]), *_pair(found[1:])) if (found := body.get("anchor")) else None
+    return Window(start, end, max(1, min(int(body["pixels"]), _MAX_PIXELS)), rows, anchor)

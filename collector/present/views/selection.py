@@ -1,31 +1,21 @@
-"""Applies a scope to a profile, or to two that are compared."""
+"""The part of a profile, or of two that are compared, that a view shows."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
-from collector.analysis import reshape
-from collector.analysis.compare import compare_profiles
-from collector.analysis.sections import section_tree
-from collector.analysis.time_range import tree_from_timeline
+from collector.analysis import libraries, reshape
 from collector.analysis.totals import FunctionTotals, function_totals
-from collector.analysis.transforms import active_nodes, keep_nodes, splice_out
+from collector.analysis.transforms import Regrouping
 from collector.model.profile import Function
-from collector.model.timeline import TimeRange
-from collector.model.tree import CallTree, Ints, Mask
-from collector.present.views.question import Scope
-from collector.present.views.snapshot import Snapshot
-from collector.runtimes.namespaces import is_within
-from collector.runtimes.registry import namespace_of
+from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
 
-# Counts are stored in slices of about 100 ms, which is too coarse for a range shorter than this.
-_SHORT_RANGE_US = 2_000_000
-_FROM_TIMELINE = "Counted from the timeline: calls too short for it are part of their caller’s own time."
-_FROM_SLICES = "The ends of this range are rounded to about 100 ms."
+# Above any function's id, and below the thread's bits in a key.
+_FOLDED_BIT = 1 << 27
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,84 +25,64 @@ class Selection:
     functions: Sequence[Function]
     tree: CallTree
     base: CallTree | None = None
-    # How far the figures can be trusted, if they are not exact.
-    note: str = ""
+    # What was left out on purpose, and what makes the figures doubtful.
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    # More calls may have been made than it says.
+    is_lower_bound: bool = False
+    # The step that left nothing.
+    unmatched: str | None = None
+    # For each node of the profile, the one here that shows its calls. None if they are the same.
+    places: Ints | None = None
+    is_folded: bool = False
+
+    @cached_property
+    def library(self) -> Mask:
+        return libraries.library_mask(self.functions)
 
     @cached_property
     def keys(self) -> Ints:
-        return reshape.path_keys(self.tree)
+        """A folded frame stands for more than the unfolded one does, so it has another key."""
+        if not self.is_folded:
+            return reshape.path_keys(self.tree)
+        function = self.tree.function + self.library[self.tree.function] * _FOLDED_BIT
+        return reshape.path_keys(replace(self.tree, function=function))
 
     @cached_property
     def totals(self) -> FunctionTotals:
         return function_totals(self.tree, len(self.functions))
 
-    def reshaped(self, change: Callable[[CallTree], CallTree]) -> Selection:
-        return replace(self, tree=change(self.tree), base=None if self.base is None else change(self.base))
+    @cached_property
+    def folds_by_default(self) -> bool:
+        trees = [tree for tree in (self.tree, self.base) if tree is not None and self.library.any()]
+        return any(libraries.folds_by_default(tree, self.functions) for tree in trees)
 
+    @cached_property
+    def folded(self) -> Selection:
+        """For views of call paths: a library is the one frame that enters it."""
+        return replace(self.regrouped(reshape.folding(self.tree, self.library)), is_folded=True)
 
-@dataclass(frozen=True)
-class Subject:
-    """A profile, perhaps with an earlier one to compare it with."""
+    @cached_property
+    def charged(self) -> Selection:
+        """For views that rank functions: the app's own hold the time of the libraries that they call."""
+        return replace(self.regrouped(reshape.charging(self.tree, self.library)), is_folded=True)
 
-    snapshot: Snapshot
-    base: Snapshot | None = None
-
-    def key(self, *parts: object) -> tuple[object, ...]:
-        return (self.base and (self.base.profile.info.id, self.base.version), *parts)
-
-    def select(self, scope: Scope) -> Selection:
-        selection = self.snapshot.remember(
-            self.key("selection", replace(scope, steps=())), lambda: self._narrow(scope)
+    def regrouped(self, plan: Regrouping) -> Selection:
+        return replace(
+            self,
+            tree=plan.of(self.tree),
+            base=None if self.base is None else plan.of(self.base),
+            places=plan.calls_to if self.places is None else plan.follow(self.places),
         )
-        for count, step in enumerate(scope.steps, 1):
-            key = self.key("selection", replace(scope, steps=scope.steps[:count]))
-            selection = self.snapshot.remember(key, partial(_apply, step, selection))
-        return selection
 
-    def _narrow(self, scope: Scope) -> Selection:
-        if scope.raw:
-            return self.select(replace(scope, steps=(), raw=False)).reshaped(lambda tree: tree.raw)
-        profile = self.snapshot.profile
-        if self.base is not None:
-            compared = compare_profiles(self.base.profile, profile, scope.section)
-            return Selection(compared.functions, compared.new, compared.base, " ".join(compared.warnings))
-        selection = Selection(profile.functions, section_tree(profile, scope.section))
-        if scope.range is not None:
-            selection = _during(self.snapshot, scope.range)
-        if scope.thread is not None:
-            on_thread = selection.tree.thread == scope.thread
-            selection = selection.reshaped(lambda tree: keep_nodes(tree, on_thread))
-        if selection.tree is profile.tree:
-            return selection
-        active = active_nodes(selection.tree)
-        return selection.reshaped(lambda tree: keep_nodes(tree, active))
+    def shows(self, nodes: Ints) -> Mask:
+        """Of these nodes of the profile, the ones whose calls are here."""
+        return np.ones(len(nodes), np.bool_) if self.places is None else self.places[nodes] != NO_PARENT
 
-
-def _during(snapshot: Snapshot, within: TimeRange) -> Selection:
-    profile = snapshot.profile
-    is_section = any((section.start_us, section.end_us) == within for section in profile.sections)
-    if is_section or within[1] - within[0] > _SHORT_RANGE_US:
-        tree = profile.detail.tree_during([within])
-        return Selection(profile.functions, tree, note="" if is_section else _FROM_SLICES)
-    lanes = map(snapshot.lane, range(len(profile.threads)))
-    return Selection(profile.functions, tree_from_timeline(profile.tree, lanes, within), note=_FROM_TIMELINE)
-
-
-def _apply(step: str, selection: Selection) -> Selection:
-    action, _, argument = step.partition(":")
-    nodes = selection.tree.function
-
-    def functions_where(test: Callable[[Function], bool]) -> Mask:
-        return np.array([test(function) for function in selection.functions], np.bool_)
-
-    if action == "collapse":
-        return selection.reshaped(reshape.collapse_recursion)
-    if action == "fold":
-        library = functions_where(lambda function: function.library)
-        return selection.reshaped(lambda tree: reshape.fold(tree, library))
-    if action == "hide-namespace":
-        chosen = functions_where(lambda function: is_within(namespace_of(function), argument))[nodes]
-    else:
-        chosen = (selection.keys if action == "focus" else nodes) == int(argument.partition(":")[0])
-    change = splice_out if action.startswith("hide") else reshape.focus
-    return selection.reshaped(lambda tree: change(tree, chosen))
+    def at_path(self, key: int) -> Mask:
+        """The nodes that a row or a bar stood for, whether or not libraries were folded then."""
+        found: Mask = self.keys == key
+        if found.any() or not self.library.any():
+            return found
+        folded = replace(self, places=None).folded
+        return np.asarray(np.append(folded.keys == key, False)[folded.places])

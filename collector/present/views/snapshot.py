@@ -17,7 +17,7 @@ from collector.store.schema import ProfileFileError
 
 T = TypeVar("T")
 
-_RESULTS_KEPT = 24
+_RESULTS_KEPT = 32
 _PROFILES_KEPT = 4
 # File times are coarse, so a file this fresh may change again and keep its time.
 _SETTLING_NS = 20_000_000
@@ -78,10 +78,12 @@ class Snapshots:
                 stat = path.stat()
             except OSError as error:
                 raise ProfileFileError(f"{path} cannot be read: {error.strerror}.") from error
-            version = f"{stat.st_mtime_ns:x}-{stat.st_size:x}"
+            # Renaming a profile keeps its time of modification.
+            changed_ns = max(stat.st_mtime_ns, stat.st_ctime_ns)
+            version = f"{stat.st_mtime_ns:x}-{stat.st_ctime_ns:x}-{stat.st_size:x}"
             snapshot = self._open.get(path)
             if snapshot is None or snapshot.version != version:
-                settled = abs(time.time_ns() - stat.st_mtime_ns) > _SETTLING_NS
+                settled = abs(time.time_ns() - changed_ns) > _SETTLING_NS
                 profile = open_profile(path)
                 grew = snapshot and _continues(snapshot.profile, profile)
                 snapshot = Snapshot(

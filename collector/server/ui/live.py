@@ -15,10 +15,16 @@ class LiveFilter:
 class LiveState:
     paused: bool = False
     filters: Sequence[LiveFilter] = ()
+    # The app has been too busy to heed the last start or stop.
+    pending: bool = False
 
 
 class Live(Protocol):
     """Called from request threads. A command raises CollectorError if that recording has ended."""
+
+    @property
+    def shim_path(self) -> str:
+        """Where a page gets the shim, relative to the UI."""
 
     def states(self) -> Mapping[str, LiveState]:
         """The profiles that are being recorded now, by id."""

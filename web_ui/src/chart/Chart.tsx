@@ -2,11 +2,11 @@
 
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { at, type ChartData, type Question, type Range } from "../data/answers";
-import { formatBytes, formatDuration } from "../format";
+import { type Anchor, at, type ChartData, type Question, type Range } from "../data/answers";
+import { formatBytes, formatDuration, formatShare } from "../format";
 import { Prose, Unanswered } from "../parts/Explanation";
+import { useFirstFocus } from "../parts/focus";
 import { Icon, IconButton } from "../parts/Icon";
-import { useFirstFocus } from "../parts/main_view";
 import { useSize } from "../parts/size";
 import { runKey } from "../state/keys";
 import { useAnswer } from "../state/open_profile";
@@ -18,7 +18,7 @@ import { type BarStyle, paintChart } from "./paint";
 import { type Pointed, usePointer } from "./pointer";
 import type { Surface } from "./surface";
 import { type Description, Tooltip } from "./Tooltip";
-import { around, Viewport } from "./zoom";
+import { around, Viewport, type ZoomKeeper } from "./zoom";
 
 const MINIMAP_PIXELS = 600;
 // A little is fetched beyond each edge, so that panning shows no gap.
@@ -29,9 +29,16 @@ export interface ChartProps {
   name: "flame" | "timeline";
   label: string;
   question: Question;
-  zoomField: "zoom" | "flameZoom";
+  /** For a chart that has drawn this. */
+  zoomKeeper(drawn?: ChartData): ZoomKeeper;
+  /** The bar that the zoom is tied to. */
+  anchor?: Anchor;
+  /** Takes out what the chart is not to show. */
+  narrow?(data: ChartData): ChartData;
   style: BarStyle;
-  describe(bar: Bar): Description;
+  describe(bar: Bar, within: ChartData): Description;
+  /** Its widths are not times, so its ruler shows shares. */
+  showsShares?: boolean;
   findSelected(data: ChartData): Bar | undefined;
   /** The track and row to scroll to, whenever `key` changes. */
   landmark?: { key: string; track: string; row: number };
@@ -39,6 +46,8 @@ export interface ChartProps {
   /** The selected time, if this chart can select one. */
   range?: Range;
   onRange?(range: Range): void;
+  /** What the search found. */
+  found?: ComponentChildren;
   /** Stands in for a chart with no bars. */
   empty: ComponentChildren;
 }
@@ -48,10 +57,14 @@ export function Chart(props: ChartProps) {
     ...props.question,
     window: { start: 0, end: 0, pixels: MINIMAP_PIXELS },
   });
-  const whole = asked.data;
+  const whole = useNarrowed(asked.data, props);
   if (!whole || asked.stale) return <Unanswered failure={asked.failure} />;
   const isEmpty = !whole.extent || (!whole.counters.length && whole.tracks.every(({ rows }) => !rows));
   return isEmpty ? props.empty : <LoadedChart {...props} whole={whole} />;
+}
+
+function useNarrowed(data: ChartData | undefined, { narrow }: Pick<ChartProps, "narrow">) {
+  return useMemo(() => (data && narrow ? narrow(data) : data), [data, narrow]);
 }
 
 function LoadedChart({ whole, style, describe, landmark, ...props }: ChartProps & { whole: ChartData }) {
@@ -60,17 +73,18 @@ function LoadedChart({ whole, style, describe, landmark, ...props }: ChartProps 
   const size = useSize(scroller);
   const [scrollTop, setScrollTop] = useState(0);
   const { closedTracks = [] } = route.value;
-  const viewport = new Viewport(props.zoomField, whole.extent);
-  const { view } = viewport;
 
-  const [start, end] = around(view, FETCH_MARGIN);
+  // As the route has it. The collector moves this window along with its anchor.
+  const [start, end] = around(new Viewport(props.zoomKeeper(), whole.extent).view, FETCH_MARGIN);
   const rows = rowsInView(layOut(whole, closedTracks), scrollTop, size.height);
   const pixels = Math.round(size.width * (1 + 2 * FETCH_MARGIN));
   const detail = useAnswer(
     props.name,
-    pixels ? { ...props.question, window: { start, end, pixels, rows } } : undefined,
+    pixels ? { ...props.question, window: { start, end, pixels, rows, anchor: props.anchor } } : undefined,
   );
-  const data = detail.data ?? whole;
+  const data = useNarrowed(detail.data, props) ?? whole;
+  const viewport = new Viewport(props.zoomKeeper(data), data.extent);
+  const { view } = viewport;
   const bands = useMemo(() => layOut(data, closedTracks), [data, closedTracks.join("\n")]);
   const selected = props.findSelected(data);
 
@@ -102,13 +116,14 @@ function LoadedChart({ whole, style, describe, landmark, ...props }: ChartProps 
 
   const range = draftRange ?? props.range;
   const hovered = pointed?.bar;
+  const shareOf = props.showsShares ? data.extent : undefined;
   useLayoutEffect(() => {
-    const scene = { ...size, bands, view, scrollTop, style, range, selected, hovered };
+    const scene = { ...size, bands, view, scrollTop, style, shareOf, range, selected, hovered };
     if (canvas.current && size.width) paintChart(canvas.current, scene);
   }, [size, bands, ...view, scrollTop, style, range, ...identify(selected), ...identify(hovered)]);
 
-  const tip = hovered ? describe(hovered) : pointed && describeReading(pointed);
-  const spoken = selected && describe(selected);
+  const tip = hovered ? describe(hovered, data) : pointed && describeReading(pointed);
+  const spoken = selected && describe(selected, data);
   return (
     <>
       <Minimap data={whole} zoom={viewport.zoom} style={style} onZoom={(to) => viewport.show(to)} />
@@ -141,8 +156,11 @@ function LoadedChart({ whole, style, describe, landmark, ...props }: ChartProps 
         <span class={data.note ? "note" : "clipped"}>
           <Prose text={data.note || HINT} />
         </span>
+        {props.found}
         <span class="zoom-controls">
-          <span title="The width of the view">{formatDuration(view[1] - view[0])}</span>
+          <span title="The width of the view">
+            {shareOf ? formatShare(view[1] - view[0], shareOf) : formatDuration(view[1] - view[0])}
+          </span>
           <IconButton icon="minus" label="Zoom out" onClick={zoomOut} />
           <IconButton icon="plus" label="Zoom in" onClick={zoomIn} />
           <button type="button" class="link" onClick={() => viewport.show()}>

@@ -1,18 +1,20 @@
 import { useMemo } from "preact/hooks";
 import { changeColour } from "../colours";
 import { at, type ChartData, isRough } from "../data/answers";
-import { formatChange, formatCount, formatDuration, formatTime } from "../format";
+import { formatCalls, formatChange, formatDuration, formatTime } from "../format";
 import { Choice } from "../parts/Choice";
-import { ClearScopeButton, Explanation } from "../parts/Explanation";
+import { NothingRan } from "../parts/Explanation";
 import { ReshapeControls } from "../parts/ReshapeControls";
 import { useProfile } from "../state/open_profile";
 import { adjust, route } from "../state/route";
-import { scopeOf } from "../state/scope";
+import { NO_SELECTION, scopeOf } from "../state/scope";
 import { Chart } from "./Chart";
 import { useCallStyle } from "./call_style";
+import { FoundInFlame } from "./Found";
 import type { Bar } from "./layout";
 import type { BarStyle } from "./paint";
 import type { Description } from "./Tooltip";
+import { anchoredZoom } from "./zoom";
 
 const METRICS = [
   ["time", "Colour by time"],
@@ -21,7 +23,7 @@ const METRICS = [
 
 export function FlameView() {
   const { functions } = useProfile();
-  const { base, node, metric = "time" } = route.value;
+  const { base, node, flameAnchor, metric = "time" } = route.value;
   const plain = useCallStyle();
   const style = useMemo((): BarStyle => {
     if (base === undefined) return plain;
@@ -32,7 +34,7 @@ export function FlameView() {
     };
   }, [plain, base, metric]);
 
-  const describe = ({ track, place }: Bar): Description => {
+  const describe = ({ track, place }: Bar, { is_lower_bound }: ChartData): Description => {
     const { name, file, line } = functions.get(at(track.function, place));
     const figure = (column: "total_us" | "calls", format: (value: number) => string) => {
       const [before, after] = [at(track.base?.[column], place), at(track[column], place)];
@@ -47,7 +49,7 @@ export function FlameView() {
           track.base ? "Own after" : "Own",
           formatTime(at(track.self_us, place), isRough(track, "self_us", place)),
         ],
-        ["Calls", figure("calls", formatCount)],
+        ["Calls", figure("calls", (count) => formatCalls(count, is_lower_bound))],
       ],
       footer: file + (file && line ? `:${line}` : ""),
     };
@@ -73,8 +75,8 @@ export function FlameView() {
         {base === undefined ? (
           <span class="muted clipped">Width is total time, heaviest on the left</span>
         ) : (
-          <span class="legend muted" title="Width is the time before plus the time after">
-            Less
+          <span class="legend muted">
+            Width is the share of the time before plus the time after · Less
             {[0, 0.5, 1, 2, 100].map((after) => (
               <span key={after} style={{ background: changeColour(100, 100 * after) }} />
             ))}
@@ -86,21 +88,24 @@ export function FlameView() {
         name="flame"
         label="Flame graph"
         question={scopeOf(route.value)}
-        zoomField="flameZoom"
+        zoomKeeper={(drawn) => anchoredZoom(drawn?.tracks[0], drawn?.anchor)}
+        anchor={flameAnchor}
+        showsShares={base !== undefined}
+        found={<FoundInFlame />}
         style={style}
         describe={describe}
         findSelected={findSelected}
         onPick={(bar) =>
           adjust({
+            ...NO_SELECTION,
             node: bar && at(bar.track.key, bar.place),
             function: bar && at(bar.track.function, bar.place),
           })
         }
         empty={
-          <Explanation title="No time to draw">
-            <p>Nothing here ran for long enough to be measured. The call tree still counts every call.</p>
-            <ClearScopeButton />
-          </Explanation>
+          <NothingRan title="No time to draw">
+            Nothing here ran for long enough to be measured. The call tree still counts every call.
+          </NothingRan>
         }
       />
     </>

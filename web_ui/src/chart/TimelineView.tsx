@@ -1,42 +1,62 @@
-import { at, type ChartData, type Range } from "../data/answers";
+import { useCallback } from "preact/hooks";
+import { at, type ChartData, type Scope, type Status } from "../data/answers";
 import { Failure } from "../data/collector";
 import { NEEDS_COLLECTOR } from "../data/exported";
 import { eventKindOf } from "../data/legend";
 import { formatDuration, formatMoment } from "../format";
 import { reportProblem } from "../parts/Alerts";
 import { Explanation } from "../parts/Explanation";
+import type { Route } from "../state/link";
 import { useProfile } from "../state/open_profile";
-import { adjust, type Route, route } from "../state/route";
-import { canScope, changeScope } from "../state/scope";
+import { adjust, route } from "../state/route";
+import { ALL_TIME, canScope, changeScope, NO_SELECTION } from "../state/scope";
 import { Chart } from "./Chart";
 import { useCallStyle } from "./call_style";
+import { FoundInTimeline } from "./Found";
 import { type Bar, placeOf, rangeOf, rowOf } from "./layout";
 import type { Description } from "./Tooltip";
+import { ALL_OF_IT, timeZoom } from "./zoom";
 
 const DETAILS_SHOWN = 6;
 
 /** Names a bar in the URL. */
 export const barId = (track: string, row: number, start: number): string => `${track}_${row}_${start}`;
 
-function narrowTo(range: Range, change: Route = {}): void {
-  if (canScope({ range, section: undefined })) changeScope({ range, section: undefined, ...change });
+function narrowTo(time: Scope, change: Route = {}): void {
+  if (canScope({ ...ALL_TIME, ...time })) changeScope({ ...ALL_TIME, ...time, ...change });
   else reportProblem(new Failure("not-exported", `The file has no tree for that time. ${NEEDS_COLLECTOR}`));
 }
 
-function pick(bar: Bar | undefined): void {
+function pick(bar: Bar | undefined, { sections }: Status): void {
   const event = bar?.track.events?.[bar.place];
   const change = {
+    ...NO_SELECTION,
     bar: bar && barId(bar.track.id, rowOf(bar), rangeOf(bar)[0]),
     function: bar?.track.function?.[bar.place],
-    node: undefined,
   };
-  if (bar && event && eventKindOf(event.kind).is_section) narrowTo(rangeOf(bar), change);
-  else adjust(change);
+  if (!bar || !event || !eventKindOf(event.kind).is_section) {
+    adjust(change);
+    return;
+  }
+  const range = rangeOf(bar);
+  const runs = sections.find(({ name }) => name === event.name)?.ranges ?? [];
+  const occurrence = runs.findIndex(([start, end]) => start === range[0] && end === range[1]) + 1;
+  // What is on screen stays where it is.
+  const zoom = route.value.zoom ?? ALL_OF_IT;
+  narrowTo(occurrence ? { section: event.name, occurrence } : { range }, { ...change, zoom });
 }
 
 export function TimelineView() {
-  const { functions } = useProfile();
-  const { bar: chosen, range } = route.value;
+  const { functions, status, scope } = useProfile();
+  const { bar: chosen, range, section, thread } = route.value;
+  const span = (section !== undefined && scope?.span) || undefined;
+  const onThread = useCallback(
+    (data: ChartData) => ({
+      ...data,
+      tracks: data.tracks.filter((track) => (track.thread ?? thread) === thread),
+    }),
+    [thread],
+  );
   const [trackId = "", row = "", start = ""] = chosen?.split("_") ?? [];
 
   const findSelected = ({ tracks }: ChartData) => {
@@ -72,14 +92,16 @@ export function TimelineView() {
       name="timeline"
       label="Timeline"
       question={{}}
-      zoomField="zoom"
+      zoomKeeper={() => timeZoom(span)}
+      narrow={thread === undefined ? undefined : onThread}
+      found={<FoundInTimeline />}
       style={useCallStyle()}
       describe={describe}
       findSelected={findSelected}
       landmark={chosen === undefined ? undefined : { key: chosen, track: trackId, row: Number(row) }}
-      onPick={pick}
-      range={range}
-      onRange={narrowTo}
+      onPick={(bar) => pick(bar, status)}
+      range={range ?? span}
+      onRange={(dragged) => narrowTo({ range: dragged })}
       empty={
         <Explanation title="The timeline is empty">
           <p>

@@ -2,6 +2,7 @@ import { useMemo } from "preact/hooks";
 import { barColour, eventColour } from "../colours";
 import { at } from "../data/answers";
 import { eventKindOf, legend } from "../data/legend";
+import { shortUrls } from "../format";
 import { useProfile } from "../state/open_profile";
 import { isDark } from "../state/theme";
 import type { BarStyle } from "./paint";
@@ -24,7 +25,7 @@ export function useCallStyle(): BarStyle {
         if (event) {
           const verb =
             !eventKindOf(event.kind).names_kind || event.name.startsWith(event.kind) ? "" : `${event.kind} `;
-          const short = event.name.replace(/^\w+:\/\/.*\/(?=.)/, "");
+          const short = shortUrls(event.name);
           return [verb + short, short || event.kind];
         }
         const { name, shortName, leafName } = functions.get(at(track.function, place));

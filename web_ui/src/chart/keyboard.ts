@@ -49,7 +49,7 @@ export function useChartKeys({ viewport, bands, selected, onPick, onRange, revea
     ArrowDown: step,
     ArrowLeft: step,
     ArrowRight: step,
-    Enter: () => selected && viewport.fill(rangeOf(selected)),
+    Enter: () => selected && viewport.fill(selected),
   };
   return { zoomIn, zoomOut, whileFocused };
 }

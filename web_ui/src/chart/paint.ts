@@ -1,9 +1,10 @@
 /** Draws a chart and its minimap. */
 
 import { at, type Counter, type Range, type Track } from "../data/answers";
-import { formatBytes, formatMoment } from "../format";
+import { formatBytes } from "../format";
 import type { Size } from "../parts/size";
 import { type Band, type Bar, COUNTER_HEIGHT, placeOf, RULER_HEIGHT, rangeOf, rowOf } from "./layout";
+import { rulerOf } from "./ruler";
 import { DIMMED, Slivers } from "./slivers";
 
 export interface BarStyle {
@@ -18,6 +19,8 @@ export interface Scene extends Size {
   view: Range;
   scrollTop: number;
   style: BarStyle;
+  /** Given if the ruler is to show shares of this, and not times. */
+  shareOf?: number;
   range?: Range;
   selected?: Bar;
   hovered?: Bar;
@@ -26,7 +29,6 @@ export interface Scene extends Size {
 type Context = CanvasRenderingContext2D;
 type Ink = (name: string) => string;
 
-const TICK_SPACING = 90;
 const LABEL_PADDING = 5;
 const LABEL_HEIGHT = 13;
 
@@ -47,7 +49,7 @@ export function paintChart(canvas: HTMLCanvasElement, scene: Scene): void {
   const { width, height, view, bands } = scene;
   const xOf = (time: number) => ((time - view[0]) / (view[1] - view[0])) * width;
   const offset = RULER_HEIGHT - scene.scrollTop;
-  const { step, ticks } = ticksOf(view, width);
+  const { ticks, labelOf } = rulerOf(scene);
 
   context.fillStyle = ink("line-soft");
   for (const tick of ticks) context.fillRect(Math.round(xOf(tick)), 0, 1, height);
@@ -80,22 +82,13 @@ export function paintChart(canvas: HTMLCanvasElement, scene: Scene): void {
     context.fillStyle = ink("line");
     context.fillRect(Math.round(xOf(tick)), 6, 1, RULER_HEIGHT - 6);
     context.fillStyle = ink("muted");
-    const [label, left] = [formatMoment(tick, step), xOf(tick) + 5];
+    const [label, left] = [labelOf(tick), xOf(tick) + 5];
     // A label that is cut off would read as another time.
     if (left + context.measureText(label).width <= width) context.fillText(label, left, RULER_HEIGHT / 2 + 1);
   }
   context.fillStyle = ink("line");
   context.fillRect(0, RULER_HEIGHT - 1, width, 1);
   if (scene.range) paintWindow(context, ink, scene, xOf(scene.range[0]), xOf(scene.range[1]));
-}
-
-function ticksOf([start, end]: Range, width: number): { step: number; ticks: number[] } {
-  const least = Math.max(1, ((end - start) / width) * TICK_SPACING);
-  const magnitude = 10 ** Math.floor(Math.log10(least));
-  const step = magnitude * ([1, 2, 5].find((factor) => factor * magnitude >= least) ?? 10);
-  const ticks = [];
-  for (let tick = Math.ceil(start / step) * step; tick <= end; tick += step) ticks.push(tick);
-  return { step, ticks };
 }
 
 function paintBars(

@@ -3,12 +3,11 @@
 import { useRef, useState } from "preact/hooks";
 import type { Counter, Range } from "../data/answers";
 import { followDrag } from "./drag";
-import { BAR_HEIGHT, type Bar, barNear, heightOf, RULER_HEIGHT, rangeOf } from "./layout";
+import { BAR_HEIGHT, type Bar, barNear, heightOf, RULER_HEIGHT } from "./layout";
 import type { Surface } from "./surface";
 import { scaled, shifted } from "./zoom";
 
 const REACH_PIXELS = 3;
-const DOUBLE_CLICK_MS = 400;
 // A pinch sends many small steps, and a wheel a few large ones.
 const LARGEST_WHEEL_STEP = 40;
 
@@ -24,7 +23,9 @@ export function usePointer(surface: Surface) {
   const { viewport, bands, width, scrollTop, onRange } = surface;
   const [lastMove, setLastMove] = useState<PointerEvent>();
   const [draftRange, setDraftRange] = useState<Range>();
-  const lastClick = useRef<Pointed | undefined>(undefined);
+  // Undefined after a drag, which the browser also ends with a click.
+  const pressed = useRef<Pointed | undefined>(undefined);
+  const firstClick = useRef<Pointed | undefined>(undefined);
   const { view } = viewport;
   const timePerPixel = (view[1] - view[0]) / (width || 1);
 
@@ -40,11 +41,14 @@ export function usePointer(surface: Surface) {
   };
 
   // The first click opens the panel, which moves the bars, so a double click goes by what that one hit.
-  const click = (pointed: Pointed) => {
-    const first = lastClick.current;
-    lastClick.current = pointed;
-    if (!first || !isDoubleClick(first.event, pointed.event)) surface.onPick(pointed.bar);
-    else if (first.bar) viewport.fill(rangeOf(first.bar));
+  const onClick = (event: MouseEvent) => {
+    if (event.detail > 1 || !pressed.current) return;
+    firstClick.current = pressed.current;
+    surface.onPick(pressed.current.bar);
+  };
+  const onDblClick = () => {
+    const bar = firstClick.current?.bar;
+    if (bar) viewport.fill(bar);
     else viewport.show();
   };
 
@@ -56,6 +60,7 @@ export function usePointer(surface: Surface) {
       inChart(pointed.time + Math.max(dx, 0) * timePerPixel),
     ];
     const selecting = onRange && (event.shiftKey || pointed.onRuler);
+    pressed.current = undefined;
     followDrag(event, {
       move(dx, dy) {
         if (selecting) return setDraftRange(upTo(dx));
@@ -66,7 +71,9 @@ export function usePointer(surface: Surface) {
         setDraftRange(undefined);
         if (selecting) onRange(upTo(dx));
       },
-      click: () => click(pointed),
+      click() {
+        pressed.current = pointed;
+      },
     });
   };
 
@@ -90,14 +97,11 @@ export function usePointer(surface: Surface) {
     cursor: onRange && pointed?.onRuler ? "col-resize" : pointed?.bar ? "pointer" : "grab",
     handlers: {
       onPointerDown,
+      onClick,
+      onDblClick,
       onWheel,
       onPointerMove: (event: PointerEvent) => setLastMove(event.buttons ? undefined : event),
       onPointerLeave: () => setLastMove(undefined),
     },
   };
-}
-
-function isDoubleClick(first: MouseEvent, second: MouseEvent): boolean {
-  const distance = Math.hypot(second.clientX - first.clientX, second.clientY - first.clientY);
-  return second.timeStamp - first.timeStamp < DOUBLE_CLICK_MS && distance <= REACH_PIXELS;
 }

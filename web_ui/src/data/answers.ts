@@ -1,16 +1,24 @@
 /** The questions that collector/present/views/answers takes, and the shapes of its answers. Times are in µs. */
 
+import type { Component, ModuleTotals, SectionRuns, Startup } from "./table_rows";
+
 export type Column = Int8Array | Int16Array | Int32Array | Float64Array;
 export type Range = readonly [number, number];
+/** The key of a flame graph's bar, and where it starts and ends. */
+export type Anchor = readonly [key: number, start: number, end: number];
 export type TreeView = "top-down" | "bottom-up" | "flat";
 
 export interface Scope {
   range?: Range;
   section?: string;
+  /** One run of the section, from 1. */
+  occurrence?: number | "slowest";
   thread?: number;
   steps?: readonly string[];
   /** The probes' cost is left in the times. */
   raw?: boolean;
+  /** Otherwise that depends on what ran. */
+  libraries?: "folded" | "shown";
 }
 
 export interface ChartWindow {
@@ -18,10 +26,12 @@ export interface ChartWindow {
   end: number;
   pixels: number;
   rows?: Record<string, Range>;
+  anchor?: Anchor;
 }
 
 export interface Question extends Scope {
   base?: string;
+  swapped?: boolean;
   subject?: string;
   window?: ChartWindow;
   function?: number;
@@ -38,6 +48,7 @@ export interface Info {
   browser: string;
   commit: string | null;
   clock: string;
+  options: { target?: unknown };
 }
 
 export interface Filter {
@@ -49,7 +60,6 @@ export interface Runtime {
   name: string;
   title: string;
   hues: readonly [centre: number, width: number];
-  no_source: string | null;
 }
 
 export interface EventKind {
@@ -84,7 +94,9 @@ export interface Status {
   node_count: number;
   threads: { name: string; stack: { function: number; running_us: number }[] }[];
   sections: { name: string; count: number; ranges: Range[] }[];
-  live?: { paused: boolean; filters: Filter[] } | null;
+  has_startup: boolean;
+  has_components: boolean;
+  live?: { paused: boolean; pending: boolean; filters: Filter[] } | null;
 }
 
 export interface Interned {
@@ -100,9 +112,28 @@ export interface Functions {
   file: Interned;
   name_source: Interned;
   source: Interned;
+  no_source: Interned;
   line: Column;
   index: Column;
   library: Column;
+}
+
+/** What a scope does to the profile. */
+export interface ScopeFacts {
+  is_folded: boolean;
+  folds_by_default: boolean;
+  has_libraries: boolean;
+  notes: string[];
+  warnings: string[];
+  /** The step that left nothing. */
+  unmatched: string | null;
+  /** From the start of the first time that it picks to the end of the last. */
+  span: Range | null;
+}
+
+export interface Counted {
+  /** More calls may have been made than it says. */
+  is_lower_bound: boolean;
 }
 
 export interface Figures {
@@ -114,7 +145,7 @@ export interface Figures {
   rough: Column;
 }
 
-export interface Tree extends Figures {
+export interface Tree extends Figures, Counted {
   view: TreeView;
   parent: Column;
   function: Column;
@@ -123,13 +154,14 @@ export interface Tree extends Figures {
   truncated?: Column;
   base?: Figures;
   whole_us: number;
-  note: string;
+  is_folded: boolean;
 }
 
 /** Bars come by row, and within a row from left to right. */
 export interface Track {
   id: string;
   label: string;
+  thread?: number;
   rows: number;
   row: Column;
   start: Column;
@@ -151,47 +183,74 @@ export interface Counter {
   bytes: Column;
 }
 
-export interface ChartData {
+export interface ChartData extends Partial<Counted> {
   extent: number;
   tracks: Track[];
   counters: Counter[];
   note: string;
+  /** Where the window's anchor is now. */
+  anchor?: Anchor | null;
 }
 
-export interface Overview {
+export interface Hot {
+  function: number;
+  calls: number;
+  self_us: number;
+  is_rough: boolean;
+}
+
+export interface Hottest extends Counted {
   whole_us: number;
+  is_folded: boolean;
+  hottest: Hot[];
+}
+
+export interface SectionRun {
+  kind: string;
+  name: string;
+  occurrence: number;
+  start_us: number;
+  end_us: number;
+}
+
+export interface Overview extends Hottest {
   calls: number;
   is_rough: boolean;
   function_count: number;
-  note: string;
-  sections: { kind: string; name: string; start_us: number; end_us: number }[];
+  sections: SectionRun[];
   section_count: number;
-  hottest: { function: number; calls: number; self_us: number; is_rough: boolean }[];
   namespaces: { runtime: string; name: string; self_us: number }[];
   runtimes: { runtime: string; self_us: number }[];
   notices: { code: string; message: string }[];
 }
 
-export interface Neighbours {
+export interface Neighbours extends Counted {
   edges: { caller: Column; callee: Column; calls: Column; total_us: Column };
   totals: Figures;
-  whole_us: number;
+  /** Own time, with that of folded libraries. */
+  charged_us: Column;
 }
 
 export interface Answers {
   status: Status;
   functions: Functions;
+  scope: ScopeFacts;
   tree: Tree;
   flame: ChartData;
   timeline: ChartData;
   overview: Overview;
-  startup: { end_us: number; phases: { name: string; us: number }[] };
+  causes: Hottest & { has_unnamed: boolean; path: { function: number; calls: number }[] };
+  startup: { startup: Startup | null };
+  sections: { rows: SectionRuns[] };
+  modules: Counted & { rows: ModuleTotals[]; whole_us: number };
+  components: Counted & { rows: Component[]; whole_us: number };
+  verdict: { headline: string; direction: number; details: { text: string; function: number | null }[] };
+  change: { lines: { sign: string; base_line: number | null; new_line: number | null; text: string }[] };
   neighbours: Neighbours;
   slowest: { function: Column; thread: Column; row: Column; start: Column; end: Column };
   source: { lines: [style: string, text: string][][] };
 }
 
-/** Undefined where the figures do not come from the counters, as in a short range of time. */
 export function columnOf(figures: Figures, { name }: NodeCounter): Column | undefined {
   return Reflect.get(figures, name);
 }

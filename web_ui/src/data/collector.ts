@@ -6,7 +6,9 @@ import type { Filter } from "./answers";
 export interface CollectorFacts {
   only: string | null;
   editable: boolean;
-  formats: { name: string; description: string; by_section: boolean }[];
+  /** Its address from this page, with any token. Null if nothing can be recorded here. */
+  shim: string | null;
+  formats: { name: string; description: string }[];
 }
 
 export interface Run {
@@ -46,7 +48,7 @@ export function asFailure(error: unknown): Failure {
 }
 
 export const unreachable = signal(false);
-export const facts = signal<CollectorFacts>({ only: null, editable: false, formats: [] });
+export const facts = signal<CollectorFacts>({ only: null, editable: false, shim: null, formats: [] });
 
 export async function send(method: string, path: string, body?: object): Promise<Response> {
   const isFile = body instanceof Blob;
@@ -95,3 +97,9 @@ export const setRecording = (id: string, on: boolean) =>
 
 export const setFilters = (id: string, filters: Filter[]) =>
   send("PUT", `internal/${profilePath(id)}/filters`, { filters });
+
+/** A sentence for each pattern that matches none of the functions recorded so far. */
+export async function checkFilters(id: string, filters: Filter[]): Promise<string[]> {
+  return (await (await send("POST", `internal/${profilePath(id)}/filters/check`, { filters })).json())
+    .unmatched;
+}

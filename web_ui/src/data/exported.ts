@@ -1,10 +1,12 @@
-/** The answers that collector/present/exports/html.py worked out and put into this page. */
+/** The answers that collector/present/views/offline.py worked out, and an export put into this page. */
 
 import type { Question } from "./answers";
 import { Failure } from "./collector";
 
 interface Contents {
   id: string;
+  /** What the page opens on, and all that it holds. Null for what is not narrowed. */
+  start?: Record<string, unknown>;
   /** Each question with its place in `answers`. */
   questions: [name: string, question: Question, answer: number][];
   /** Gzipped, in base64. */
@@ -22,9 +24,15 @@ const places = new Map(contents?.questions.map(([name, question, place]) => [key
 export const exportedId = contents?.id;
 export const isExport = contents !== undefined;
 
+export const exportedStart: Question | undefined =
+  contents && Object.fromEntries(Object.entries(contents.start ?? {}).filter(([, value]) => value !== null));
+
 /** Leaves out what only limits the size of an answer, since an exported answer holds it all. */
-export function keyOf(name: string, { subject, range, section, thread, steps, raw }: Question): string {
-  return JSON.stringify([name, subject ?? "", range, section, thread, steps ?? [], raw ?? false]);
+export function keyOf(name: string, question: Question): string {
+  const { subject, range, section, occurrence, thread, steps, raw, libraries } = question;
+  if (name === "timeline") return name;
+  const scope = [range, section, occurrence, thread, steps ?? [], raw ?? false, libraries];
+  return JSON.stringify([name, subject ?? "", ...scope]);
 }
 
 export function canAnswer(name: string, question: Question): boolean {

@@ -18,6 +18,8 @@ export interface FunctionInfo {
   index: number;
   nameSource: string;
   sourceKey: string;
+  /** Why its source would be missing, and how to get it. */
+  noSource: string;
   library: boolean;
 }
 
@@ -76,6 +78,7 @@ export class FunctionTable {
       index: columns.index[id] ?? -1,
       nameSource: text(columns.name_source),
       sourceKey: text(columns.source),
+      noSource: text(columns.no_source),
       library: at(columns.library, id) !== 0,
     };
     this.known.set(id, info);
@@ -86,6 +89,10 @@ export class FunctionTable {
   colourGroup(id: number): number {
     const { runtime, namespace, library } = this.columns;
     return 2 * (at(namespace.ids, id) * runtime.texts.length + at(runtime.ids, id)) + at(library, id);
+  }
+
+  anyIsLibrary(marked: Uint8Array): boolean {
+    return marked.some((mark, id) => mark && this.columns.library[id]);
   }
 
   has(id: number): boolean {

@@ -13,7 +13,7 @@ export function adoptLegend(latest: Legend): void {
 // While recording, an answer can be a moment ahead of the legend.
 export function runtimeOf(name: string): Runtime {
   const known = legend.value.runtimes.find((runtime) => runtime.name === name);
-  return known ?? { name, title: name, hues: [0, 0], no_source: null };
+  return known ?? { name, title: name, hues: [0, 0] };
 }
 
 export function eventKindOf(name: string): EventKind {

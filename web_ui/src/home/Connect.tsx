@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
-import { reportProblem } from "../parts/Alerts";
+import { facts } from "../data/collector";
+import { attempt } from "../parts/Alerts";
 
 function Snippet({ text }: { text: string }) {
   const [copied, setCopied] = useState(false);
@@ -11,7 +12,7 @@ function Snippet({ text }: { text: string }) {
     <div class="snippet">
       <code>{text}</code>
       {navigator.clipboard && (
-        <button type="button" class="button" onClick={() => copy().catch(reportProblem)}>
+        <button type="button" class="button" onClick={() => attempt(copy())}>
           {copied ? "Copied" : "Copy"}
         </button>
       )}
@@ -21,6 +22,7 @@ function Snippet({ text }: { text: string }) {
 
 /** The ways to get a first profile. */
 export function Connect() {
+  const { shim } = facts.value;
   return (
     <ol class="connect">
       <li>
@@ -28,11 +30,13 @@ export function Connect() {
         <p>Give it a folder or your dev server’s URL, then open the app at the address it prints.</p>
         <Snippet text="collector serve path/to/app" />
       </li>
-      <li>
-        <h3>Or add one tag to your page</h3>
-        <p>Put it before every other script. With no collector running, it does nothing.</p>
-        <Snippet text={`<script src="${new URL("shim.js", location.href)}"></script>`} />
-      </li>
+      {shim && (
+        <li>
+          <h3>Or add one tag to your page</h3>
+          <p>Put it before every other script. With no collector running, it does nothing.</p>
+          <Snippet text={`<script src="${new URL(shim, location.href)}"></script>`} />
+        </li>
+      )}
       <li>
         <h3>Or record without opening a browser</h3>
         <p>Then drop the file anywhere on this page.</p>

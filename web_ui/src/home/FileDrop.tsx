@@ -1,18 +1,17 @@
 import { useEffect, useState } from "preact/hooks";
-import { uploadProfile } from "../data/collector";
+import { asFailure, Failure, uploadProfile } from "../data/collector";
 import { reportProblem } from "../parts/Alerts";
 import { navigate } from "../state/route";
 
 /** Adds the files, and opens the profile if there is just one. */
 export async function openFiles(files: File[]): Promise<void> {
-  for (const file of files) {
-    try {
-      const profile = await uploadProfile(file);
-      navigate(files.length === 1 ? { profile } : {}, {});
-    } catch (error) {
-      reportProblem(error);
-    }
-  }
+  const uploads = await Promise.allSettled(files.map(uploadProfile));
+  const added = uploads.flatMap((upload) => (upload.status === "fulfilled" ? [upload.value] : []));
+  const refused = uploads.flatMap((upload) =>
+    upload.status === "rejected" ? [asFailure(upload.reason)] : [],
+  );
+  if (added.length) navigate(files.length === 1 ? { profile: added[0] } : {}, {});
+  reportProblem(new Failure(refused[0]?.kind ?? "refused", refused.map(({ message }) => message).join(" ")));
 }
 
 /** Makes the whole window a place to drop profiles on. */

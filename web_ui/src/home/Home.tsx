@@ -1,16 +1,18 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { type Listing, listProfiles } from "../data/collector";
 import { usePolling } from "../data/poll";
-import { counted } from "../format";
+import { counted, formatUrl } from "../format";
 import { Dialog } from "../parts/Dialog";
 import { Prose, Unanswered } from "../parts/Explanation";
 import { Icon } from "../parts/Icon";
+import { Picker } from "../parts/Picker";
 import { TopBar } from "../parts/TopBar";
 import { useShortcuts } from "../state/keys";
 import { adjust, navigate, route } from "../state/route";
 import { Connect } from "./Connect";
 import { openFiles } from "./FileDrop";
 import { ProfileTable } from "./ProfileTable";
+import { filtered, named, STATES } from "./runs";
 import { Trends } from "./Trends";
 
 const POLL_MS = 1000;
@@ -44,7 +46,7 @@ export function Home() {
           }}
         />
       </TopBar>
-      <main class="scrolling">
+      <main class="scrolling" tabIndex={-1}>
         {data ? <Profiles listing={data} onChanged={refresh} /> : <Unanswered failure={failure} />}
       </main>
       {connecting && (
@@ -57,15 +59,12 @@ export function Home() {
 }
 
 function Profiles({ listing, onChanged }: { listing: Listing; onChanged: () => void }) {
-  const { search = "", picked = [] } = route.value;
+  const { search = "", picked = [], app, state } = route.value;
   const filter = useRef<HTMLInputElement>(null);
   useShortcuts({ "/": () => filter.current?.focus() });
-  const runs = listing.profiles.filter((run) =>
-    [run.label, run.url, run.series[0], run.id, run.commit]
-      .join("\n")
-      .toLowerCase()
-      .includes(search.toLowerCase()),
-  );
+  const all = useMemo(() => named(listing.profiles), [listing]);
+  const runs = filtered(all, route.value);
+  const apps = [...new Set(all.map((run) => run.series[0]))];
   const [newer, older] = listing.profiles.filter((run) => picked.includes(run.id));
   const unreadable = listing.unreadable.length > 0 && (
     <details class="card unreadable">
@@ -95,6 +94,22 @@ function Profiles({ listing, onChanged }: { listing: Listing; onChanged: () => v
       <div class="heading-row">
         <h1>Profiles</h1>
         <span class="spacer" />
+        {(apps.length > 1 || app !== undefined) && (
+          <Picker
+            label="App"
+            none="All apps"
+            options={apps.map((value) => ({ value, text: formatUrl(value) }))}
+            value={app}
+            onChange={(chosen) => adjust({ app: chosen })}
+          />
+        )}
+        <Picker
+          label="State"
+          none="Any state"
+          options={STATES.map(({ name, title }) => ({ value: name, text: title }))}
+          value={state}
+          onChange={(chosen) => adjust({ state: chosen })}
+        />
         <div class="search">
           <Icon name="search" />
           <input
@@ -118,7 +133,16 @@ function Profiles({ listing, onChanged }: { listing: Listing; onChanged: () => v
       {runs.length ? (
         <ProfileTable runs={runs} onChanged={onChanged} />
       ) : (
-        <p>No profile matches “{search}”.</p>
+        <p role="status">
+          No profile matches{search && ` “${search}”`}.{" "}
+          <button
+            type="button"
+            class="link"
+            onClick={() => adjust({ search: undefined, app: undefined, state: undefined })}
+          >
+            Show all {counted(all.length, "profile")}
+          </button>
+        </p>
       )}
       {unreadable}
     </div>

@@ -1,14 +1,12 @@
 import { useState } from "preact/hooks";
 import { deleteProfile, facts, type Run, renameProfile } from "../data/collector";
-import { formatBytes, formatCount, formatDate, formatDuration, formatUrl } from "../format";
+import { formatBytes, formatDate, formatUrl } from "../format";
 import { FormDialog } from "../parts/Dialog";
 import { IconButton } from "../parts/Icon";
-import { adjust, linkTo, route } from "../state/route";
-
-const PAGE_LENGTH = 100;
-const FIGURES = ["Duration", "Busy", "Calls", "Longest task", "Peak memory"];
-
-const nameOf = (run: Run) => run.label || formatUrl(run.series[0]) || run.id;
+import { figureColumn, Table, type TableColumn } from "../parts/Table";
+import { linkTo } from "../state/link";
+import { adjust, route } from "../state/route";
+import { FIGURES, isIncomplete, type NamedRun } from "./runs";
 
 function pick(id: string, on: boolean): void {
   const others = (route.value.picked ?? []).filter((other) => other !== id);
@@ -19,7 +17,7 @@ function Badges({ run }: { run: Run }) {
   return (
     <>
       {run.state === "recording" && <span class="badge live">Live</span>}
-      {(run.state === "incomplete" || run.state === "unfinished") && (
+      {isIncomplete(run) && (
         <span class="badge warn" title={run.end_reason}>
           Incomplete
         </span>
@@ -33,88 +31,84 @@ function Badges({ run }: { run: Run }) {
   );
 }
 
-export function ProfileTable({ runs, onChanged }: { runs: Run[]; onChanged: () => void }) {
-  const [length, setLength] = useState(PAGE_LENGTH);
-  const [renaming, setRenaming] = useState<Run>();
-  const [deleting, setDeleting] = useState<Run>();
-  const { picked = [] } = route.value;
+function Name({ run }: { run: NamedRun }) {
+  const { id, commit, size_bytes, label, series } = run;
   return (
-    <div class="card">
-      <table class="profiles">
-        <thead>
-          <tr>
-            <th class="pick">
-              <span class="for-readers">Compare</span>
-            </th>
-            <th>Profile</th>
-            {FIGURES.map((title) => (
-              <th class="figure" key={title}>
-                {title}
-              </th>
-            ))}
-            <th class="actions">
-              <span class="for-readers">Actions</span>
-            </th>
-          </tr>
-        </thead>
-        <tbody>
-          {runs.slice(0, length).map((run) => (
-            <tr key={run.id} class={picked.includes(run.id) ? "picked" : ""}>
-              <td class="pick">
-                <input
-                  type="checkbox"
-                  aria-label={`Compare ${nameOf(run)}`}
-                  checked={picked.includes(run.id)}
-                  onChange={(event) => pick(run.id, event.currentTarget.checked)}
-                />
-              </td>
-              <td>
-                <div class="profile-name">
-                  <a href={linkTo({ profile: run.id })}>{nameOf(run)}</a>
-                  <Badges run={run} />
-                </div>
-                <div class="profile-facts" title={run.url}>
-                  {[
-                    formatDate(new Date(run.started_at)),
-                    run.id,
-                    run.commit && `commit ${run.commit.slice(0, 7)}`,
-                    formatBytes(run.size_bytes),
-                    run.label && formatUrl(run.series[0]),
-                  ]
-                    .filter(Boolean)
-                    .join(" · ")}
-                </div>
-              </td>
-              <td class="figure">{formatDuration(run.duration_ms * 1000)}</td>
-              <td class="figure">{formatDuration(run.busy_ms * 1000)}</td>
-              <td class="figure">{formatCount(run.calls)}</td>
-              <td class="figure">{formatDuration(run.longest_task_ms * 1000)}</td>
-              <td class="figure">{run.peak_memory_bytes ? formatBytes(run.peak_memory_bytes) : "–"}</td>
-              <td class="actions">
-                {facts.value.editable && (
-                  <>
-                    <IconButton
-                      icon="pencil"
-                      label={`Rename ${nameOf(run)}`}
-                      onClick={() => setRenaming(run)}
-                    />
-                    <IconButton
-                      icon="trash"
-                      label={`Delete ${nameOf(run)}`}
-                      onClick={() => setDeleting(run)}
-                    />
-                  </>
-                )}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {runs.length > length && (
-        <button type="button" class="button more" onClick={() => setLength(length + PAGE_LENGTH)}>
-          Show more ({formatCount(runs.length - length)} left)
-        </button>
-      )}
+    <>
+      <div class="profile-name">
+        <a href={linkTo({ profile: id })}>{run.name}</a>
+        <Badges run={run} />
+      </div>
+      <div class="profile-facts" title={run.url}>
+        {[
+          id,
+          commit && `commit ${commit.slice(0, 7)}`,
+          formatBytes(size_bytes),
+          label && formatUrl(series[0]),
+        ]
+          .filter(Boolean)
+          .join(" · ")}
+      </div>
+    </>
+  );
+}
+
+export function ProfileTable({ runs, onChanged }: { runs: NamedRun[]; onChanged: () => void }) {
+  const [renaming, setRenaming] = useState<NamedRun>();
+  const [deleting, setDeleting] = useState<NamedRun>();
+  const { picked = [] } = route.value;
+  const columns: TableColumn<NamedRun>[] = [
+    {
+      name: "pick",
+      title: "Compare",
+      kind: "pick",
+      show: (run) => (
+        <input
+          type="checkbox"
+          aria-label={`Compare ${run.name}`}
+          checked={picked.includes(run.id)}
+          onChange={(event) => pick(run.id, event.currentTarget.checked)}
+        />
+      ),
+    },
+    {
+      name: "name",
+      title: "Profile",
+      kind: "name",
+      value: (run) => run.name,
+      show: (run) => <Name run={run} />,
+    },
+    {
+      name: "date",
+      title: "Recorded",
+      kind: "figure date",
+      value: (run) => Date.parse(run.started_at),
+      show: (run) => formatDate(new Date(run.started_at)),
+    },
+    ...FIGURES.map(({ name, title, read, format }) => figureColumn<NamedRun>(name, title, read, format)),
+    {
+      name: "actions",
+      title: "Actions",
+      kind: "actions",
+      show: (run) =>
+        facts.value.editable && (
+          <>
+            <IconButton icon="pencil" label={`Rename ${run.name}`} onClick={() => setRenaming(run)} />
+            <IconButton icon="trash" label={`Delete ${run.name}`} onClick={() => setDeleting(run)} />
+          </>
+        ),
+    },
+  ];
+  return (
+    <>
+      <Table
+        label="Profiles"
+        rows={runs}
+        columns={columns}
+        usualOrder="date"
+        keyOf={(run) => run.id}
+        isPicked={(run) => picked.includes(run.id)}
+      />
       {renaming && (
         <FormDialog
           title="Rename profile"
@@ -134,11 +128,11 @@ export function ProfileTable({ runs, onChanged }: { runs: Run[]; onChanged: () =
           onSubmit={() => deleteProfile(deleting.id).then(onChanged)}
         >
           <p>
-            <strong>{nameOf(deleting)}</strong> ({deleting.id}) will be removed from the disk. This cannot be
+            <strong>{deleting.name}</strong> ({deleting.id}) will be removed from the disk. This cannot be
             undone.
           </p>
         </FormDialog>
       )}
-    </div>
+    </>
   );
 }

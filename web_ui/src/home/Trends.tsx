@@ -1,57 +1,79 @@
+import { useState } from "preact/hooks";
 import type { Run } from "../data/collector";
-import { counted, formatBytes, formatCount, formatDate, formatDuration, formatUrl } from "../format";
-import { linkTo } from "../state/route";
+import { counted, formatDate, formatUrl } from "../format";
+import { runKey } from "../state/keys";
+import { linkTo } from "../state/link";
+import { FIGURES, type RunFigure } from "./runs";
 
-const SERIES_SHOWN = 3;
-const RUNS_SHOWN = 24;
-const FIGURES: [title: string, read: (run: Run) => number, format: (value: number) => string][] = [
-  ["Busy time", (run) => run.busy_ms * 1000, formatDuration],
-  ["Calls", (run) => run.calls, formatCount],
-  ["Longest task", (run) => run.longest_task_ms * 1000, formatDuration],
-  ["Peak memory", (run) => run.peak_memory_bytes ?? 0, (bytes) => (bytes ? formatBytes(bytes) : "–")],
-];
+const APPS_AT_FIRST = 3;
+const WIDEST_BAR = 16;
+const BAR_FILL = 0.85;
 
 /** How the finished runs of each app have developed. `runs` come newest first. */
 export function Trends({ runs }: { runs: Run[] }) {
-  const byApp = new Map<string, Run[]>();
-  for (const run of runs.filter(({ state }) => state === "complete")) {
-    const earlier = byApp.get(run.series[0]) ?? [];
-    if (earlier.length < RUNS_SHOWN) byApp.set(run.series[0], [run, ...earlier]);
-  }
-  const shown = [...byApp].filter(([, series]) => series.length > 1).slice(0, SERIES_SHOWN);
-  if (!shown.length) return null;
+  const [showsAll, setShowsAll] = useState(false);
+  const finished = runs.filter(({ state }) => state === "complete");
+  const apps = [...Map.groupBy(finished, (run) => run.series[0])].filter(([, series]) => series.length > 1);
+  if (!apps.length) return null;
   return (
     <section class="card trends" aria-label="Trends">
-      {shown.map(([app, series]) => (
+      {(showsAll ? apps : apps.slice(0, APPS_AT_FIRST)).map(([app, series]) => (
         <div class="trend-row" key={app}>
           <div class="trend-app">
             <h2 title={app}>{formatUrl(app)}</h2>
-            <p>Last {counted(series.length, "run")}</p>
+            <p>{counted(series.length, "run")}</p>
           </div>
-          {FIGURES.map(([title, read, format]) => {
-            const highest = Math.max(...series.map(read), 1);
-            return (
-              <div class="trend" key={title}>
-                <p>
-                  {title} <strong>{format(read(series.at(-1) as Run))}</strong>
-                </p>
-                <div class="trend-bars" aria-hidden="true">
-                  {series.map((run) => (
-                    // biome-ignore lint/a11y/useAnchorContent: a short cut for the pointer; the table has the same links
-                    <a
-                      key={run.id}
-                      href={linkTo({ profile: run.id })}
-                      tabIndex={-1}
-                      title={`${format(read(run))} · ${formatDate(new Date(run.started_at))}`}
-                      style={{ "--share": read(run) / highest }}
-                    />
-                  ))}
-                </div>
-              </div>
-            );
-          })}
+          {FIGURES.map(
+            (figure) =>
+              figure.hasTrend && <Trend key={figure.name} figure={figure} runs={series.toReversed()} />,
+          )}
         </div>
       ))}
+      {apps.length > APPS_AT_FIRST && (
+        <button type="button" class="button more" onClick={() => setShowsAll(!showsAll)}>
+          {showsAll ? "Show fewer apps" : `Show all ${counted(apps.length, "app")}`}
+        </button>
+      )}
     </section>
+  );
+}
+
+/** A bar for every run, oldest first. They are one path, as there can be thousands. */
+function Trend({ figure: { title, read, format }, runs }: { figure: RunFigure; runs: Run[] }) {
+  const [pointed, setPointed] = useState<number>();
+  const place = Math.min(pointed ?? runs.length, runs.length - 1);
+  const run = runs[place] as Run;
+  const highest = runs.reduce((most, each) => Math.max(most, read(each)), 1);
+  const bar = (each: Run, x: number) => `M${x} 1v${-read(each) / highest}h${BAR_FILL}V1z`;
+  const point = ({ clientX, currentTarget }: PointerEvent) => {
+    const { left, width } = (currentTarget as Element).getBoundingClientRect();
+    setPointed(Math.max(0, Math.floor(((clientX - left) / width) * runs.length)));
+  };
+  const keys = {
+    ArrowLeft: () => setPointed(Math.max(place - 1, 0)),
+    ArrowRight: () => setPointed(place + 1),
+  };
+  const date = formatDate(new Date(run.started_at));
+  return (
+    <div class="trend">
+      <p>
+        {title} <strong>{format(read(run))}</strong>
+      </p>
+      <a
+        class="trend-bars"
+        href={linkTo({ profile: run.id })}
+        title={date}
+        style={{ maxWidth: `${runs.length * WIDEST_BAR}px` }}
+        onPointerMove={point}
+        onPointerLeave={() => setPointed(undefined)}
+        onKeyDown={(event) => runKey(keys, event)}
+      >
+        <span class="for-readers">{`${title} ${format(read(run))}, ${date}. Left and right pick another run.`}</span>
+        <svg aria-hidden="true" viewBox={`0 0 ${runs.length} 1`} preserveAspectRatio="none">
+          <path d={runs.map(bar).join("")} opacity={0.4} />
+          <path d={bar(run, place)} />
+        </svg>
+      </a>
+    </div>
   );
 }

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Filter, Status } from "../data/answers";
-import { setFilters, setRecording } from "../data/collector";
-import { reportProblem } from "../parts/Alerts";
+import { checkFilters, Failure, setFilters, setRecording } from "../data/collector";
+import { attempt } from "../parts/Alerts";
 import { FormDialog } from "../parts/Dialog";
 import { Icon, IconButton } from "../parts/Icon";
 import { useShortcuts } from "../state/keys";
@@ -12,10 +12,24 @@ interface LiveProps {
   onChanged: () => void;
 }
 
+function stateOf({ paused, pending }: LiveProps["live"]): [text: string, tone: string] {
+  if (pending) return [`${paused ? "Stopping" : "Starting"} once the page is free`, "warn"];
+  return paused ? ["Stopped", ""] : ["Live", "live"];
+}
+
+export function LiveBadge({ live }: Pick<LiveProps, "live">) {
+  const [text, tone] = stateOf(live);
+  return (
+    <span class={`badge ${tone}`} role="status">
+      {text}
+    </span>
+  );
+}
+
 export function LiveControls({ live, onChanged }: LiveProps) {
   const { id } = useProfile();
   const [filtering, setFiltering] = useState(false);
-  const toggle = () => setRecording(id, live.paused).then(onChanged, reportProblem);
+  const toggle = () => attempt(setRecording(id, live.paused).then(onChanged));
   useShortcuts({ p: toggle });
   return (
     <>
@@ -35,12 +49,26 @@ function FilterDialog({ live, onChanged, onClose }: LiveProps & { onClose: () =>
   const [filters, setDraft] = useState(live.filters.length ? live.filters : [{ pattern: "", include: true }]);
   const edit = (place: number, change: Partial<Filter>) =>
     setDraft(filters.map((filter, index) => (index === place ? { ...filter, ...change } : filter)));
-  const apply = () => {
+  // A pattern may be meant for code that has not run yet, so a second try applies it all the same.
+  const [doubted, setDoubted] = useState<Filter[]>();
+  const apply = async () => {
     const written = filters.filter(({ pattern }) => pattern.trim());
-    return setFilters(id, written).then(onChanged);
+    const added = written.filter(({ pattern }) => !live.filters.some((old) => old.pattern === pattern));
+    const unmatched = doubted === filters ? [] : await checkFilters(id, added);
+    if (unmatched.length) {
+      setDoubted(filters);
+      throw new Failure("refused", `${unmatched.join(" ")} Only functions recorded so far were searched.`);
+    }
+    await setFilters(id, written);
+    onChanged();
   };
   return (
-    <FormDialog title="What to record" action="Apply" onClose={onClose} onSubmit={apply}>
+    <FormDialog
+      title="What to record"
+      action={doubted === filters ? "Apply anyway" : "Apply"}
+      onClose={onClose}
+      onSubmit={apply}
+    >
       <p class="muted">
         The last rule that matches a function wins. If the first rule includes, all else is excluded. Python
         follows the new rules at once, with no reload.

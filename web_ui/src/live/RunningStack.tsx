@@ -2,6 +2,7 @@ import { counted, formatDuration } from "../format";
 import { FunctionName } from "../parts/FunctionName";
 import { useProfile } from "../state/open_profile";
 import { adjust } from "../state/route";
+import { choosing } from "../state/scope";
 
 const STUCK_US = 1_000_000;
 const FRAMES_SHOWN = 100;
@@ -10,7 +11,7 @@ const FRAMES_SHOWN = 100;
 export function RunningStack() {
   const { status, functions } = useProfile();
   const { live, info, base } = status;
-  if (base || (!live && info.complete) || live?.paused) return null;
+  if (base || (!live && info.complete) || (live?.paused && !live.pending)) return null;
   const stuck = status.threads.filter(({ stack }) => (stack[0]?.running_us ?? -1) >= (live ? STUCK_US : 0));
   return (
     <>
@@ -26,7 +27,7 @@ export function RunningStack() {
               .reverse()
               .map((frame, index) => (
                 <li key={index}>
-                  <button type="button" onClick={() => adjust({ function: frame.function, node: undefined })}>
+                  <button type="button" onClick={() => adjust(choosing(frame.function))}>
                     <FunctionName info={functions.get(frame.function)} />
                     <span class="muted">{formatDuration(frame.running_us)}</span>
                   </button>

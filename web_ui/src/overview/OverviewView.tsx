@@ -1,38 +1,46 @@
-import type { ComponentChildren } from "preact";
 import { markColour } from "../colours";
 import type { Overview } from "../data/answers";
+import { canAnswer } from "../data/exported";
 import { runtimeOf } from "../data/legend";
-import { counted, formatCount, formatDuration, formatMoment, formatShare, formatTime } from "../format";
+import { formatCalls, formatCount, formatDuration, formatMoment, formatShare, formatTime } from "../format";
+import { Card } from "../parts/Card";
 import { Prose, Unanswered } from "../parts/Explanation";
-import { FunctionName, Swatch } from "../parts/FunctionName";
+import { Swatch } from "../parts/FunctionName";
 import { Icon } from "../parts/Icon";
 import { Ranking } from "../parts/Ranking";
+import { Split } from "../parts/Split";
 import { useAnswer, useProfile } from "../state/open_profile";
-import { navigate, route } from "../state/route";
-import { changeScope, FRESH_TREE, scopeOf } from "../state/scope";
-import { Split } from "./Split";
+import { route } from "../state/route";
+import { scopeOf, showTime } from "../state/scope";
+import { FunctionCause, HotFunctions, StartupCause } from "./Causes";
 
-const PHASE_COLOURS = ["#3e8ed0", "#e5922e", "#12a594", "#6e6ade", "#9a9ca8"];
 // These describe any recording. The others say that something went wrong with this one.
 const ROUTINE_NOTICES = ["probe-cost", "uncorrected", "coarse-clock", "native-opaque"];
 
 export function OverviewView() {
   const { status } = useProfile();
-  const { data, failure } = useAnswer("overview", scopeOf(route.value));
+  const { range, section, thread, steps } = route.value;
+  const isWhole = (range ?? section ?? thread) === undefined && !steps?.length;
+  const { data, failure, stale } = useAnswer("overview", scopeOf(route.value));
+  const hasStart = isWhole && status.has_startup && canAnswer("startup", {});
+  const startup = useAnswer("startup", data && hasStart ? {} : undefined).data?.startup;
   if (!data) return <Unanswered failure={failure} />;
   const hasTrouble = data.notices.some(({ code }) => !ROUTINE_NOTICES.includes(code));
-  const slowest = data.sections[0];
+  const slowest = isWhole ? data.sections[0] : undefined;
   const tiles = [
     ["Recorded", formatDuration(status.info.duration_us)],
     ["Time in functions", formatTime(data.whole_us, data.is_rough)],
     ["Profiling added", status.probe_us === null ? "Unknown" : formatDuration(status.probe_us)],
-    ["Calls", formatCount(data.calls)],
+    ["Calls", formatCalls(data.calls, data.is_lower_bound)],
     ["Functions", formatCount(data.function_count)],
-    ...(slowest ? [[`Slowest ${slowest.kind}`, formatDuration(slowest.end_us - slowest.start_us)]] : []),
   ];
   return (
     <div class="scrolling">
-      <div class="overview">
+      <div class="overview" aria-busy={stale}>
+        <div class="wide causes">
+          <FunctionCause run={slowest} />
+          {hasStart && startup && startup.end_us > 0 && <StartupCause startup={startup} />}
+        </div>
         <dl class="card tiles">
           {tiles.map(([title, figure]) => (
             <div key={title}>
@@ -44,7 +52,6 @@ export function OverviewView() {
         {hasTrouble && <Trust overview={data} />}
         <div class="cards">
           <Interactions overview={data} />
-          <Startup />
           <Runtimes overview={data} />
           {!hasTrouble && <Trust overview={data} />}
         </div>
@@ -59,18 +66,6 @@ export function OverviewView() {
 
 type Part = { overview: Overview };
 
-function Card({ title, hint, children }: { title: string; hint?: string; children: ComponentChildren }) {
-  return (
-    <section class="card" aria-label={title}>
-      <div class="card-heading">
-        <h2>{title}</h2>
-        <span class="muted">{hint}</span>
-      </div>
-      {children}
-    </section>
-  );
-}
-
 function Interactions({ overview: { sections, section_count } }: Part) {
   const lengths = sections.map(({ start_us, end_us }) => end_us - start_us);
   const of = section_count > sections.length ? `${sections.length} of ${formatCount(section_count)} · ` : "";
@@ -81,23 +76,12 @@ function Interactions({ overview: { sections, section_count } }: Part) {
     >
       {sections.length ? (
         <Ranking
-          items={sections.map(({ kind, name, start_us, end_us }) => ({
+          items={sections.map(({ kind, name, occurrence, start_us, end_us }) => ({
             label: <span class="clipped">{name}</span>,
             share: (end_us - start_us) / Math.max(...lengths),
             detail: `${kind === "section" ? "section " : ""}at ${formatMoment(start_us, 10_000)}`,
             figure: formatDuration(end_us - start_us),
-            onClick: () => {
-              const margin = Math.round((end_us - start_us) / 10) + 1;
-              changeScope({
-                tab: "tree",
-                view: undefined,
-                range: [start_us, end_us],
-                zoom: [Math.max(0, start_us - margin), end_us + margin],
-                section: undefined,
-                function: undefined,
-                node: undefined,
-              });
-            },
+            onClick: () => showTime({ section: name, occurrence }),
           }))}
         />
       ) : (
@@ -110,29 +94,17 @@ function Interactions({ overview: { sections, section_count } }: Part) {
   );
 }
 
-function Hottest({ overview: { hottest } }: Part) {
-  const { functions, status } = useProfile();
+function Hottest({ overview }: Part) {
+  const { status } = useProfile();
   return (
-    <Card title="Hottest functions" hint="By own time">
-      {!hottest.length && (
+    <Card
+      title="Hottest functions"
+      hint={`By own time${overview.is_folded ? ", with the library code that each calls" : ""}`}
+    >
+      {!overview.hottest.length && (
         <p class="muted">{status.live ? "No calls yet. Use the app." : "No recorded function ran."}</p>
       )}
-      <Ranking
-        items={hottest.map((item) => ({
-          label: <FunctionName info={functions.get(item.function)} />,
-          share: item.self_us / (hottest[0]?.self_us ?? 0),
-          detail: counted(item.calls, "call"),
-          figure: formatTime(item.self_us, item.is_rough),
-          onClick: () =>
-            navigate({
-              ...FRESH_TREE,
-              tab: "tree",
-              view: undefined,
-              function: item.function,
-              node: undefined,
-            }),
-        }))}
-      />
+      <HotFunctions of={overview} />
     </Card>
   );
 }
@@ -173,29 +145,10 @@ function Runtimes({ overview: { runtimes } }: Part) {
   );
 }
 
-function Startup() {
-  const { data } = useAnswer("startup", {});
-  if (!data?.end_us) return null;
-  const parts = data.phases.map(({ name, us }, index) => ({
-    name: name.charAt(0).toUpperCase() + name.slice(1),
-    us,
-    colour: PHASE_COLOURS[index] ?? "",
-  }));
+function Trust({ overview: { notices } }: Part) {
+  const isSound = notices.every(({ code }) => ROUTINE_NOTICES.includes(code));
   return (
-    <Card
-      title="Start-up"
-      hint={`${formatDuration(data.end_us)} of real time until the app rested or was used`}
-    >
-      <Split parts={parts} />
-    </Card>
-  );
-}
-
-function Trust({ overview: { notices, note } }: Part) {
-  const all = note ? [...notices, { code: ROUTINE_NOTICES[0] as string, message: note }] : notices;
-  const isSound = all.every(({ code }) => ROUTINE_NOTICES.includes(code));
-  return (
-    <div class="trust">
+    <div class="trust wide">
       <Card title="How far to trust this profile">
         <ul>
           {isSound && (
@@ -204,7 +157,7 @@ function Trust({ overview: { notices, note } }: Part) {
               <p>Nothing was dropped or repaired.</p>
             </li>
           )}
-          {all.map(({ code, message }) => (
+          {notices.map(({ code, message }) => (
             <li key={message} class={ROUTINE_NOTICES.includes(code) ? "" : "warn"}>
               <Icon name={ROUTINE_NOTICES.includes(code) ? "info" : "warning"} />
               <p>

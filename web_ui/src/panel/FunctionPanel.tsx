@@ -1,22 +1,29 @@
-import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
 import { barId } from "../chart/TimelineView";
 import { around } from "../chart/zoom";
 import { at, columnOf, isRough, type Neighbours } from "../data/answers";
 import { NEEDS_COLLECTOR } from "../data/exported";
 import type { FunctionInfo } from "../data/function_table";
 import { legend, runtimeOf } from "../data/legend";
-import { counted, FORMAT_OF_UNIT, formatCount, formatDuration, formatMoment, formatTime } from "../format";
+import {
+  FORMAT_OF_UNIT,
+  formatCalls,
+  formatCount,
+  formatDuration,
+  formatMoment,
+  formatTime,
+} from "../format";
 import { Prose } from "../parts/Explanation";
 import { FunctionName, Swatch } from "../parts/FunctionName";
 import { IconButton } from "../parts/Icon";
-import { Ranking } from "../parts/Ranking";
+import { LongRanking, Ranking } from "../parts/Ranking";
 import { useShortcuts } from "../state/keys";
 import { useAnswer, useProfile } from "../state/open_profile";
 import { adjust, navigate, route } from "../state/route";
-import { addStep, canScope, focusStep, scopeOf, stepsWith } from "../state/scope";
+import { addStep, canScope, choosing, focusStep, scopeOf, stepsWith } from "../state/scope";
 import { nameOrigin } from "./name_origin";
+import { Part } from "./Part";
 import { Source } from "./Source";
+import { SourceChange } from "./SourceChange";
 
 const NEIGHBOURS_SHOWN = 6;
 
@@ -28,11 +35,13 @@ export function FunctionPanel({ id }: { id: number }) {
   const figure = (name: keyof Neighbours["totals"]) => at(data?.totals[name], id);
   const time = (name: "self_us" | "total_us", per = 1) =>
     formatTime(figure(name) / per, isRough(data?.totals, name, id));
+  const charged = at(data?.charged_us, id);
   const figures = [
-    ["Calls", formatCount(figure("calls"))],
+    ["Calls", formatCalls(figure("calls"), data?.is_lower_bound)],
     ["Total", time("total_us")],
     ["Own", time("self_us")],
-    ["Mean", figure("calls") ? time("total_us", figure("calls")) : "–"],
+    ...(charged > figure("self_us") ? [["With libraries", formatDuration(charged)]] : []),
+    ["Mean", figure("calls") && !data?.is_lower_bound ? time("total_us", figure("calls")) : "–"],
     ...(figure("resumes") ? [["Resumes", formatCount(figure("resumes"))]] : []),
     ...legend.value.counters.flatMap((counter) => {
       const column = data && columnOf(data.totals, counter);
@@ -64,6 +73,7 @@ export function FunctionPanel({ id }: { id: number }) {
         ))}
       </dl>
       <Actions info={info} />
+      {status.base && <SourceChange id={id} />}
       <Part title="Source" hint={info.file + (info.file && info.line ? `:${info.line}` : "")}>
         <Source info={info} />
       </Part>
@@ -83,32 +93,18 @@ export function FunctionPanel({ id }: { id: number }) {
   );
 }
 
-function Part({ title, hint, children }: { title: string; hint?: string; children: ComponentChildren }) {
-  return (
-    <section aria-label={title}>
-      <div class="part-heading">
-        <h3>{title}</h3>
-        <span class="path muted" title={hint}>
-          <bdi>{hint}</bdi>
-        </span>
-      </div>
-      {children}
-    </section>
-  );
-}
-
 function Actions({ info }: { info: FunctionInfo }) {
-  const onTimeline = route.value.tab === "timeline";
+  const { tab } = route.value;
   const actions = [
     ["f", "Focus", focusStep(route.value), "Show only this and what it calls"],
     ["x", "Hide", `hide:${info.id}`, "Count its time as its caller’s"],
     ["X", "Hide namespace", `hide-namespace:${info.namespace}`, `Hide everything in ${info.namespace}`],
   ] as const;
-  // The timeline shows calls as they happened, so the result is shown in the tree.
+  // Only the tree and the flame graph show call paths.
   const apply = (step: string) =>
     addStep(step, {
       ...(step.startsWith("hide") && { function: undefined }),
-      ...(onTimeline && { tab: "tree" }),
+      ...(tab !== "flame" && { tab: "tree" }),
     });
   useShortcuts(Object.fromEntries(actions.map(([key, , step]) => [key, () => apply(step)])));
   return (
@@ -141,9 +137,8 @@ interface EdgesProps {
   pending: boolean;
 }
 
-function Edges({ title, id, end, data: { edges, totals }, pending }: EdgesProps) {
+function Edges({ title, id, end, data: { edges, totals, is_lower_bound }, pending }: EdgesProps) {
   const { functions } = useProfile();
-  const [limit, setLimit] = useState(NEIGHBOURS_SHOWN);
   const own = edges[end === "caller" ? "callee" : "caller"];
   const found = pending ? [] : [...own.keys()].filter((edge) => own[edge] === id);
   found.sort(
@@ -152,8 +147,9 @@ function Edges({ title, id, end, data: { edges, totals }, pending }: EdgesProps)
   return (
     <Part title={title}>
       {!found.length && <p class="muted">{pending ? "…" : "None that were recorded."}</p>}
-      <Ranking
-        items={found.slice(0, limit).map((edge) => {
+      <LongRanking
+        first={NEIGHBOURS_SHOWN}
+        items={found.map((edge) => {
           const other = at(edges[end], edge);
           return {
             label:
@@ -163,26 +159,19 @@ function Edges({ title, id, end, data: { edges, totals }, pending }: EdgesProps)
                 <FunctionName info={functions.get(other)} />
               ),
             share: at(edges.total_us, edge) / at(totals.total_us, id),
-            detail: `${formatCount(at(edges.calls, edge))}×`,
+            detail: `${formatCalls(at(edges.calls, edge), is_lower_bound)}×`,
             figure: formatDuration(at(edges.total_us, edge)),
-            onClick:
-              other < 0 ? undefined : () => navigate({ function: other, node: undefined, bar: undefined }),
+            onClick: other < 0 ? undefined : () => navigate({ ...choosing(other), bar: undefined }),
           };
         })}
       />
-      {found.length > limit && (
-        <button type="button" class="link" onClick={() => setLimit(limit + 100)}>
-          Show {counted(Math.min(100, found.length - limit), "more", "more")}
-        </button>
-      )}
     </Part>
   );
 }
 
 function SlowestCalls({ id }: { id: number }) {
   const { threads } = useProfile().status;
-  const { range, section, thread } = route.value;
-  const { data, stale } = useAnswer("slowest", { range, section, thread, function: id });
+  const { data, stale } = useAnswer("slowest", { ...scopeOf(route.value), function: id });
   const places =
     data && !stale ? [...data.function.keys()].filter((place) => data.function[place] === id) : [];
   const calls = places.map((place) => {

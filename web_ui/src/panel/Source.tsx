@@ -1,17 +1,17 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useAnswerOf } from "../data/ask";
 import type { FunctionInfo } from "../data/function_table";
-import { runtimeOf } from "../data/legend";
 import { Prose } from "../parts/Explanation";
 import { useProfile } from "../state/open_profile";
+import { route } from "../state/route";
 
 const LINES_BEFORE = 60;
 const LINES_AFTER = 240;
 const LINES_OF_CONTEXT = 1;
 
-export function Source({ info: { sourceKey, line, runtime, file } }: { info: FunctionInfo }) {
+export function Source({ info: { sourceKey, line, noSource } }: { info: FunctionInfo }) {
   const { id, status } = useProfile();
-  const question = sourceKey ? { subject: sourceKey } : undefined;
+  const question = sourceKey ? { subject: sourceKey, base: route.value.base } : undefined;
   const { data, failure, stale } = useAnswerOf(id, status.functions_version, "source", question);
   const box = useRef<HTMLElement>(null);
   const lines = sourceKey && !stale ? data?.lines : undefined;
@@ -23,13 +23,10 @@ export function Source({ info: { sourceKey, line, runtime, file } }: { info: Fun
   if (sourceKey && stale) return <div class="source" />;
   if (!lines?.length) {
     const reason =
-      runtimeOf(runtime).no_source ??
-      (file
-        ? "The profile has its position, but not its text."
-        : "The build has no source positions for this function.");
+      failure?.kind === "not-exported" ? `This file leaves it out. ${failure.message}` : failure?.message;
     return (
       <p class="muted">
-        <Prose text={failure?.message ?? reason} />
+        <Prose text={(sourceKey && reason) || noSource} />
       </p>
     );
   }

@@ -41,6 +41,7 @@ export function FormDialog({ action, dangerous, onSubmit, children, ...dialog }:
   return (
     <Dialog {...dialog}>
       <form
+        onInput={() => setProblem("")}
         onSubmit={(event) => {
           event.preventDefault();
           onSubmit(new FormData(event.currentTarget)).then(dialog.onClose, (error) =>

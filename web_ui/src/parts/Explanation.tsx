@@ -1,7 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { type Failure, unreachable } from "../data/collector";
+import { exportedStart, isExport, keyOf } from "../data/exported";
+import { useProfile } from "../state/open_profile";
 import { route } from "../state/route";
-import { clearScope, scopeOf } from "../state/scope";
+import { clearScope, replaceStep, scopeOf } from "../state/scope";
 
 /** A message from the collector, with what it put in backticks set as code. */
 export function Prose({ text }: { text: string }) {
@@ -21,11 +23,10 @@ export function Explanation({ title, children }: { title: string; children?: Com
 }
 
 export function ClearScopeButton() {
-  const { base: _, ...scope } = scopeOf(route.value);
-  if (Object.values(scope).every((value) => value === undefined)) return null;
+  if (keyOf("", scopeOf(route.value)) === keyOf("", exportedStart ?? {})) return null;
   return (
     <button type="button" class="button" onClick={clearScope}>
-      Show the whole profile
+      {isExport ? "Show all that the file holds" : "Show the whole profile"}
     </button>
   );
 }
@@ -46,11 +47,36 @@ export function Unanswered({ failure }: { failure?: Failure }) {
   );
 }
 
-export function NothingRan() {
+/** For an empty tree. If a focus is the cause, `children` give way to that. */
+export function NothingRan({
+  title = "No calls here",
+  children,
+}: {
+  title?: string;
+  children?: ComponentChildren;
+}) {
+  const { scope } = useProfile();
+  const step = scope?.unmatched;
+  if (!step) {
+    return (
+      <Explanation title={title}>
+        <p>{children ?? "No recorded function ran in the part of the profile that is selected."}</p>
+        <ClearScopeButton />
+      </Explanation>
+    );
+  }
+  const [action, , id] = step.split(":");
   return (
-    <Explanation title="No calls here">
-      <p>No recorded function ran in the part of the profile that is selected.</p>
-      <ClearScopeButton />
+    <Explanation title="The focus matches nothing">
+      <p>{scope.notes.at(-1)}</p>
+      {action === "focus" && (
+        <button type="button" class="button" onClick={() => replaceStep(step, `focus-function:${id}`)}>
+          Focus on the function
+        </button>
+      )}
+      <button type="button" class="button" onClick={() => replaceStep(step)}>
+        Remove the focus
+      </button>
     </Explanation>
   );
 }

@@ -1,4 +1,8 @@
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { formatCount } from "../format";
+
+const MORE_AT_ONCE = 100;
 
 export interface RankedItem {
   label: ComponentChildren;
@@ -7,6 +11,21 @@ export interface RankedItem {
   figure: string;
   detail?: string;
   onClick?: () => void;
+}
+
+/** The first few of a long ranking, and the rest on request. */
+export function LongRanking({ items, first }: { items: RankedItem[]; first: number }) {
+  const [limit, setLimit] = useState(first);
+  return (
+    <>
+      <Ranking items={items.slice(0, limit)} />
+      {items.length > limit && (
+        <button type="button" class="link" onClick={() => setLimit(limit + MORE_AT_ONCE)}>
+          Show more ({formatCount(items.length - limit)} left)
+        </button>
+      )}
+    </>
+  );
 }
 
 /** A short list, largest first, with a bar behind each line. */

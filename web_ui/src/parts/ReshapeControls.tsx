@@ -1,34 +1,47 @@
 import { NEEDS_COLLECTOR } from "../data/exported";
 import { useShortcuts } from "../state/keys";
+import { useProfile } from "../state/open_profile";
 import { route } from "../state/route";
-import { canScope, stepsWith, toggleStep } from "../state/scope";
-
-const TOGGLES = [
-  ["fold", "Fold libraries", "Show only the first frame of each run of library code (l)"],
-  ["collapse", "Collapse recursion", "Merge recursive calls into the outermost one (r)"],
-] as const;
+import { canScope, isFolded, refolded, stepsWith, toggleLibraries, toggleRecursion } from "../state/scope";
 
 export function ReshapeControls() {
-  useShortcuts({ l: () => toggleStep("fold"), r: () => toggleStep("collapse") });
+  const { scope } = useProfile();
+  const isCollapsed = route.value.steps?.includes("collapse") ?? false;
+  const refold = () => scope?.has_libraries && toggleLibraries(scope);
+  useShortcuts({ l: refold, r: toggleRecursion });
+  const toggles = [
+    {
+      label: "Fold libraries",
+      hint: "Leave out what library code calls, and keep its time (l)",
+      on: scope !== undefined && isFolded(scope),
+      obstacle: !scope?.has_libraries
+        ? "No library code was recorded"
+        : !canScope(refolded(scope)) && NEEDS_COLLECTOR,
+      toggle: refold,
+    },
+    {
+      label: "Collapse recursion",
+      hint: "Merge recursive calls into earlier ones (r)",
+      on: isCollapsed,
+      obstacle: !isCollapsed && !canScope({ steps: stepsWith("collapse") }) && NEEDS_COLLECTOR,
+      toggle: toggleRecursion,
+    },
+  ];
   return (
     <>
-      {TOGGLES.map(([step, label, hint]) => {
-        const on = route.value.steps?.includes(step) ?? false;
-        const possible = on || canScope({ steps: stepsWith(step) });
-        return (
-          <button
-            key={step}
-            type="button"
-            class="button"
-            aria-pressed={on}
-            disabled={!possible}
-            title={possible ? hint : NEEDS_COLLECTOR}
-            onClick={() => toggleStep(step)}
-          >
-            {label}
-          </button>
-        );
-      })}
+      {toggles.map(({ label, hint, on, obstacle, toggle }) => (
+        <button
+          key={label}
+          type="button"
+          class="button"
+          aria-pressed={on}
+          disabled={Boolean(obstacle)}
+          title={obstacle || hint}
+          onClick={toggle}
+        >
+          {label}
+        </button>
+      ))}
     </>
   );
 }

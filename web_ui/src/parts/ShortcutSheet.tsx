@@ -3,6 +3,7 @@ import { Dialog } from "./Dialog";
 const GROUPS: Record<string, [keys: string, action: string][]> = {
   Everywhere: [
     ["1 2 3 4", "Overview, tree, flame graph, timeline"],
+    ["5 6 7 8", "Start-up, sections, modules, components"],
     ["/", "Search"],
     ["Esc", "Close the panel, then clear the search"],
     ["u", "Show the whole profile again"],
@@ -24,7 +25,7 @@ const GROUPS: Record<string, [keys: string, action: string][]> = {
     ["f", "Focus on the selection"],
     ["x", "Hide the selected function"],
     ["X", "Hide its namespace"],
-    ["l", "Fold library frames"],
+    ["l", "Fold or unfold libraries"],
     ["r", "Collapse recursion"],
   ],
   "Flame graph and timeline": [

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { isExport } from "../data/exported";
 import { useShortcuts } from "../state/keys";
-import { linkTo } from "../state/route";
+import { linkTo } from "../state/link";
 import { isDark, toggleTheme } from "../state/theme";
 import { Alerts } from "./Alerts";
 import { IconButton } from "./Icon";

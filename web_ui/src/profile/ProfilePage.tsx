@@ -1,6 +1,4 @@
 import { useEffect, useMemo } from "preact/hooks";
-import { FlameView } from "../chart/FlameView";
-import { TimelineView } from "../chart/TimelineView";
 import type { Status } from "../data/answers";
 import { ask, useAnswerOf } from "../data/ask";
 import type { Failure } from "../data/collector";
@@ -9,23 +7,23 @@ import { FunctionTable } from "../data/function_table";
 import { adoptLegend } from "../data/legend";
 import { usePolling } from "../data/poll";
 import { RunningStack } from "../live/RunningStack";
-import { OverviewView } from "../overview/OverviewView";
 import { FunctionPanel } from "../panel/FunctionPanel";
 import { Explanation, Prose, Unanswered } from "../parts/Explanation";
 import { TopBar } from "../parts/TopBar";
 import { useShortcuts } from "../state/keys";
+import { linkTo } from "../state/link";
 import { ProfileContext, useProfile } from "../state/open_profile";
-import { adjust, linkTo, route } from "../state/route";
-import { clearScope } from "../state/scope";
-import { TreeView } from "../tree/TreeView";
+import { adjust, route } from "../state/route";
+import { clearScope, comparisonOf, scopeOf } from "../state/scope";
 import { ProfileHeading, titleOf } from "./ProfileHeading";
-import { ScopeChips } from "./ScopeChips";
-import { currentTab, TabBar } from "./TabBar";
+import { ScopeBar } from "./ScopeBar";
+import { TabBar } from "./TabBar";
+import { Verdict } from "./Verdict";
+import { currentTab, VIEWS } from "./views";
 
 const LIVE_POLL_MS = 400;
 // A finished profile can still be renamed, given symbols or deleted.
 const FINISHED_POLL_MS = 2000;
-const VIEWS = { overview: OverviewView, tree: TreeView, flame: FlameView, timeline: TimelineView };
 
 function pollPause(status: Status): number {
   if (isExport) return Number.POSITIVE_INFINITY;
@@ -39,20 +37,21 @@ async function askStatus(id: string, base: string | undefined): Promise<Status> 
 }
 
 export function ProfilePage({ id }: { id: string }) {
-  const { base, section, search: query = "", regex = false } = route.value;
+  const { base, search: query = "", regex = false } = route.value;
   const polled = usePolling(() => askStatus(id, base), pollPause);
   const status = polled.data;
   const table = useAnswerOf(
     id,
     status?.functions_version ?? "",
     "functions",
-    status && (base === undefined ? {} : { base, section }),
+    status && (base === undefined ? {} : comparisonOf(route.value)),
   );
+  const { data: scope } = useAnswerOf(id, status?.version ?? "", "scope", status && scopeOf(route.value));
   const functions = useMemo(() => table.data && new FunctionTable(table.data), [table.data]);
   const search = useMemo(() => functions?.search(query, regex) ?? {}, [functions, query, regex]);
   const profile = useMemo(
-    () => status && functions && { id, status, functions, search },
-    [status, functions, search],
+    () => status && functions && { id, status, functions, search, scope },
+    [status, functions, search, scope],
   );
   const title = status ? titleOf(status.info, id) : id;
   useEffect(() => {
@@ -64,7 +63,7 @@ export function ProfilePage({ id }: { id: string }) {
     return (
       <div class="page">
         <TopBar />
-        <main class="scrolling">
+        <main class="scrolling" tabIndex={-1}>
           {failure ? <Unavailable failure={failure} /> : <Unanswered failure={table.failure} />}
         </main>
       </div>
@@ -77,7 +76,7 @@ export function ProfilePage({ id }: { id: string }) {
           <ProfileHeading onChanged={polled.refresh} />
         </TopBar>
         <TabBar />
-        <Workspace />
+        <Workspace isRenumbering={table.stale} />
       </div>
     </ProfileContext.Provider>
   );
@@ -98,21 +97,22 @@ function Unavailable({ failure }: { failure: Failure }) {
   );
 }
 
-function Workspace() {
+/** In a comparison, another section brings other numbers for the functions. */
+function Workspace({ isRenumbering }: { isRenumbering: boolean }) {
   const { status, functions } = useProfile();
   const selected = route.value.function;
-  const tab = currentTab();
-  const View = VIEWS[tab];
-  const isEmpty = status.node_count === 0 && !status.base && (tab === "tree" || tab === "flame");
+  const view = VIEWS[currentTab(status)];
+  const isEmpty = status.node_count === 0 && !status.base && view.needsCalls;
   useShortcuts({
     u: clearScope,
     Escape: () => adjust(selected === undefined ? { search: undefined } : { function: undefined }),
   });
   return (
-    <main class="workspace">
+    <main class="workspace" tabIndex={-1}>
       <div class="view">
-        <ScopeChips />
-        {isEmpty ? <NoCallsYet /> : <View />}
+        {status.base && <Verdict />}
+        {view.heeds && <ScopeBar view={view} />}
+        {isRenumbering ? <Unanswered /> : isEmpty ? <NoCallsYet /> : <view.Content />}
         <RunningStack />
       </div>
       {selected !== undefined && functions.has(selected) && <FunctionPanel id={selected} />}

@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Answers, Question, Status } from "../data/answers";
+import type { Answers, Question, ScopeFacts, Status } from "../data/answers";
 import { type Asked, useAnswerOf } from "../data/ask";
 import type { FunctionTable, Search } from "../data/function_table";
 
@@ -9,6 +9,8 @@ export interface OpenProfile {
   status: Status;
   functions: FunctionTable;
   search: Search;
+  /** Undefined until the collector has said. */
+  scope?: ScopeFacts;
 }
 
 export const ProfileContext = createContext<OpenProfile | undefined>(undefined);

@@ -1,14 +1,31 @@
 /** Changes to what part of the profile is shown, and in what shape. */
 
-import type { Question, Scope } from "../data/answers";
-import { canAnswer } from "../data/exported";
-import { navigate, type Route, route } from "./route";
+import type { Question, Scope, ScopeFacts } from "../data/answers";
+import { canAnswer, exportedStart } from "../data/exported";
+import type { Route } from "./link";
+import { navigate, route } from "./route";
 
-/** What no longer applies once the tree is another. */
-export const FRESH_TREE: Route = { open: undefined, chains: undefined, flameZoom: undefined };
+/** What no longer applies once the tree is another. The selection stays, and is opened up to. */
+export const FRESH_TREE: Route = {
+  open: undefined,
+  callersOpen: undefined,
+  searchOpen: undefined,
+  chains: undefined,
+  flameZoom: undefined,
+  flameAnchor: undefined,
+};
+export const NO_SELECTION: Route = { function: undefined, node: undefined, callersNode: undefined };
+export const ALL_TIME: Scope = { range: undefined, section: undefined, occurrence: undefined };
 
-export function scopeOf({ base, range, section, thread, steps, raw }: Route): Question {
-  return { base, range, section, thread, steps: steps?.length ? steps : undefined, raw };
+export function scopeOf(state: Route): Question {
+  const { base, swapped, range, section, occurrence, thread, steps, raw, libraries } = state;
+  const taken = steps?.length ? steps : undefined;
+  return { base, swapped, range, section, occurrence, thread, steps: taken, raw, libraries };
+}
+
+/** All that a comparison's verdict and its numbering of functions depend on. */
+export function comparisonOf({ base, swapped, section, occurrence }: Route): Question {
+  return { base, swapped, section, occurrence };
 }
 
 export function changeScope(change: Route): void {
@@ -17,7 +34,22 @@ export function changeScope(change: Route): void {
 
 /** False in an exported page that does not hold that tree. */
 export function canScope(change: Scope): boolean {
-  return canAnswer("tree", { ...scopeOf(route.value), ...change, subject: "top-down" });
+  return canAnswer("scope", { ...scopeOf(route.value), ...change });
+}
+
+/** Selects a function. Each tree keeps its selected row only if that is of the same function. */
+export function choosing(id: number | undefined): Route {
+  return id === route.peek().function ? {} : { ...NO_SELECTION, function: id };
+}
+
+/** Opens the call tree at the function's heaviest path. */
+export function showFunction(id: number, change: Route = {}): void {
+  changeScope({ ...NO_SELECTION, tab: "tree", view: undefined, search: undefined, function: id, ...change });
+}
+
+/** Opens the call tree of a section or a range. */
+export function showTime(time: Scope): void {
+  changeScope({ ...NO_SELECTION, ...ALL_TIME, ...time, tab: "tree", view: undefined, zoom: undefined });
 }
 
 export function stepsWith(step: string): readonly string[] {
@@ -26,21 +58,34 @@ export function stepsWith(step: string): readonly string[] {
 
 export function addStep(step: string, change: Route = {}): void {
   const steps = stepsWith(step);
-  if (canScope({ steps })) changeScope({ steps, node: undefined, ...change });
+  if (canScope({ steps })) changeScope({ steps, node: undefined, callersNode: undefined, ...change });
 }
 
-/** A later focus goes too, as it names a node of the tree that this step made. */
-export function removeStep(step: string): void {
-  const steps = route.value.steps ?? [];
-  const place = steps.indexOf(step);
-  changeScope({
-    steps: steps.filter((other, index) => index < place || (index > place && !other.startsWith("focus:"))),
-  });
+/** With no replacement, removes it. */
+export function replaceStep(step: string, ...replacement: string[]): void {
+  changeScope({ steps: route.value.steps?.flatMap((other) => (other === step ? replacement : [other])) });
 }
 
-export function toggleStep(step: "fold" | "collapse"): void {
-  if (route.value.steps?.includes(step)) removeStep(step);
-  else addStep(step);
+export function toggleRecursion(): void {
+  if (route.value.steps?.includes("collapse")) replaceStep("collapse");
+  else addStep("collapse");
+}
+
+/** An earlier link can have folding as one of its steps. */
+export const isFolded = (scope: ScopeFacts): boolean =>
+  scope.is_folded || (route.value.steps?.includes("fold") ?? false);
+
+/** The scope with libraries the other way. */
+export function refolded(scope: ScopeFacts): Scope {
+  const folds = !isFolded(scope);
+  return {
+    libraries: folds === scope.folds_by_default ? undefined : folds ? "folded" : "shown",
+    steps: route.value.steps?.filter((step) => step !== "fold"),
+  };
+}
+
+export function toggleLibraries(scope: ScopeFacts): void {
+  if (canScope(refolded(scope))) changeScope(refolded(scope));
 }
 
 /** On the selected call path where there is one, else on every call of the function. */
@@ -49,6 +94,19 @@ export function focusStep({ tab, view = "top-down", node, function: id }: Route)
   return hasPath ? `focus:${node}:${id}` : `focus-function:${id}`;
 }
 
+/** A comparison numbers the functions of each section anew, so nothing that names one can stay. */
+export function pickTime(time: Scope): void {
+  const isComparison = route.value.base !== undefined;
+  changeScope({
+    ...ALL_TIME,
+    ...time,
+    zoom: undefined,
+    ...(isComparison && { ...NO_SELECTION, steps: undefined }),
+  });
+}
+
 export function clearScope(): void {
-  changeScope({ range: undefined, section: undefined, thread: undefined, steps: undefined, raw: undefined });
+  const whole = { ...ALL_TIME, thread: undefined, steps: undefined, raw: undefined, ...exportedStart };
+  const renumbers = route.value.base !== undefined && route.value.section !== whole.section;
+  changeScope({ ...whole, ...(renumbers && NO_SELECTION), libraries: undefined });
 }

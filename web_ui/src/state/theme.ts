@@ -1,19 +1,11 @@
 import { effect, signal } from "@preact/signals";
+import { withStorage } from "./storage";
 
 const STORAGE_KEY = "wasmscope-theme";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
-/** Storage can be blocked, as it is for some pages opened from disk. */
-function withStorage<Result>(use: (storage: Storage) => Result): Result | undefined {
-  try {
-    return use(localStorage);
-  } catch {
-    return undefined;
-  }
-}
-
 function preferred(): boolean {
-  const chosen = withStorage((storage) => storage.getItem(STORAGE_KEY));
+  const chosen = withStorage(() => localStorage.getItem(STORAGE_KEY));
   return chosen ? chosen === "dark" : systemIsDark.matches;
 }
 
@@ -21,7 +13,7 @@ export const isDark = signal(preferred());
 
 export function toggleTheme(): void {
   isDark.value = !isDark.value;
-  withStorage((storage) => storage.setItem(STORAGE_KEY, isDark.value ? "dark" : "light"));
+  withStorage(() => localStorage.setItem(STORAGE_KEY, isDark.value ? "dark" : "light"));
 }
 
 systemIsDark.addEventListener("change", () => {

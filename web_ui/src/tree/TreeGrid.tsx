@@ -1,8 +1,9 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a virtualised treegrid cannot be a table
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, through aria-activedescendant
 import { useMemo, useRef } from "preact/hooks";
+import { at } from "../data/answers";
+import { useFirstFocus } from "../parts/focus";
 import { Icon } from "../parts/Icon";
-import { useFirstFocus } from "../parts/main_view";
 import { useSize } from "../parts/size";
 import { runKey } from "../state/keys";
 import { useProfile } from "../state/open_profile";
@@ -37,14 +38,14 @@ export function TreeGrid({ navigation }: { navigation: Navigation }) {
   const scroll = useScroll(grid, size.height, rows.nodes.length);
   const landingRow = () => Math.max(0, rows.nodes.indexOf(outline.nodesOf([landing.key])[0] ?? NONE));
   useReveal(scroll, landingRow, [landing]);
-  useReveal(scroll, () => selectedRow, [route.value.node, selectedRow >= 0]);
+  useReveal(scroll, () => selectedRow, [at(tree.key, selected), selectedRow >= 0, route.value.sort]);
 
   const roomy = size.width - allColumns.reduce((sum, { width }) => sum + width, 0) >= NAME_WIDTH + 4 * INDENT;
   const columns = roomy
     ? allColumns
     : allColumns
         .filter(({ minor }) => !minor)
-        .map((column) => ({ ...column, width: Math.min(column.width, 92) }));
+        .map((column) => ({ ...column, width: Math.min(column.width, column.title.length > 10 ? 124 : 92) }));
   const page = Math.max(1, Math.floor((size.height - HEADER_HEIGHT) / ROW_HEIGHT));
   const top = Math.min(Math.floor(scroll.top / ROW_HEIGHT), Math.max(0, rows.nodes.length - page));
   const first = Math.max(0, top - EXTRA_ROWS);

@@ -1,9 +1,10 @@
 import type { Tree, TreeView as View } from "../data/answers";
 import { counted } from "../format";
 import { Choice } from "../parts/Choice";
-import { Explanation, NothingRan, Prose, Unanswered } from "../parts/Explanation";
+import { NothingRan, Unanswered } from "../parts/Explanation";
+import { focusMainView } from "../parts/focus";
 import { Icon } from "../parts/Icon";
-import { focusMainView } from "../parts/main_view";
+import { NoMatch, UnfoldMatches } from "../parts/NoMatch";
 import { ReshapeControls } from "../parts/ReshapeControls";
 import { pressShortcut, useShortcuts } from "../state/keys";
 import { useAnswer } from "../state/open_profile";
@@ -22,9 +23,10 @@ const READING = {
   "bottom-up": "Each row lists its callers. The figures are those of the function at the top.",
   flat: "One row per function. Total time counts recursion once.",
 };
+const OF_LIBRARIES = "A library function has only the calls with no app code above them.";
 
 function showView(view: View): void {
-  navigate({ view, sort: undefined, open: undefined, chains: undefined, node: undefined });
+  navigate({ view, searchOpen: undefined });
 }
 
 export function TreeView() {
@@ -63,7 +65,7 @@ export function TreeView() {
       {!asked.data || !isCurrent ? (
         <Unanswered failure={asked.failure} />
       ) : asked.data.parent.length ? (
-        <LoadedTree tree={asked.data} identity={identity} />
+        <LoadedTree key={view} tree={asked.data} identity={identity} />
       ) : (
         <NothingRan />
       )}
@@ -81,17 +83,12 @@ function LoadedTree({ tree, identity }: { tree: Tree; identity: string }) {
   });
   return (
     <>
-      {found === 0 ? (
-        <Explanation title="No function matches">
-          <p>Nothing in this tree has “{route.value.search}” in its name.</p>
-        </Explanation>
-      ) : (
-        <TreeGrid navigation={navigation} />
-      )}
+      {found === 0 ? <NoMatch /> : <TreeGrid navigation={navigation} />}
       <div class="status-line">
-        <span class={tree.note ? "note" : "clipped"}>
-          <Prose text={tree.note || READING[tree.view]} />
+        <span class="clipped">
+          {READING[tree.view]} {tree.is_folded && tree.view !== "top-down" && OF_LIBRARIES}
         </span>
+        {found !== 0 && <UnfoldMatches />}
         <span role="status">
           {found !== undefined
             ? `${counted(found, "match", "matches")} · n for the next`

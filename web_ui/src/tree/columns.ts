@@ -3,7 +3,7 @@
 import { at, columnOf, type Figures, isRough, type NodeCounter, type Tree } from "../data/answers";
 import type { FunctionTable } from "../data/function_table";
 import { legend } from "../data/legend";
-import { counted, FORMAT_OF_UNIT, formatChange, formatCount, formatDuration } from "../format";
+import { counted, FORMAT_OF_UNIT, formatCalls, formatChange, formatCount, formatDuration } from "../format";
 import type { Order } from "./outline";
 
 export interface TreeColumn {
@@ -36,10 +36,10 @@ export function columnsOf(tree: Tree): TreeColumn[] {
   const calls: TreeColumn = {
     name: "calls",
     title: "Calls",
-    hint: "How often it was called. Exact.",
+    hint: `How often it was called. ${tree.is_lower_bound ? "At least this often" : "Exact"}.`,
     width: 96,
     value: read(tree, "calls"),
-    format: formatCount,
+    format: (count) => formatCalls(count, tree.is_lower_bound),
     detail: (node) =>
       at(tree.resumes, node) ? `Also resumed ${counted(at(tree.resumes, node), "time")}` : undefined,
   };
@@ -47,6 +47,10 @@ export function columnsOf(tree: Tree): TreeColumn[] {
   if (!base) {
     const mean = (node: number) =>
       at(tree.total_us, node) / (at(tree.calls, node) || Number.POSITIVE_INFINITY);
+    const own =
+      tree.is_folded && tree.view !== "top-down"
+        ? { title: "Own + libraries", hint: "Time in its own code, and in the library code that it called" }
+        : { title: "Own", hint: "Time in its own code. A folded library frame also has that of the rest." };
     const wide = { ...time, width: 132, bar: true };
     return [
       calls,
@@ -57,7 +61,7 @@ export function columnsOf(tree: Tree): TreeColumn[] {
         hint: "Time in it and all it called",
         ...timeIn(tree, "total_us"),
       },
-      { ...wide, name: "own", title: "Own", hint: "Time in its own code", ...timeIn(tree, "self_us") },
+      { ...wide, ...own, name: "own", ...timeIn(tree, "self_us") },
       {
         ...time,
         ...timeIn(tree, "total_us"),
@@ -65,6 +69,8 @@ export function columnsOf(tree: Tree): TreeColumn[] {
         title: "Mean",
         hint: "Total time per call",
         value: mean,
+        // Too few calls would make it too large.
+        ...(tree.is_lower_bound && { format: () => "–", isRough: undefined }),
         minor: true,
       },
       ...legend.value.counters.flatMap((counter) => counterColumn(tree, counter)),

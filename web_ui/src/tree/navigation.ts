@@ -8,11 +8,13 @@ import type { FunctionTable } from "../data/function_table";
 import { reportProblem } from "../parts/Alerts";
 import { useProfile } from "../state/open_profile";
 import { adjust, route } from "../state/route";
+import { choosing } from "../state/scope";
 import { weightOf } from "./columns";
 import { heaviest, type Matches, NONE, Outline } from "./outline";
 
 const MATCHES_OPENED = 30;
 const MOST_OPENED_AT_ONCE = 2000;
+const NO_KEYS: readonly number[] = [];
 
 export interface Navigation {
   outline: Outline;
@@ -34,11 +36,20 @@ export interface Navigation {
 export function useNavigation(tree: Tree, identity: string): Navigation {
   const { search, functions } = useProfile();
   const state = route.value;
+  // Each tree has its own fields, so that looking at one leaves the others as they were.
+  const nodeField = tree.view === "top-down" ? "node" : "callersNode";
+  const openField = search.matches ? "searchOpen" : tree.view === "top-down" ? "open" : "callersOpen";
+  const isFlat = tree.view === "flat";
+  const nodeKey = isFlat ? state.function : state[nodeField];
+  const chosenOpen = isFlat ? NO_KEYS : state[openField];
   const outline = useMemo(() => new Outline(tree), [tree]);
   const matches = useMemo(() => search.matches && outline.match(search.matches), [outline, search]);
   const weight = useMemo(() => weightOf(tree), [tree]);
   const ranked = useMemo(() => ({ nodes: undefined as Int32Array | undefined }), [matches]);
-  const [selected = NONE] = state.node === undefined ? [] : outline.nodesOf([state.node]);
+  // A row of the flat view stays selected when its panel is closed.
+  const lastKey = useRef(nodeKey);
+  if (!isFlat || nodeKey !== undefined) lastKey.current = nodeKey;
+  const [selected = NONE] = lastKey.current === undefined ? [] : outline.nodesOf([lastKey.current]);
 
   // Chosen once, so that a tree that is still being recorded does not rearrange itself.
   const landing = useMemo(() => {
@@ -48,31 +59,32 @@ export function useNavigation(tree: Tree, identity: string): Navigation {
       targets = [state.function === undefined ? outOfLibraries(outline, place, functions) : place];
     }
     const open = outline.deepestKeys(outline.withAncestors(targets.map((node) => outline.parent(node))));
-    const [first = NONE] = selected === NONE || (matches && state.open === undefined) ? targets : [selected];
+    const [first = NONE] = selected === NONE || (matches && chosenOpen === undefined) ? targets : [selected];
     return { open, key: first === NONE ? NONE : outline.keyOf(first) };
-  }, [identity, state.search, state.regex, state.open === undefined && selected === NONE && state.function]);
+  }, [identity, state.search, state.regex, chosenOpen === undefined && selected === NONE && state.function]);
 
-  const openKeys = state.open ?? landing.open;
+  const openKeys = chosenOpen ?? landing.open;
   const open = useMemo(() => outline.withAncestors(outline.nodesOf(openKeys)), [outline, openKeys]);
 
-  const selectWithin = (node: number, opened: Iterable<number>) =>
-    adjust({
-      open: outline.deepestKeys(outline.withAncestors([...opened, outline.parent(node)])),
-      node: outline.keyOf(node),
-      function: at(tree.function, node),
-    });
+  const selectWithin = (node: number, opened: Iterable<number>) => {
+    const place = {
+      [openField]: outline.deepestKeys(outline.withAncestors([...opened, outline.parent(node)])),
+      [nodeField]: outline.keyOf(node),
+    };
+    adjust({ ...choosing(at(tree.function, node)), ...(!isFlat && place) });
+  };
   const select = (node: number) => node !== NONE && selectWithin(node, open);
 
   // A function or a node that was chosen elsewhere is shown here.
   useEffect(() => {
-    if (matches) return;
+    if (matches || isFlat) return;
     if (selected !== NONE) {
       if (outline.parent(selected) !== NONE && !open.has(outline.parent(selected))) select(selected);
     } else if (state.function !== undefined) {
       const node = usualPlace(outline, state.function, weight);
       if (node !== NONE && at(tree.function, node) === state.function) select(node);
     }
-  }, [identity, state.function, state.node]);
+  }, [identity, state.function, nodeKey, !matches]);
 
   // The callers of a bottom-up node are fetched when it opens.
   const hotFrom = useRef<number | undefined>(undefined);
@@ -99,7 +111,7 @@ export function useNavigation(tree: Tree, identity: string): Navigation {
     const closing = new Set(on ? [] : outline.below(node, (child) => open.has(child)));
     const opened = [...open, node].filter((other) => !closing.has(other));
     if (selected !== NONE && closing.has(outline.parent(selected))) selectWithin(node, opened);
-    else adjust({ open: outline.deepestKeys(new Set(opened)) });
+    else adjust({ [openField]: outline.deepestKeys(new Set(opened)) });
   };
 
   return {

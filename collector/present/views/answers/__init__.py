@@ -2,20 +2,27 @@
 
 from collections.abc import Callable
 
-from collector.present.views.answers import charts, function, overview, status, trees
+from collector.present.views.answers import charts, function, overview, source, status, tables, trees
 from collector.present.views.question import Question
-from collector.present.views.selection import Subject
+from collector.present.views.subject import Subject
 from collector.present.views.wire import Answer
 
 ANSWERS: dict[str, Callable[[Subject, Question], Answer]] = {
     "status": status.status,
     "functions": status.functions,
+    "scope": status.scope,
     "tree": trees.tree,
     "flame": charts.flame,
     "timeline": charts.timeline,
     "overview": overview.overview,
-    "startup": overview.startup,
+    "causes": overview.causes,
+    "startup": tables.startup,
+    "sections": tables.sections,
+    "modules": tables.modules,
+    "components": tables.components,
+    "verdict": tables.verdict,
     "neighbours": function.neighbours,
     "slowest": function.slowest,
-    "source": function.source,
+    "source": source.source,
+    "change": source.change,
 }

@@ -1,12 +1,15 @@
 """The flame graph and the timeline: tracks of bars, as many as the window can show."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from collector.analysis.doubt import roughness
 from collector.analysis.event_tracks import EventTrack, MemoryCounter, event_tracks, memory_counters
 from collector.analysis.lanes import Bars, Lane, flame_lane
 from collector.present.views.question import Question, Window
-from collector.present.views.selection import Subject
+from collector.present.views.selection import Selection
+from collector.present.views.subject import Subject
 from collector.present.views.wire import Answer
 
 # With no window, for a page that cannot come back for more: the longest bars, and an outline of the rest.
@@ -19,16 +22,17 @@ _TALL_TRACK_ROWS = 24
 
 
 def flame(subject: Subject, question: Question) -> Answer:
-    selection = subject.select(question.scope)
+    selection = subject.paths(question.scope)
     tree, base = selection.tree, selection.base
 
     def lay_out() -> Lane:
         # Both profiles count, so that what was removed has a width too.
         return flame_lane(tree, tree.total_us if base is None else tree.total_us + base.total_us)
 
-    lane = subject.snapshot.remember(subject.key("flame", question.scope), lay_out)
+    lane = subject.remember("flame", question.scope, lay_out)
     extent = int(tree.self_us.sum() + (0 if base is None else base.self_us.sum()))
-    bars = _visible(lane, "flame", question.window, extent)
+    window, anchor = _following_anchor(question.window, lane, selection)
+    bars = _visible(lane, "flame", window, extent)
     track = {
         **_track("flame", "calls", "", lane, bars),
         "function": tree.function[bars.node],
@@ -36,32 +40,64 @@ def flame(subject: Subject, question: Question) -> Answer:
         "calls": tree.calls[bars.node],
         "self_us": tree.self_us[bars.node],
         "total_us": tree.total_us[bars.node],
-        "rough": subject.snapshot.remember(subject.key("rough", question.scope), lambda: roughness(tree))[
-            bars.node
-        ],
+        "rough": subject.remember("rough", question.scope, lambda: roughness(tree))[bars.node],
     }
     if base is not None:
         track["base"] = {"calls": base.calls[bars.node], "total_us": base.total_us[bars.node]}
-    return {"extent": extent, "tracks": [track], "counters": [], "note": selection.note}
+    return {
+        "extent": extent,
+        "tracks": [track],
+        "counters": [],
+        "note": "",
+        "anchor": anchor,
+        "is_lower_bound": selection.is_lower_bound,
+    }
+
+
+def _following_anchor(
+    window: Window | None, lane: Lane, selection: Selection
+) -> tuple[Window | None, tuple[int, int, int] | None]:
+    """The window, and its anchor, where they are now."""
+    if window is None or window.anchor is None:
+        return window, None
+    key, was_start, was_end = window.anchor
+    nodes = np.flatnonzero(selection.keys == key)
+    bars = lane.bars(np.flatnonzero(np.isin(lane.nodes, nodes)))
+    if not len(bars):
+        return window, None
+    start, end = int(bars.start[0]), int(bars.end[0])
+    scale = (end - start) / max(was_end - was_start, 1)
+    first, last = (start + (time - was_start) * scale for time in (window.start, window.end))
+    return replace(window, start=first, end=last), (key, start, end)
 
 
 def timeline(subject: Subject, question: Question) -> Answer:
-    snapshot, window = subject.snapshot, question.window
+    """The page narrows it by itself. A scope is for a file that is to hold nothing else."""
+    snapshot, window, ranges = subject.snapshot, question.window, subject.ranges(question.scope)
     profile = snapshot.profile
     of_events, counters = snapshot.remember(
         "events", lambda: (event_tracks(profile.events), memory_counters(profile.events))
     )
+    if ranges:
+        of_events = [
+            replace(track, lane=lane) for track in of_events if len(lane := track.lane.touching(ranges))
+        ]
     extent = max(profile.info.duration_us, *(thread.end_us for thread in profile.threads), 0)
     tall = [track for track in of_events if track.lane.row_count > _TALL_TRACK_ROWS]
     tracks = [_event_track(track, window, extent) for track in of_events if track not in tall]
     left_out = 0
     for number, thread in enumerate(profile.threads):
+        if question.scope.thread not in (None, number):
+            continue
         lane, name = snapshot.lane(number), f"thread-{number}"
+        lane = lane.touching(ranges) if ranges else lane
         bars = _visible(lane, name, window, extent)
         left_out += len(lane) - len(bars)
         if len(lane):
             function = profile.tree.function[bars.node]
-            tracks.append({**_track(name, "calls", thread.name, lane, bars), "function": function})
+            tracks.append(
+                {**_track(name, "calls", thread.name, lane, bars), "function": function, "thread": number}
+            )
     tracks += [_event_track(track, window, extent) for track in tall]
     several = len({counter.thread for counter in counters}) > 1
     return {

@@ -1,89 +1,113 @@
 """The first page of a profile."""
 
 import heapq
-from collections.abc import Hashable, Sequence
+from collections import Counter
 from dataclasses import asdict
-from typing import TypeVar
 
 import numpy as np
 
 from collector.analysis.doubt import is_rough
-from collector.analysis.startup import has_startup, split_startup
+from collector.analysis.reshape import charging
 from collector.model.profile import Profile
 from collector.model.timeline import Event
-from collector.model.tree import Ints
+from collector.model.tree import CallTree
 from collector.present.trust import trust_notices
 from collector.present.views.question import Question
-from collector.present.views.selection import Subject
+from collector.present.views.selection import Selection
+from collector.present.views.subject import Subject
 from collector.present.views.wire import Answer
 from collector.runtimes.registry import namespace_of
-
-Group = TypeVar("Group", bound=Hashable)
+from collector.symbols.source import Origin
 
 _LISTED = 10
+_CAUSES_LISTED = 3
+_FRAMES_LISTED = 5
 
 
 def overview(subject: Subject, question: Question) -> Answer:
     profile = subject.snapshot.profile
-    selection = subject.select(question.scope)
-    totals, functions = selection.totals, selection.functions
+    selection, ranked = subject.select(question.scope), subject.ranked(question.scope)
+    totals = selection.totals
+    namespaces, runtimes = Counter[tuple[str, str]](), Counter[str]()
     ran = np.flatnonzero(totals.calls + totals.resumes + totals.self_us)
-    hottest = ran[np.lexsort((-totals.calls[ran], -totals.self_us[ran]))][:_LISTED]
-    that_ran = [functions[function] for function in ran.tolist()]
-    namespaces = _add_up([(item.runtime, namespace_of(item)) for item in that_ran], totals.self_us[ran])
-    runtimes = _add_up([item.runtime for item in that_ran], totals.self_us[ran])
+    for number, own_us in zip(ran.tolist(), totals.self_us[ran].tolist(), strict=True):
+        function = selection.functions[number]
+        namespaces[function.runtime, namespace_of(function)] += own_us
+        runtimes[function.runtime] += own_us
     return {
         "whole_us": totals.self_us.sum(),
         "calls": totals.calls.sum(),
+        "is_lower_bound": selection.is_lower_bound,
+        "is_folded": ranked.is_folded,
         "is_rough": is_rough(totals.self_us.sum(), totals.raw.self_us.sum()),
         "function_count": len(ran),
-        "note": selection.note,
         "sections": [
-            {"kind": event.kind, "name": event.name, "start_us": event.start_us, "end_us": event.end_us}
-            for event in slowest_sections(profile)
+            {
+                "kind": event.kind,
+                "name": event.name,
+                "occurrence": occurrence,
+                "start_us": event.start_us,
+                "end_us": event.end_us,
+            }
+            for event, occurrence in slowest_sections(profile)
         ],
         "section_count": len(profile.sections),
-        "hottest": [
-            {
-                "function": function,
-                "calls": totals.calls[function],
-                "self_us": totals.self_us[function],
-                "is_rough": is_rough(totals.self_us[function], totals.raw.self_us[function]),
-            }
-            for function in hottest
-        ],
+        "hottest": _hottest(ranked, _LISTED),
         "namespaces": [
-            {"runtime": runtime, "name": name, "self_us": time} for (runtime, name), time in namespaces
+            {"runtime": runtime, "name": name, "self_us": time}
+            for (runtime, name), time in namespaces.most_common(_LISTED)
         ],
-        "runtimes": [{"runtime": runtime, "self_us": time} for runtime, time in runtimes],
+        "runtimes": [{"runtime": runtime, "self_us": time} for runtime, time in runtimes.most_common()],
         "notices": [
             asdict(notice) for notice in subject.snapshot.remember("trust", lambda: trust_notices(profile))
         ],
     }
 
 
-def slowest_sections(profile: Profile) -> list[Event]:
-    return heapq.nlargest(_LISTED, profile.sections, key=lambda section: section.duration_us)
+def causes(subject: Subject, question: Question) -> Answer:
+    """The few functions that took most of the time, and how the first was mostly reached."""
+    ranked = subject.ranked(question.scope)
+    # A number explains nothing, so its time goes to the nearest caller that has a name.
+    unnamed = np.array([function.name_source == Origin.NONE.value for function in ranked.functions], np.bool_)
+    if has_unnamed := ranked.totals.self_us[unnamed].any():
+        ranked = ranked.regrouped(charging(ranked.tree, unnamed))
+    hottest = [one for one in _hottest(ranked, _CAUSES_LISTED) if one["self_us"]]
+    return {
+        "whole_us": ranked.tree.self_us.sum(),
+        "is_lower_bound": ranked.is_lower_bound,
+        "is_folded": ranked.is_folded,
+        "has_unnamed": has_unnamed,
+        "hottest": hottest,
+        "path": _heaviest_path(ranked.tree, hottest[0]["function"]) if hottest else [],
+    }
 
 
-def startup(subject: Subject, _question: Question) -> Answer:
-    """Apart from the overview because it reads the timeline, which can take a moment."""
-    snapshot = subject.snapshot
-    profile = snapshot.profile
-    if not has_startup(profile.events):
-        return {"end_us": 0, "phases": []}
-    calls = [np.zeros((0, 2), np.int64)]
-    for lane in map(snapshot.lane, range(len(profile.threads))):
-        bars = lane.bars(lane.overlapping(0, profile.info.duration_us, range(1)))
-        calls.append(np.stack([bars.start, bars.end], axis=1))
-    split = split_startup(profile.events, np.concatenate(calls))
-    phases = [{"name": name, "us": time} for name, time in split.phases_us.items()]
-    return {"end_us": split.end_us, "phases": phases}
+def slowest_sections(profile: Profile) -> list[tuple[Event, int]]:
+    """Each with its number among the runs of that name."""
+    seen = Counter[str]()
+    numbered = []
+    for section in profile.sections:
+        seen[section.name] += 1
+        numbered.append((section, seen[section.name]))
+    return heapq.nlargest(_LISTED, numbered, key=lambda run: run[0].duration_us)
 
 
-def _add_up(groups: Sequence[Group], values: Ints) -> list[tuple[Group, int]]:
-    """The largest sums first."""
-    sums: dict[Group, int] = {}
-    for group, value in zip(groups, values.tolist(), strict=True):
-        sums[group] = sums.get(group, 0) + value
-    return heapq.nlargest(_LISTED, sums.items(), key=lambda item: item[1])
+def _hottest(selection: Selection, count: int) -> list[Answer]:
+    totals = selection.totals
+    ran = np.flatnonzero(totals.calls + totals.resumes + totals.self_us)
+    return [
+        {
+            "function": function,
+            "calls": totals.calls[function],
+            "self_us": totals.self_us[function],
+            "is_rough": is_rough(totals.self_us[function], totals.raw.self_us[function]),
+        }
+        for function in ran[np.lexsort((-totals.calls[ran], -totals.self_us[ran]))][:count].tolist()
+    ]
+
+
+def _heaviest_path(tree: CallTree, function: int) -> list[Answer]:
+    """The end of the path on which it has most own time. The counts show where calls multiply."""
+    nodes = np.flatnonzero(tree.function == function)
+    path = tree.path(int(nodes[tree.self_us[nodes].argmax()]))
+    return [{"function": tree.function[node], "calls": tree.calls[node]} for node in path[-_FRAMES_LISTED:]]

@@ -1,13 +1,16 @@
-"""What every view needs: the state of the profile, and the table of its functions."""
+"""What every view needs: the state of the profile, the table of its functions, and what a scope does."""
 
 from dataclasses import asdict
 
 import numpy as np
 
+from collector.analysis.components import has_components
+from collector.analysis.startup import has_startup
 from collector.model.timeline import TimeRange
+from collector.present.missing_source import why_no_source
 from collector.present.views.legend import legend
-from collector.present.views.question import Question, Scope
-from collector.present.views.selection import Subject
+from collector.present.views.question import Question
+from collector.present.views.subject import Subject
 from collector.present.views.wire import Answer
 from collector.runtimes.registry import namespace_of
 
@@ -37,19 +40,26 @@ def status(subject: Subject, _question: Question) -> Answer:
         "functions_version": version if subject.base else f"{hash(names):x}",
         "base": subject.base and asdict(subject.base.profile.info),
         "info": asdict(profile.info),
-        "legend": legend(profile, *([subject.base.profile] if subject.base else [])),
+        "legend": legend(*subject.profiles),
         "probe_us": profile.overhead and profile.overhead.total_us,
         "node_count": len(profile.tree),
         "threads": threads,
+        "has_startup": has_startup(profile.events),
+        "has_components": has_components(profile.functions),
         "sections": [
-            {"name": name, "count": len(ranges), "ranges": ranges[:_SECTIONS_LISTED]}
+            {
+                "name": name,
+                "count": len(ranges),
+                "ranges": ranges[:_SECTIONS_LISTED],
+            }
             for name, ranges in list(sections.items())[:_SECTIONS_LISTED]
         ],
     }
 
 
 def functions(subject: Subject, question: Question) -> Answer:
-    table = subject.select(Scope(section=question.scope.section)).functions
+    profile = subject.snapshot.profile
+    table = subject.comparison(question.scope).functions if subject.base else profile.functions
     return {
         "name": [function.name for function in table],
         "namespace": _interned([namespace_of(function) for function in table]),
@@ -58,9 +68,26 @@ def functions(subject: Subject, question: Question) -> Answer:
         "file": _interned([function.file or "" for function in table]),
         "name_source": _interned([function.name_source for function in table]),
         "source": _interned([function.source or "" for function in table]),
+        "no_source": _interned([why_no_source(profile, function) for function in table]),
         "line": np.array([function.line or 0 for function in table]),
         "index": np.array([-1 if function.index is None else function.index for function in table]),
         "library": np.array([function.library for function in table]),
+    }
+
+
+def scope(subject: Subject, question: Question) -> Answer:
+    """What the page says above every view of this scope."""
+    chosen = question.scope
+    selection = subject.select(chosen)
+    runs = subject.ranges(chosen)
+    return {
+        "is_folded": subject.folds(chosen),
+        "folds_by_default": selection.folds_by_default,
+        "has_libraries": selection.library.any(),
+        "notes": selection.notes,
+        "warnings": selection.warnings,
+        "unmatched": selection.unmatched,
+        "span": (runs[0][0], max(end for _, end in runs)) if runs else None,
     }
 
 

@@ -11,7 +11,8 @@ from collector.analysis.totals import FunctionTotals, function_totals
 from collector.errors import UsageError
 from collector.model.tree import NO_PARENT, CallTree, Ints
 from collector.present.views.question import Question
-from collector.present.views.selection import Selection, Subject
+from collector.present.views.selection import Selection
+from collector.present.views.subject import Subject
 from collector.present.views.wire import Answer
 
 # For a page that cannot come back for more.
@@ -19,7 +20,7 @@ _CALLERS_SENT_AT_ONCE = 30_000
 
 
 def tree(subject: Subject, question: Question) -> Answer:
-    selection = subject.select(question.scope)
+    selection = (subject.paths if question.subject == "top-down" else subject.ranked)(question.scope)
     if question.subject == "top-down":
         rows = _rows(selection.tree, selection.keys)
         if selection.base is not None:
@@ -35,7 +36,8 @@ def tree(subject: Subject, question: Question) -> Answer:
         **rows,
         "view": question.subject,
         "whole_us": selection.tree.self_us.sum(),
-        "note": selection.note,
+        "is_lower_bound": selection.is_lower_bound,
+        "is_folded": selection.is_folded,
     }
 
 
@@ -76,7 +78,7 @@ def _inverted(subject: Subject, question: Question, selection: Selection) -> Bot
         heavy_us = selection.tree.self_us.sum() / 10_000
         return bottom_up(selection.tree, min_total_us=heavy_us, max_depth=60, max_nodes=_CALLERS_SENT_AT_ONCE)
     roots = partial(bottom_up, selection.tree, max_depth=1)
-    inverted = subject.snapshot.remember(subject.key("bottom-up", question.scope), roots)
+    inverted = subject.remember("bottom-up", question.scope, roots)
     for chain in sorted(question.chains, key=len):
         inverted = with_callers(inverted, selection.tree, chain)
     return inverted

@@ -1,0 +1,82 @@
+"""The views that are tables: the start, sections, modules and components, and a comparison's verdict."""
+
+from dataclasses import asdict
+from itertools import chain, islice, repeat
+
+from collector.analysis.compare_verdict import find_changes
+from collector.analysis.components import component_totals
+from collector.analysis.doubt import is_rough
+from collector.analysis.modules import module_totals
+from collector.analysis.sections import section_runs
+from collector.analysis.startup import startup_of
+from collector.present.report.startup import phase_title
+from collector.present.report.verdict import FUNCTIONS_NAMED, verdict_lines
+from collector.present.views.question import Question, Scope
+from collector.present.views.subject import Subject
+from collector.present.views.wire import Answer
+from collector.runtimes.registry import package_of
+
+
+def startup(subject: Subject, _question: Question) -> Answer:
+    def describe() -> Answer:
+        if (found := startup_of(subject.snapshot.profile)) is None:
+            return {"startup": None}
+        phases = [
+            {"name": name, "title": phase_title(name), "us": time} for name, time in found.phases_us.items()
+        ]
+        packages = [{"name": name, "us": time} for name, time in found.packages]
+        return {"startup": {**asdict(found), "phases": phases, "packages": packages}}
+
+    return subject.remember("startup", Scope(), describe)
+
+
+def sections(subject: Subject, _question: Question) -> Answer:
+    return {"rows": [vars(runs) for runs in section_runs(subject.snapshot.profile)]}
+
+
+def modules(subject: Subject, question: Question) -> Answer:
+    selection = subject.select(question.scope)
+    rows = [
+        {
+            **vars(module),
+            "is_own_rough": is_rough(module.self_us, module.raw_self_us),
+            "is_total_rough": is_rough(module.total_us, module.raw_total_us),
+        }
+        for module in module_totals(selection.tree, selection.functions, package_of)
+    ]
+    return {
+        "rows": rows,
+        "whole_us": selection.tree.self_us.sum(),
+        "is_lower_bound": selection.is_lower_bound,
+    }
+
+
+def components(subject: Subject, question: Question) -> Answer:
+    selection = subject.select(question.scope)
+    rows = [
+        {
+            **vars(component),
+            "is_render_rough": is_rough(component.render_us, component.raw_render_us),
+            "is_total_rough": is_rough(component.total_us, component.raw_total_us),
+        }
+        for component in component_totals(selection.tree, selection.functions)
+    ]
+    return {
+        "rows": rows,
+        "whole_us": selection.tree.self_us.sum(),
+        "is_lower_bound": selection.is_lower_bound,
+    }
+
+
+def verdict(subject: Subject, question: Question) -> Answer:
+    comparison = subject.comparison(question.scope)
+    changes = find_changes(comparison)
+    headline, *details = verdict_lines(comparison, changes=changes)
+    named = chain(islice(changes.functions, FUNCTIONS_NAMED), repeat(None))
+    total = changes.total
+    return {
+        "headline": headline,
+        # More or less time, beyond noise.
+        "direction": (1 if total.new_us > total.base_us else -1) if total.is_real else 0,
+        "details": [{"text": text, "function": one} for text, one in zip(details, named, strict=False)],
+    }

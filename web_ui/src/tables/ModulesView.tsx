@@ -1,0 +1,81 @@
+import { runtimeOf } from "../data/legend";
+import type { ModuleTotals as Row } from "../data/table_rows";
+import { formatCalls, formatCount, formatShare, formatTime } from "../format";
+import { NothingRan, Unanswered } from "../parts/Explanation";
+import { FunctionName, Swatch } from "../parts/FunctionName";
+import { figureColumn, Table, type TableColumn } from "../parts/Table";
+import { useAnswer, useProfile } from "../state/open_profile";
+import { adjust, route } from "../state/route";
+import { choosing, scopeOf } from "../state/scope";
+import { TablePage } from "./TablePage";
+
+export function ModulesView() {
+  const { functions } = useProfile();
+  const { data, failure, stale } = useAnswer("modules", scopeOf(route.value));
+  if (!data || stale) return <Unanswered failure={failure} />;
+  if (!data.rows.length) return <NothingRan />;
+  const columns: TableColumn<Row>[] = [
+    {
+      name: "name",
+      title: "Package, assembly or module",
+      kind: "name",
+      value: (row) => row.name,
+      show: (row) => (
+        <span title={`${row.name} · ${runtimeOf(row.runtime).title}`}>
+          <Swatch of={row} />
+          {row.name} {row.library && <span class="badge">library</span>}
+        </span>
+      ),
+    },
+    {
+      name: "hottest",
+      title: "Hottest function",
+      kind: "name",
+      value: (row) => functions.get(row.hottest).name,
+      show: ({ hottest }) => (
+        <button type="button" class="cell-button" onClick={() => adjust(choosing(hottest))}>
+          <FunctionName info={functions.get(hottest)} />
+        </button>
+      ),
+    },
+    {
+      ...figureColumn<Row>("functions", "Functions", (row) => row.functions, formatCount),
+      kind: "figure minor",
+    },
+    figureColumn(
+      "calls",
+      "Calls",
+      (row) => row.calls,
+      (calls) => formatCalls(calls, data.is_lower_bound),
+    ),
+    figureColumn(
+      "total",
+      "Total",
+      (row) => row.total_us,
+      (us, row) => formatTime(us, row.is_total_rough),
+    ),
+    figureColumn(
+      "own",
+      "Own",
+      (row) => row.self_us,
+      (us, row) => formatTime(us, row.is_own_rough),
+    ),
+    figureColumn(
+      "share",
+      "Share",
+      (row) => row.self_us,
+      (us) => formatShare(us, data.whole_us),
+    ),
+  ];
+  return (
+    <TablePage note="Own times add up to the whole, and libraries are never folded here. Total is the time during which any function of the module was on the stack.">
+      <Table
+        label="Modules"
+        rows={data.rows}
+        columns={columns}
+        usualOrder="own"
+        keyOf={(row) => `${row.runtime} ${row.name}`}
+      />
+    </TablePage>
+  );
+}
