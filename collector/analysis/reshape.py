@@ -70,17 +70,5 @@ def collapsing(tree: CallTree) -> Regrouping:
     return regrouping(tree, keep, np.append(places, NO_PARENT)[tree.parent[keep]], places, places).merged()
 
 
-def focus(tree: CallTree, chosen: Mask) -> CallTree:
-    return focusing(tree, chosen).of(tree)
-
-
-def fold(tree: CallTree, library: Mask) -> CallTree:
-    return folding(tree, library).of(tree)
-
-
-def collapse_recursion(tree: CallTree) -> CallTree:
-    return collapsing(tree).of(tree)
-
-
 def _at_or_below(tree: CallTree, nodes: Mask) -> Mask:
     return tree.path_sum(nodes.astype(np.int64)) > 0

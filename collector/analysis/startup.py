@@ -119,16 +119,16 @@ def _outermost_calls(profile: Profile) -> Ints:
 
 
 def _end(events: Sequence[Event], loads: Sequence[Event], calls: Ints) -> tuple[int, str]:
-    starts, ends = _merged(np.concatenate([_ranges(loads), calls]))
+    starts, ends = _merged(_ranges(loads))
     first_call = int(calls[:, 0].min()) if len(calls) else 0
     compiled = (event.end_us for event in loads if event_kind(event.kind).startup_phase == COMPILE)
     can_run = min(first_call, *compiled, _NEVER)
 
-    def is_at_rest(time: int) -> bool:
+    def is_loaded(time: int) -> bool:
         return time >= can_run and np.searchsorted(starts, time) == np.searchsorted(ends, time, "right")
 
     # A click while the app is still loading is impatience, not use.
-    used = next((e.start_us for e in events if e.kind == INTERACTION and is_at_rest(e.start_us)), _NEVER)
+    used = next((e.start_us for e in events if e.kind == INTERACTION and is_loaded(e.start_us)), _NEVER)
     loaded, seen = (first_call if first_call < used else can_run), set()
     for event in loads:
         if event.start_us >= used or event.start_us > loaded + _LONGEST_PAUSE_US:

@@ -1,16 +1,11 @@
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from collector.analysis.event_tracks import event_tracks
 from collector.analysis.lanes import flame_lane, lane_of, timeline_lane
-from collector.analysis.startup import split_startup
-from collector.analysis.time_range import tree_from_timeline
 from collector.model.timeline import Event, Spans
-from collector.store.reader import open_profile
-from tests.support.random_trees import by_path, call_trees
-from tests.support.synthetic import Call, write_profile
+from tests.support.random_trees import call_trees
 
 examples = settings(deadline=None, max_examples=60)
 times = st.integers(0, 2000)
@@ -62,13 +57,6 @@ def test_a_flame_graph_nests_children_within_their_parent_with_the_widest_first(
         assert end - start - sum(widths) == (tree.self_us[parent] if parent >= 0 else 0)
 
 
-def test_a_range_counts_the_part_of_each_call_that_lies_in_it(tmp_path):
-    calls = [Call("a", 0, 100, [Call("b", 10, 30), Call("b", 40, 70), Call("c", 80, 90)])]
-    profile = open_profile(write_profile(tmp_path / "p.wprof", {"main": calls}))
-    tree = tree_from_timeline(profile.tree, [timeline_lane(profile.detail.spans(0))], (20, 80))
-    assert by_path(tree) == {(0,): (1, 20), (0, 1): (2, 40), (0, 2): (0, 0)}
-
-
 def test_a_call_of_hours_keeps_its_length_beside_short_ones():
     hours = 3 * 3600 * 10**6
     chunks = [Spans(0, *np.array([[1], [1], [5], [9]])), Spans(0, *np.array([[0], [0], [2], [hours]]))]
@@ -83,20 +71,3 @@ def test_events_that_overlap_get_rows_of_their_own():
     (track,) = event_tracks([*loads, Event(0, "memory", "", 20, 0, {"bytes": 1})])
     bars = track.lane.bars(np.arange(4))
     assert dict(zip(bars.node, bars.row, strict=True)) == {0: 0, 1: 1, 2: 0, 3: 2}
-
-
-@pytest.mark.parametrize(
-    ("later", "end_us", "app_code"),
-    [([], 900, 200), ([Event(0, "interaction", "click", 800, 10)], 800, 100)],
-)
-def test_startup_gives_each_moment_to_one_phase_and_ends_at_a_rest_or_an_interaction(later, end_us, app_code):
-    events = [
-        Event(0, "resource", "app.wasm", 0, 300),
-        Event(0, "compile", "app.wasm", 200, 200),
-        Event(0, "import", "json", 500, 200),
-        *later,
-    ]
-    startup = split_startup(events, np.array([[500, 900], [5_000_000, 6_000_000]]))
-    assert startup.end_us == end_us
-    expected = {"download": 200, "compile": 200, "imports": 200, "app code": app_code, "other": 100}
-    assert startup.phases_us == expected

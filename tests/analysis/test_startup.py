@@ -46,6 +46,7 @@ LOADING = [("resource", "app.wasm", 0, 400), ("compile", "app.wasm", 400, 500)]
         pytest.param([], [(500, 700), (3000, 4000)], 700, id="later work"),
         pytest.param([], [(2500, 2700)], 2700, id="a slow runtime's first call"),
         pytest.param([], [], 500, id="no calls"),
+        pytest.param([("interaction", "click", 800, 810)], [(500, 9000)], 800, id="a main loop"),
         pytest.param(
             [("resource", "poll", t, t + 5) for t in (600, 5000, 9000)], [(500, 700)], 700, id="polling"
         ),

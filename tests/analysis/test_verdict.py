@@ -1,6 +1,9 @@
 """A comparison's first lines, its source diffs, and what it can be given to compare."""
 
+import base64
+import gzip
 import json
+import re
 
 import pytest
 from markdown_it import MarkdownIt
@@ -179,3 +182,23 @@ def test_folders_are_paired_by_label(tmp_path):
     (new / "broken.wprof").write_text("no")
     broken = run("compare", base, new, expect=1)
     assert "3 pairs" in broken.stdout and "broken.wprof" in broken.stderr
+
+
+def test_an_html_file_holds_source_unless_told_not_to(tmp_path):
+    function = Function("app.f", "python", "app", "app.py", 1, source="key")
+    base, new = (
+        timed(tmp_path / f"{time}.wprof", {function: time}, sources={"key": f"def f():\n    SECRET{time}\n"})
+        for time in (10, 200)
+    )
+
+    def answers(*arguments):
+        run(*arguments, "--format", "html", "-o", tmp_path / "out.html")
+        page = (tmp_path / "out.html").read_text()
+        packed = json.loads(re.search(r'id="exported-profile">(.*?)</script>', page)[1])["answers"]
+        return b"".join(gzip.decompress(base64.b64decode(answer)) for answer in packed)
+
+    for command in (("export", new), ("compare", base, new)):
+        assert b"SECRET200" in answers(*command)
+        assert b"SECRET" not in answers(*command, "--no-source")
+    assert b"20 times as long" in answers("compare", base, new)
+    assert "a profile's name" in run("compare", base, new, "-o", base, expect=2).stderr

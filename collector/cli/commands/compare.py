@@ -22,9 +22,11 @@ from collector.cli.percent import parse_percent
 from collector.cli.section_options import section_options
 from collector.cli.store_option import store_option
 from collector.errors import CollectorError, UsageError
+from collector.present.exports.exporter import ExportOptions
+from collector.present.exports.html import write_comparison
 from collector.present.report.comparison import VIEWS, Report
 from collector.present.terminal import print_warning
-from collector.store.folder import Store
+from collector.store.folder import LATEST, PREVIOUS, Store
 from collector.store.reader import open_profile
 
 
@@ -58,9 +60,10 @@ from collector.store.reader import open_profile
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "markdown", "json"]),
+    type=click.Choice(["text", "markdown", "json", "html"]),
     default="text",
     show_default=True,
+    help="html is the UI and both profiles in one file.",
 )
 @click.option("--no-source", is_flag=True, help="Leave out source text, and so its changes.")
 @output_option
@@ -100,7 +103,10 @@ def command(
         return Report(base, new, comparison, metric, section, verdict, occurrence, not no_source)
 
     views = [by] if by else VIEWS
-    if any(reference and Path(reference).is_dir() for reference in (base_reference, new_reference)):
+    # A folder that happens to be called `latest` does not take that word's meaning away.
+    if any(Path(one).is_dir() for one in {base_reference, new_reference} - {"", LATEST, PREVIOUS}):
+        if form == "html":
+            raise UsageError("An HTML file holds one comparison. Name two profiles, not folders.")
         batch = compare_folders(Path(base_reference), Path(new_reference), report_on)
         _write(output, batch_json(batch) if form == "json" else batch_lines(batch, form, views, top))
         for warning in batch.warnings:
@@ -110,7 +116,11 @@ def command(
         reports = list(batch.reports.values())
     else:
         report = report_on(store.resolve(base_reference), store.resolve(new_reference))
-        _write(output, json_document(report) if form == "json" else LAYOUTS[form](report, views, top))
+        if form == "html":
+            options = ExportOptions(section=section, occurrence=occurrence, no_source=no_source)
+            write_output(output, write_comparison(report.base, report.new, options))
+        else:
+            _write(output, json_document(report) if form == "json" else LAYOUTS[form](report, views, top))
         for warning in report.comparison.warnings:
             print_warning(warning)
         reports = [report]
