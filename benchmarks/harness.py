@@ -22,7 +22,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from benchmarks.checks import check
 from collector.browser.chromium import launch_chromium
 from collector.server.app_host.folder import folder_app
-from collector.server.app_host.isolation import with_profiling_headers
+from collector.server.app_host.isolation import Isolation, with_profiling_headers
 from collector.server.listener import LOOPBACK, bind, serving, url_of
 
 ROOT = Path(__file__).parents[1]
@@ -56,7 +56,7 @@ def chromium() -> Iterator[Browser]:
 @contextmanager
 def hosted(mounts: Mapping[str, Path], *, isolate: bool = True) -> Iterator[str]:
     """The URL of an app, served with no shim."""
-    app = with_profiling_headers(folder_app(mounts), isolate=isolate)
+    app = with_profiling_headers(folder_app(mounts), Isolation(isolate))
     with bind(LOOPBACK, 0) as listening, serving(app, listening):
         yield url_of(listening)
 

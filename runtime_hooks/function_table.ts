@@ -19,8 +19,8 @@ export class FunctionTable {
 
   /** Equal definitions get the same id, which is never 0. */
   define(definition: FunctionDefinition): number {
-    const { name, runtime, module, file, line, source } = definition;
-    const key = [name, runtime, module, file, line, source].join("\0");
+    const { name, runtime, module, file, line, source, variant } = definition;
+    const key = [name, runtime, module, file, line, source, variant].join("\0");
     const known = this.ids.get(key);
     if (known) return known;
     if (this.ids.size < MAX_DEFINITIONS) return this.add(key, definition);

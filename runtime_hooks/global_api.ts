@@ -18,7 +18,7 @@ export function createGlobalApi(session: Session, adapters: Adapter[]) {
     },
 
     /** For the program that drives the browser: resolves once this page can be asked for its counts. */
-    [Symbol.for(READY_KEY)]: () => (session.runtimes.size ? session.ready() : undefined),
+    [Symbol.for(READY_KEY)]: () => session.ready(),
 
     /** Runs `work` as a section. Without `work`, returns the function that ends the section. */
     section(name: unknown, work?: () => unknown): unknown {

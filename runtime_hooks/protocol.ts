@@ -41,6 +41,8 @@ export interface Config {
   recording?: string;
   /** The origin at which the collector hosts the app, and so can serve workers' bootstraps. */
   hosted?: string;
+  /** How the page came by shared memory, if not by its own headers. See collector/server/app_host/isolation.py. */
+  isolation?: { by: "flag" | "document-policy" | "embedder-policy"; isHidden: boolean; mayEnd?: boolean };
   /** Set by the shim that starts a worker from a blob. */
   worker?: WorkerStart;
 }
@@ -55,6 +57,8 @@ export interface WorkerStart {
   copy?: string;
   type: "classic" | "module";
   shared?: boolean;
+  /** Its `Hello.thread`, if its parent chose that. */
+  key?: string;
   recording?: RecordingIdentity;
   /** The BroadcastChannel on which to ask for `recording`, if the parent could not give it. */
   ticket?: string;
@@ -69,6 +73,8 @@ export interface FunctionDefinition {
   /** A key given to a `source` message. */
   source?: string | undefined;
   library?: boolean;
+  /** Tells apart functions that have all else in common. */
+  variant?: string | undefined;
   /** The kind of its probes, in `Costs`. By default its runtime. */
   probe?: string | undefined;
 }
@@ -80,6 +86,7 @@ export interface Hello {
   version: number;
   /** A secret shared by the threads of one recording. */
   recording: string;
+  /** A worker's begins with its parent's and a slash. */
   thread: string;
   name: string;
   isPage: boolean;
@@ -149,11 +156,16 @@ export type Message =
   | { type: "functions"; list: Defined[] }
   | { type: "module"; firstId: number; count: number; hash: string }
   | { type: "source"; key: string; text: string }
+  // The bytes of a file, which say their own encoding.
+  | { type: "python-source"; key: string; bytes: Uint8Array }
   | { type: "filter-use"; matched: string[]; seen: string[] }
   // `fields` is the JSON text of an object.
   | { type: "warning"; code: string; message: string; fields: string }
   | { type: "dropped"; count: number }
   | { type: "state"; paused: boolean }
+  // From a worker with no shared memory: whether it may have calls that it has not reported.
+  | { type: "busy"; busy: boolean }
+  | { type: "terminated"; thread: string }
   | { type: "synced"; token: number; time: number }
   | { type: "end"; time: number };
 
@@ -176,6 +188,7 @@ export type Reply =
 export const ROUTES = {
   socket: "socket",
   parting: "parting",
+  alive: "alive",
   modules: "modules",
   probed: (hash: string) => `modules/${hash}/probed`,
   names: "names",
@@ -187,6 +200,13 @@ export const HOSTED_MARKER = "__wasmscope__";
 /** Where a service worker sends a page to have the shim put in. Request and answer carry the header. */
 export const EDIT_PATH = `/${HOSTED_MARKER}/page`;
 export const EDIT_HEADER = "x-wasmscope";
+/** Values of that header. For a guess, the app's host answers 204 and not 404, which the console would show. */
+export const GUESS = "guess";
+export const ISOLATED_BY_APP = "isolated";
+/** Asks the app's host to stop sending the isolation headers. */
+export const ISOLATION_PATH = `/${HOSTED_MARKER}/isolation`;
+/** In the value of the headers that are ours. */
+export const ISOLATION_MARK = "by=wasmscope";
 /** The key, for `Symbol.for`, of what a program that drives the browser awaits. */
 export const READY_KEY = "wasmscope.ready";
 

@@ -1,6 +1,6 @@
 // Put in front of the service worker of an app that the collector hosts. A page that comes out of the
 // app's cache would otherwise have no shim.
-import { EDIT_HEADER, EDIT_PATH, HOSTED_MARKER } from "./protocol";
+import { EDIT_HEADER, EDIT_PATH, HOSTED_MARKER, ISOLATED_BY_APP, ISOLATION_MARK } from "./protocol";
 
 declare const WASMSCOPE_ENDPOINT: string;
 
@@ -17,7 +17,10 @@ async function withShim(response: Response): Promise<Response> {
   if (!response?.headers?.get("content-type")?.toLowerCase().startsWith("text/html")) return response;
   try {
     const body = await response.clone().arrayBuffer();
-    const edited = await nativeFetch(EDIT_PATH, { method: "POST", body, headers: { [EDIT_HEADER]: "edit" } });
+    // Some apps isolate themselves from here, for a host that cannot send the headers.
+    const isOwn = response.headers.get("cross-origin-embedder-policy")?.includes(ISOLATION_MARK) === false;
+    const request = { method: "POST", body, headers: { [EDIT_HEADER]: isOwn ? ISOLATED_BY_APP : "edit" } };
+    const edited = await nativeFetch(EDIT_PATH, request);
     if (!edited.headers.has(EDIT_HEADER)) return response;
     const headers = new Headers(response.headers);
     for (const name of ["content-length", "content-encoding"]) headers.delete(name);

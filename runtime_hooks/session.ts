@@ -1,6 +1,5 @@
 // This thread's part of a recording: what adapters and the app's API talk to.
 
-import tickerScript from "worker:./recorder/ticker.ts";
 import { Calibration } from "./calibration/calibration";
 import { measureClockStep } from "./calibration/clock_step";
 import { Filter } from "./filter";
@@ -9,26 +8,27 @@ import {
   delay,
   hasSharedMemory,
   isPage,
+  isWorklet,
   NativeWorker,
   nowUs,
   performanceNow,
-  randomKey,
   setTimer,
-  startOwnWorker,
+  timeOrigin,
 } from "./platform";
 import { type Config, type Message, type RecordingIdentity, type Slice, WIRE_VERSION } from "./protocol";
 import { createRecorder, type Recorder } from "./recorder/recorder";
-import type { TickerStart } from "./recorder/ticker";
 import type { ThreadIdentity } from "./thread_identity";
 import { Timeline } from "./timeline";
 import type { FromConnection } from "./transport/connection";
-import { Link } from "./transport/link";
+import type { Link, Report } from "./transport/link";
+import { endsWithin, PATIENCE_MS, Patience } from "./transport/patience";
 import { describeWarning, type Warning } from "./warnings";
 
 const IDLE_FLUSH_MS = 100;
-// How long the app's start is held up for a collector or a worker that does not answer.
-const PATIENCE_MS = 5000;
 const MAX_WARNINGS = 100;
+
+/** `canWait`: the thread returns to its event loop before it runs wasm. */
+export type OpenLink = (report: Report, canWait: boolean) => Link;
 
 interface Hooks {
   /** The first runtime has been announced. */
@@ -41,6 +41,10 @@ interface Hooks {
   boundary: () => void;
   /** From the event loop, after work was done, and before the recording is read or ends. */
   idle: () => void;
+  /** Synchronous: a thread with no shared memory has reported all that it did, and is about to block. */
+  waiting: () => void;
+  /** The app has ended the worker with this key. */
+  terminated: (thread: string) => void;
   /** From the event loop, after the rules changed. */
   filter: () => void;
   /** The recording is about to end, and messages can still be sent. */
@@ -51,6 +55,7 @@ interface Hooks {
 
 export class Session {
   readonly filter: Filter;
+  readonly patience: Patience;
   readonly functions = new FunctionTable(this.send.bind(this), this.warn.bind(this));
   readonly timeline = new Timeline(this);
   readonly calibration = new Calibration(this);
@@ -64,6 +69,8 @@ export class Session {
     slice: [],
     boundary: [],
     idle: [],
+    waiting: [],
+    terminated: [],
     filter: [],
     ending: [],
     stop: [],
@@ -71,14 +78,18 @@ export class Session {
   private readonly warnings = new Set<string>();
   private link: Link | undefined;
   private startedRecorder: Recorder | undefined;
-  private ticker: Worker | undefined;
   private waits: Promise<unknown>[] = [];
-  private settleConnection = () => {};
+  private settleConnection: (() => void) | undefined;
+  private settleTicker = () => {};
 
   constructor(
     readonly config: Config,
     readonly thread: ThreadIdentity,
+    private readonly openLink: OpenLink,
   ) {
+    this.patience = new Patience(config.endpoint, () => {
+      if (isPage) console.warn(`wasmscope: the app goes on unprofiled, because ${this.patience.complaint}`);
+    });
     this.filter = new Filter(config.rules);
     this.paused = config.paused;
   }
@@ -99,10 +110,17 @@ export class Session {
 
   /** Resolves once the socket and the ticker are up, or known not to be coming. */
   async ready(): Promise<void> {
-    this.connect();
+    this.connect(true);
     const { waits } = this;
-    if (waits.length) await Promise.race([Promise.all(waits), delay(PATIENCE_MS)]);
+    const isLate =
+      waits.length && !this.patience.isExhausted && !(await endsWithin(Promise.all(waits), PATIENCE_MS));
+    if (isLate && this.settleConnection) this.patience.exhaust();
     this.waits = this.waits.filter((wait) => !waits.includes(wait));
+  }
+
+  /** Something else that `ready` waits for. */
+  waitFor(promise: Promise<unknown>): void {
+    this.waits = [...this.waits, promise];
   }
 
   /** Say that there is something to profile. Until a thread does, the collector stores nothing. */
@@ -110,7 +128,7 @@ export class Session {
     if (this.runtimes.has(runtime)) return;
     this.runtimes.add(runtime);
     this.startedRecorder ??= this.startRecorder();
-    const clockStep = measureClockStep();
+    const clockStep = isWorklet ? 0 : measureClockStep();
     this.calibration.setClockStep(clockStep);
     this.send({ type: "runtime", name: runtime, clockStep });
     if (this.runtimes.size === 1) this.runHooks("runtime");
@@ -125,7 +143,8 @@ export class Session {
     const { code, message, fields } = describeWarning(...warning);
     if (this.stopped || this.warnings.has(message) || this.warnings.size >= MAX_WARNINGS) return;
     this.warnings.add(message);
-    console.warn(`wasmscope: ${message}`);
+    // The console has had its one line about that.
+    if (!this.patience.isExhausted) console.warn(`wasmscope: ${message}`);
     this.send({ type: "warning", code, message, fields: JSON.stringify(fields) });
   }
 
@@ -161,6 +180,22 @@ export class Session {
     this.send({ type: "state", paused });
   }
 
+  /** Around a wait. With shared memory, the transport worker sees it and reports for this thread. */
+  setParked(parked: boolean): void {
+    const recorder = this.startedRecorder;
+    if (recorder && !hasSharedMemory && !this.stopped) {
+      if (parked) recorder.boundary();
+      this.tellBusy(!parked);
+      this.runHooks(parked ? "waiting" : "busy");
+    }
+    recorder?.setParked(parked);
+  }
+
+  noteTerminated(thread: string): void {
+    this.send({ type: "terminated", thread });
+    for (const hook of this.hooks.terminated) this.guard("Noting a worker's end", () => hook(thread));
+  }
+
   /** The page or worker is going away. */
   part(): void {
     if (this.stopped || !this.link) return;
@@ -170,26 +205,28 @@ export class Session {
   /** End this thread's recording, once the page's other threads have had time to report. */
   async finish(): Promise<void> {
     await delay(2 * IDLE_FLUSH_MS);
-    if (!this.stopped) await this.link?.partAndWait(() => this.end());
+    const { link } = this;
+    if (this.stopped || !link) return;
+    await this.patience.during(() => link.partAndWait(() => this.end())).catch(() => {});
   }
 
-  connect(): Link {
+  connect(canWait = false): Link {
     if (this.link) return this.link;
-    const link = new Link(this.config.endpoint, (message) => this.receive(message));
+    const link = this.openLink((message) => this.receive(message), canWait);
     this.link = link;
-    this.waits = [...this.waits, new Promise<void>((resolve) => (this.settleConnection = resolve))];
-    const { name, url } = this.thread;
+    this.waitFor(new Promise<void>((resolve) => (this.settleConnection = resolve)));
+    const { key, name, url, browser } = this.thread;
     const greet = (recording: RecordingIdentity) =>
       link.connect({
         type: "hello",
         version: WIRE_VERSION,
         ...recording,
-        thread: randomKey(),
+        thread: key,
         name,
         isPage,
         url,
-        browser: navigator.userAgent,
-        timeOrigin: performance.timeOrigin,
+        browser,
+        timeOrigin,
         sharedClock: hasSharedMemory,
       });
     if (this.thread.known) greet(this.thread.known);
@@ -204,6 +241,7 @@ export class Session {
       performanceNow,
       sliceBegan: () => {
         setTimer(() => this.flushIdle(), IDLE_FLUSH_MS);
+        this.tellBusy(true);
         if (!this.stopped) this.runHooks("busy");
       },
       sendSlice: (slice) => {
@@ -218,28 +256,22 @@ export class Session {
   }
 
   private share(buffer: SharedArrayBuffer): void {
-    try {
-      const ticker = startOwnWorker(tickerScript, "wasmscope clock");
-      ticker.postMessage({ buffer, timeOrigin: performance.timeOrigin } satisfies TickerStart);
-      const started = new Promise((resolve) => {
-        ticker.onmessage = resolve;
-        ticker.onerror = (event) => resolve(event.preventDefault());
-      });
-      this.ticker = ticker;
-      this.waits = [...this.waits, started];
-      this.connect().watch(buffer);
-    } catch {
-      // The recorder reads the real clock whenever there are no ticks, and the link warns.
-    }
+    this.waitFor(new Promise<void>((resolve) => (this.settleTicker = resolve)));
+    this.connect().watch(buffer, timeOrigin);
   }
 
-  private runHooks(name: Exclude<keyof Hooks, "slice">): void {
+  private tellBusy(busy: boolean): void {
+    if (!isPage && !hasSharedMemory && this.startedRecorder) this.send({ type: "busy", busy });
+  }
+
+  private runHooks(name: Exclude<keyof Hooks, "slice" | "terminated">): void {
     for (const hook of this.hooks[name]) this.guard(`The profiler's ${name} step`, hook);
   }
 
   private flushIdle(): void {
     if (!this.stopped) this.ownWork(() => this.runHooks("idle"));
     this.startedRecorder?.flushIdle();
+    this.tellBusy(false);
     if (!this.stopped) this.calibration.whenIdle();
     this.sendFilterUse();
   }
@@ -262,20 +294,31 @@ export class Session {
   private stop(): void {
     this.stopped = true;
     this.startedRecorder?.setPaused(true);
-    this.ticker?.terminate();
+    this.link?.unwatch();
+    this.settleTicker();
     this.runHooks("stop");
+  }
+
+  private noteAnswer(): void {
+    this.settleConnection?.();
+    this.settleConnection = undefined;
   }
 
   private receive(message: FromConnection | { type: "no-worker" }): void {
     switch (message.type) {
       case "connected":
-        this.settleConnection();
+        this.patience.isExhausted = false;
+        this.noteAnswer();
+        break;
+      case "ticking":
+        this.settleTicker();
         break;
       case "failed":
-        if (!this.stopped) console.warn(`wasmscope: ${message.reason ?? unreachable(this.config.endpoint)}`);
+        if (!this.stopped && !this.patience.isExhausted)
+          console.warn(`wasmscope: ${message.reason ?? unreachable(this.config.endpoint)}`);
         this.stop();
         this.link?.close();
-        this.settleConnection();
+        this.noteAnswer();
         break;
       case "no-worker":
         // Chromium gives a shared worker no workers of its own, and nothing can be done about it.
@@ -302,6 +345,6 @@ export class Session {
 }
 
 function unreachable(endpoint: string): string {
-  const { origin } = new URL(endpoint);
+  const origin = endpoint.split("/", 3).join("/");
   return `no collector answers at ${origin}, so the app runs unprofiled. Start \`collector serve\` and reload.`;
 }

@@ -1,14 +1,21 @@
 // Which recording a thread belongs to. The top page makes one; frames and workers inherit it.
-import { delay, randomKey } from "./platform";
+import { delay, randomKey, timeOrigin } from "./platform";
 import type { Config, RecordingIdentity, WorkerStart } from "./protocol";
 import { fileName } from "./urls";
 
 // Valid JSON, because a page without the shim may parse every message that it gets.
 const FRAME_QUESTION = '{"wasmscope":"which recording?"}';
+const FRAME_GREETING = '{"wasmscope":"here too"}';
 const ANSWER_KEY = "wasmscope:recording";
 const SHARED_WITH_FRAMES = Symbol.for(ANSWER_KEY);
 const ANSWER_WAIT_MS = 3000;
 const NativeChannel = globalThis.BroadcastChannel;
+const CHILD_KEY_BYTES = 4;
+// The collector takes 128 characters.
+const LONGEST_PARENT_KEY = 110;
+
+/** The windows of this page's frames that have the shim. */
+export const framesWithShim = new WeakSet<object>();
 
 export class ThreadIdentity {
   /** Set as soon as `recording` is known, for callers that cannot wait. */
@@ -20,12 +27,19 @@ export class ThreadIdentity {
     readonly name: string,
     readonly url: string,
     recording: RecordingIdentity | Promise<RecordingIdentity>,
+    readonly key = randomKey(),
+    readonly browser = navigator.userAgent,
   ) {
     if (!(recording instanceof Promise)) this.known = recording;
     this.recording = Promise.resolve(recording).then((known) => {
       this.known = known;
       return known;
     });
+  }
+
+  /** For a thread that ends with this one. */
+  childKey(): string {
+    return this.key.length > LONGEST_PARENT_KEY ? randomKey() : `${this.key}/${randomKey(CHILD_KEY_BYTES)}`;
   }
 
   /** Tell any worker that asks with this ticket. */
@@ -43,7 +57,10 @@ export function identifyPage(config: Config): ThreadIdentity {
       ? new ThreadIdentity("main", location.href, fresh(config))
       : new ThreadIdentity(`frame ${frameName()}`, location.href, fromAncestor() ?? askTopPage(config));
   Object.defineProperty(window, SHARED_WITH_FRAMES, { value: identity, configurable: true });
+  const isFromAfar = window !== top && !config.recording && !frameElementOrNone();
+  if (isFromAfar) parent.postMessage(FRAME_GREETING, "*");
   takeMessages(({ data, source }) => {
+    if (data === FRAME_GREETING && source) return Boolean(framesWithShim.add(source));
     if (data !== FRAME_QUESTION) return false;
     void identity.recording.then((known) =>
       (source as Window | null)?.postMessage({ [ANSWER_KEY]: known }, "*"),
@@ -58,11 +75,21 @@ export function identifyWorker(config: Config, start: WorkerStart | undefined): 
   const url = start?.url ?? location.href;
   const isFile = /^https?:/.test(url);
   const label = (globalThis as { name?: string }).name || (isFile ? fileName(url) : "(inline)");
-  return new ThreadIdentity(`${start?.shared ? "shared " : ""}worker ${label}`, isFile ? url : "", recording);
+  const name = `${start?.shared ? "shared " : ""}worker ${label}`;
+  return new ThreadIdentity(name, isFile ? url : "", recording, start?.key);
 }
 
 function fresh(config: Config): RecordingIdentity {
-  return { recording: config.recording ?? randomKey(), pageOrigin: performance.timeOrigin };
+  return { recording: config.recording ?? randomKey(), pageOrigin: timeOrigin };
+}
+
+function frameElementOrNone(): Element | null {
+  try {
+    return window.frameElement;
+  } catch {
+    // Safari, for a parent of another origin.
+    return null;
+  }
 }
 
 function frameName(): string {

@@ -16,6 +16,13 @@ const DOTNET_CAUSES = {
     "Use .NET 8, 9 or 10, or upgrade wasmscope; --native still shows the runtime's wasm functions.",
 };
 
+const SCOPE_REMEDIES = {
+  frame: "Give it the script tag, or use `collector record`, which reaches every frame.",
+  "pop-up": "Give it the script tag, or use `collector record`, which reaches every window.",
+  "service worker": "To profile that code, call it from the page or from a worker.",
+  worklet: "To profile that code, call it from the page or from a worker.",
+};
+
 export const SENTENCES = {
   "profiler-fault": ({ what, error }: { what: string; error: string }) =>
     `${what} failed (${error}). The app runs on. Please report this as a bug.`,
@@ -29,9 +36,14 @@ export const SENTENCES = {
       : `The worker ${script} runs unprofiled, because the profiler could not get into it. If the page ` +
         "has a Content-Security-Policy, add `worker-src blob:` and `script-src 'self' blob: 'unsafe-eval'` to it, " +
         "or open the app through `collector serve URL`.",
-  worklet: ({ script }: { script: string }) =>
-    `The worklet of ${script} runs unprofiled, so any WebAssembly calls in it are missing. To profile that ` +
-    "code, call it from the page or from a worker.",
+  "scope-unprofiled": ({ scope, name }: { scope: keyof typeof SCOPE_REMEDIES; name: string }) =>
+    `The ${scope} ${name} runs unprofiled, so any WebAssembly calls in it are missing. ${SCOPE_REMEDIES[scope]}`,
+  "worklet-clock": ({ thread }: { thread: string }) =>
+    `The ${thread} has only a clock of whole milliseconds. Its counts are exact, and its times rough. ` +
+    "For surer times, run that code in a worker.",
+  "isolation-blocked": ({ url }: { url: string }) =>
+    `The headers that give this browser the cheap clock can block ${url}, so the app is served without them ` +
+    "from now on. Reload the page. Calls then cost more; in Chrome or Edge they do not.",
   "too-many-functions": ({ limit }: { limit: number }) =>
     `More than ${limit} functions ran. The rest are counted together as "(other functions)". ` +
     "Leave out generated code with --exclude.",
@@ -50,6 +62,9 @@ export const SENTENCES = {
     `${url}: ${error}. Check that the file is whole.`,
   "module-skipped": ({ url, error }: { url: string | undefined; error: string }) =>
     `${url ?? "A wasm module"} runs unprofiled: ${error}`,
+  "module-foreign": ({ exports }: { exports: string }) =>
+    `The wasm module that exports ${exports} runs unprofiled, because it was compiled where the profiler does ` +
+    "not run, or before it was loaded. Load the profiler first, and compile the module on the page or in a worker.",
   "module-outgrown": ({ url }: { url: string | undefined }) =>
     `An instance of ${url ?? "a wasm module"} runs unprofiled, because its probes take it past the 8 MB that ` +
     "`new WebAssembly.Instance` allows on a page. Probe less of it with --include, or use `WebAssembly.instantiate`.",
@@ -67,6 +82,9 @@ export const SENTENCES = {
   "not-pyodide": () => "attach() needs the object that loadPyodide() resolves to. Await it first.",
   "python-untested": ({ version }: { version: string }) =>
     `Python ${version} is newer than this wasmscope. Upgrade wasmscope.`,
+  "python-no-tool": () =>
+    "The app has taken all six tool ids of sys.monitoring, so Python's calls are not recorded from then on. " +
+    "Leave one free while you profile.",
   "python-unsupported": ({ reason }: { reason: string }) =>
     `This Pyodide runs unprofiled, because ${reason}. Use Pyodide 0.27 to 314.`,
 
@@ -89,6 +107,9 @@ type Kind = keyof typeof SENTENCES;
 /** These say that a whole runtime goes unrecorded. The collector learns it from the field `unprofiled`. */
 const UNPROFILED: Kind[] = ["python-unsupported", "dotnet-unsupported"];
 
+/** These say that a module or a scope does, and have the field `missed`. */
+const MISSED: Kind[] = ["worker-unprofiled", "scope-unprofiled", "module-skipped", "module-foreign"];
+
 /** A kind, and its fields if it has any. */
 export type Warning = { [Each in Kind]: [kind: Each, ...Parameters<(typeof SENTENCES)[Each]>] }[Kind];
 
@@ -97,6 +118,10 @@ export function describeWarning(...[code, given]: Warning): {
   message: string;
   fields: Fields;
 } {
-  const fields = { ...given, ...(UNPROFILED.includes(code) && { unprofiled: true }) };
+  const fields = {
+    ...given,
+    ...(UNPROFILED.includes(code) && { unprofiled: true }),
+    ...(MISSED.includes(code) && { missed: true }),
+  };
   return { code, message: SENTENCES[code](given as never), fields };
 }

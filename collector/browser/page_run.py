@@ -37,7 +37,8 @@ class RunSettings:
     duration: float | None = None
     timeout: float | None = None
     headed: bool = False
-    isolation: bool = True
+    # As `Isolation.wanted`.
+    isolation: bool | None = None
     browser_path: Path | None = None
 
 
@@ -82,7 +83,7 @@ class PageRun(threading.Thread):
         self._last_request_at = time.monotonic()
 
     def run(self) -> None:
-        flags = [SHARED_MEMORY_FLAG] if self._settings.isolation else []
+        flags = [] if self._settings.isolation is False else [SHARED_MEMORY_FLAG]
         try:
             with sync_playwright() as playwright:
                 browser = launch_chromium(

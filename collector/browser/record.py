@@ -15,9 +15,9 @@ from collector.capture.ingest.hub import HubListener
 from collector.capture.options import RecordingOptions
 from collector.capture.passes import second_pass
 from collector.errors import CollectorError
-from collector.model.notices import incomplete
+from collector.model.notices import MISSED, incomplete
 from collector.server.app_host.injection import Injection
-from collector.server.app_host.isolation import with_profiling_headers
+from collector.server.app_host.isolation import Isolation
 from collector.server.app_host.target import Target
 from collector.server.embedded import EmbeddedRecording, embedded_recording
 from collector.server.http.access import Access, guarded
@@ -82,11 +82,15 @@ def _record_run(
                 options, store, output, label=label, facts={"target": str(target)}, listener=listener
             )
         )
+        # Where headers do not give the page shared memory, the browser's flag does.
+        is_hidden = settings.isolation is None and target.needs_no_isolation
+        config = {"isolation": {"by": "document-policy" if app else "flag", "isHidden": is_hidden}}
         if app:
-            origin = stack.enter_context(_hosting(app, recording, isolate=settings.isolation))
-            url, shim = origin + target.entry, recording.shim(hosted=origin)
+            isolation = Isolation(settings.isolation, target.needs_no_isolation)
+            origin = stack.enter_context(_hosting(app, recording, isolation))
+            url, shim = origin + target.entry, recording.shim(hosted=origin, **config)
         else:
-            url, shim = str(target.url), recording.shim()
+            url, shim = str(target.url), recording.shim(**config)
         run = PageRun(url, shim, recording, settings, listener, script=target.is_script)
         run.start()
         stack.callback(run.close)
@@ -95,18 +99,23 @@ def _record_run(
             notice = incomplete(cause="run", error=str(failure))
             return RunResult(recording.cut_short(reason, notice), failure)
         path = recording.finish()
-        return RunResult(path, None if path else CollectorError(_no_wasm(run)))
+        return RunResult(path, None if path else CollectorError(_no_wasm(run, recording)))
 
 
-def _no_wasm(run: PageRun) -> str:
+def _no_wasm(run: PageRun, recording: EmbeddedRecording) -> str:
+    if missed := [each.message for each in recording.live.recording.notices if each.fields.get(MISSED)]:
+        return " ".join(
+            ["No WebAssembly was recorded, so there is no profile.", *missed[:_FAILED_LOADS_SHOWN]]
+        )
     failed = list(dict.fromkeys(run.failed_loads))[:_FAILED_LOADS_SHOWN]
     return _NO_WASM + (f" It could not load {', '.join(failed)}." if failed else "")
 
 
 @contextmanager
-def _hosting(app: App, recording: EmbeddedRecording, *, isolate: bool) -> Iterator[str]:
-    injected = Injection(app, recording.collector, into_pages=False, config={"recording": recording.key})
-    hosted = guarded(with_profiling_headers(injected, isolate=isolate), Access(), None)
+def _hosting(app: App, recording: EmbeddedRecording, isolation: Isolation) -> Iterator[str]:
+    config = {"recording": recording.key}
+    injected = Injection(app, recording.collector, isolation, into_pages=False, config=config)
+    hosted = guarded(injected, Access(), None)
     with bind(LOOPBACK, 0) as listening, serving(hosted, listening):
         yield url_of(listening)
 
@@ -124,7 +133,7 @@ def _supervise(
                 text = f"Timed out after {timeout:g} s, waiting for {run.waiting_for}."
                 text += " If it needs longer, raise --timeout."
                 return "timeout", CollectorError(
-                    text if recording.live.recording.runtimes else f"{text} {_no_wasm(run)}"
+                    text if recording.live.recording.runtimes else f"{text} {_no_wasm(run, recording)}"
                 )
     except KeyboardInterrupt:
         return "interrupted", CollectorError("Interrupted before the run had ended.")

@@ -15,8 +15,8 @@ _OPTIONS = [
     ),
     click.option(
         "--isolation/--no-isolation",
-        default=True,
-        help="Give the page shared memory, for the cheap clock. Turn it off if it blocks cross-origin loads.",
+        default=None,
+        help="Shared memory gives the cheap clock. By default it is on where it does not change the app.",
     ),
     click.option(
         "--follow-symlinks", is_flag=True, help="Also serve links that lead out of the app's folder."

@@ -17,6 +17,8 @@ KINDS: set[str] = set()
 SYMBOL_KINDS: set[str] = set()
 # This field is true in a warning, of either table, that a whole runtime goes unrecorded.
 UNPROFILED = "unprofiled"
+# And this one in a warning of the page's, that a module or a scope does.
+MISSED = "missed"
 INCOMPLETE = "incomplete"
 SYMBOLS_MISMATCH = "symbols-mismatch"
 
@@ -209,22 +211,41 @@ def busy_at_boundary() -> str:
 # How a recording ended
 
 
+def _listed(threads: Sequence[str], count: int | None = None) -> str:
+    listed = threads[:_LISTED_THREADS]
+    more = (count or len(threads)) - len(listed)
+    return ", ".join(map(repr, listed)) + (f" and {more:,} more" if more else "")
+
+
 @_kind("still-running")
 def still_running(*, threads: Sequence[str]) -> str:
-    listed = ", ".join(map(repr, threads[:_LISTED_THREADS]))
     return (
-        f"The recording ended while {listed}{' and others' if len(threads) > _LISTED_THREADS else ''} "
-        "was still busy or blocked. Its calls until then are here, with the stack that was running."
+        f"The recording ended during the work of {_listed(threads)}. The calls that were reported until then "
+        "are here, with the stack that was running. To have them all, record until that work is done."
+    )
+
+
+@_kind("terminated")
+def terminated(*, threads: Sequence[str]) -> str:
+    return (
+        f"The app terminated {_listed(threads)} in the middle of its work. Its calls are here, but for those "
+        "of about its last 100 ms."
     )
 
 
 @_kind("cut-off")
-def cut_off(*, thread: str, end_us: int, has_stack: bool) -> str:
+def cut_off(*, threads: Sequence[str], end_us: int, has_stack: bool) -> str:
     running = ", and the stack that was running is kept" if has_stack else ""
+    subject = f"Thread {_listed(threads)} was" if len(threads) == 1 else f"Threads {_listed(threads)} were"
     return (
-        f"Thread {thread!r} was cut off by a crash, a hang, a termination or a lost "
-        f"connection. What it reported up to {format_duration(end_us)} is here{running}."
+        f"{subject} cut off by a crash, a hang, the page's end or a lost connection. "
+        f"What was reported up to {format_duration(end_us)} is here{running}."
     )
+
+
+@_kind("threads-refused")
+def threads_refused(*, count: int, examples: Sequence[str], reason: str) -> str:
+    return f"The calls of {_listed(examples, count)} are missing, because {reason}."
 
 
 @_kind("refused")

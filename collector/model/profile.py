@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from collector.model.costs import Costs, Overhead
 from collector.model.event_kinds import event_kind
 from collector.model.timeline import Event, Spans, TimeRange
-from collector.model.tree import CallTree
+from collector.model.tree import CallTree, Ints
 
 PYTHON = "python"
 DOTNET = "dotnet"
@@ -37,6 +37,8 @@ class Function:
     library: bool = False
     # The kind of its probes, in `Costs`. Empty for the usual kind of its runtime or its wasm module.
     probe: str = ""
+    # Tells apart functions that have all else in common, as generated ones can.
+    variant: str = ""
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,9 @@ class Detail(Protocol):
 
     def tree_during(self, ranges: Sequence[TimeRange]) -> CallTree:
         """The same nodes, counting only these ranges. Exact for sections, else to about 100 ms."""
+
+    def slice_times(self) -> Ints:
+        """Rows of thread, start and end, with a column for each slice. `tree_during` goes by their middles."""
 
     def source(self, key: str) -> str | None: ...
 

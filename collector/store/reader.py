@@ -161,6 +161,14 @@ class _FileDetail:
             _add_slices(counts, slices)
         return self.tree.with_counts(counts)
 
+    def slice_times(self) -> Ints:
+        listing = "SELECT thread, start_us, end_us FROM slices WHERE id <= ? ORDER BY id"
+        with schema.connect(self.path) as connection:
+            found = connection.execute(listing, (self.last_ids["slices"],)).fetchall()
+            times = np.array(found, np.int64).reshape(-1, 3).T
+            _check_range(times[0], len(self.threads), "thread")
+            return times
+
     def source(self, key: str) -> str | None:
         with schema.connect(self.path) as connection:
             row = connection.execute("SELECT text FROM sources WHERE key = ?", (key,)).fetchone()

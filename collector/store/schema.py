@@ -23,7 +23,7 @@ CREATE TABLE modules (hash TEXT PRIMARY KEY, name TEXT NOT NULL, url TEXT NOT NU
 CREATE TABLE functions (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL, runtime TEXT NOT NULL, module TEXT NOT NULL, file TEXT,
     line INTEGER, wasm_index INTEGER, module_hash TEXT, name_source TEXT NOT NULL, source TEXT,
-    library INTEGER NOT NULL, probe TEXT NOT NULL);
+    library INTEGER NOT NULL, probe TEXT NOT NULL, variant TEXT NOT NULL);
 CREATE TABLE nodes (
     id INTEGER PRIMARY KEY, thread INTEGER NOT NULL, columns TEXT NOT NULL, data BLOB NOT NULL);
 CREATE TABLE slices (

@@ -14,7 +14,7 @@ from collector.store import schema
 _ADDED_COLUMNS = {
     2: {
         "threads": {"costs": "{}"},
-        "functions": {"probe": ""},
+        "functions": {"probe": "", "variant": ""},
         "nodes": {"columns": "parent,function"},
         "slices": {"columns": "node_step,calls,resumes,self_us"},
         "totals": {"columns": "calls,resumes,self_us"},

@@ -89,6 +89,12 @@ class ProfileWriter:
     def add_event(self, event: Event) -> None:
         self._append("events", rows.EVENTS.row(event))
 
+    def remove_event(self, event: Event) -> None:
+        """The last one that began then, whatever its length."""
+        same = "thread = :thread AND kind = :kind AND name = :name AND start_us = :start_us"
+        remove = f"DELETE FROM events WHERE id = (SELECT max(id) FROM events WHERE {same})"
+        self._appended.append((remove, rows.EVENTS.row(event)))
+
     def commit(self) -> None:
         self.failed = True
         # A file that was deleted meanwhile is not made again from its second half.

@@ -11,7 +11,12 @@ _PLACEHOLDER = re.compile(r"\$?(?:func|fimport\$|\.Lfunction_)?\d+|wasm-function
 _BINARYEN_ESCAPE = re.compile(rb"\\([0-9a-f]{2})")
 # Binaryen and LLVM put these around a symbol when they derive a function from another.
 _DERIVED = re.compile(r"((?:[\w-]++\$)+)?_?(_[ZR](?:[^.]++|\.(?!llvm\.|\d+$))+)(\.llvm\.\w+|\.\d+)?")
-_RUST_HASH = re.compile(r"::h[0-9a-f]{16}(?:\.\d+|_\d+| \(\.[\w.]+\)|\.llvm\.\w+)?$")
+# wasm-bindgen turns `::` into `__` in an export, and Binaryen numbers a name that it has seen before.
+_RUST_HASH = re.compile(
+    r"(?:::|__)h[0-9a-f]{16}(?:\.\d+|_\d+|\[\d+\]| \(\.[\w.]+\)|\.llvm\.\w+)?(?=$| \w+ shim$)"
+)
+# What follows a crate's name where rustc's own demangler has spelled out a symbol of the newer scheme.
+_CRATE_HASH = re.compile(r"(?<=\w)\[[0-9a-f]{1,16}\](?=::)|(?<=[a-z\d])_[0-9a-f]{14,16}(?=___)")
 _RUST_ESCAPE = re.compile(r"(?:^|(?<=::))_(?=\$)|\$(SP|BP|RF|LT|GT|LP|RP|C|u[0-9a-f]{2,5})\$|\.\.")
 _RUST_CHARACTERS = {"SP": "@", "BP": "*", "RF": "&", "LT": "<", "GT": ">", "LP": "(", "RP": ")", "C": ","}
 _CPP_TOKEN = re.compile(r"\(anonymous namespace\)|\boperator\b|decltype ?\(|->|[<>() ]")
@@ -28,8 +33,10 @@ def readable_name(symbol: str) -> str | None:
     prefix = ""
     if (parts := _DERIVED.fullmatch(symbol)) and (demangled := demangle(parts[2])):
         prefix, symbol = parts[1] or "", demangled
-    if "::h" in symbol and (rust_hash := _RUST_HASH.search(symbol)):
-        return prefix + _RUST_ESCAPE.sub(_rust_character, symbol[: rust_hash.start()])
+    if "]::" in symbol or "___" in symbol:
+        symbol = _CRATE_HASH.sub("", symbol)
+    if ("::h" in symbol or "__h" in symbol) and _RUST_HASH.search(symbol):
+        return prefix + _RUST_ESCAPE.sub(_rust_character, _RUST_HASH.sub("", symbol))
     return prefix + (_without_return_type(symbol) if ">(" in symbol else symbol)
 
 

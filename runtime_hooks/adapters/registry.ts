@@ -3,6 +3,14 @@ import { dotnetAdapter } from "./dotnet/adapter";
 import { memoryAdapter } from "./memory/adapter";
 import { pyodideAdapter } from "./pyodide/adapter";
 import { wasmAdapter } from "./wasm/adapter";
+import { collectorProber } from "./wasm/probing";
 
 /** In the order in which they see a module: languages, the catch-all, and then what only watches. */
-export const ADAPTERS: AdapterFactory[] = [pyodideAdapter, dotnetAdapter, wasmAdapter, memoryAdapter];
+export const ADAPTERS: AdapterFactory[] = [
+  pyodideAdapter,
+  dotnetAdapter,
+  (session) => wasmAdapter(session, collectorProber(session)),
+  memoryAdapter,
+];
+
+export { probingServices } from "./wasm/lent_probing";

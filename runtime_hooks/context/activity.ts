@@ -1,32 +1,38 @@
 // When the threads of one page were at work. An interaction lasts as long as that work goes on.
-import { nowUs, randomKey } from "../platform";
+import { nowUs, timeOrigin } from "../platform";
 import type { Session } from "../session";
+import { ActivityChannel, type ActivityReport, type ThreadState } from "../transport/activity_channel";
 
-/** Unix microseconds, which every thread can read. */
-type Report = { thread: string; busy: boolean } | { start: number; end: number };
-
-const NativeChannel: typeof BroadcastChannel | undefined = globalThis.BroadcastChannel;
+// Its last reports come within seconds.
+const REMEMBERED_GONE = 256;
 
 export class Activity {
   /** Told of each stretch of work or download, on this thread's clock. */
   listener: ((start: number, end: number) => void) | undefined;
   private readonly busyThreads = new Set<string>();
-  private readonly thread = randomKey();
-  private readonly originUs = performance.timeOrigin * 1000;
-  private channel: BroadcastChannel | undefined;
+  private goneThreads: string[] = [];
+  private channel: ActivityChannel | undefined;
 
   constructor(session: Session) {
+    const tell = (state: ThreadState) => this.channel?.tellState(session.thread.key, state);
     void session.thread.recording.then(({ recording }) =>
-      session.guard("Listening to other threads", () => this.join(`wasmscope ${recording}`)),
+      session.guard("Listening to other threads", () => {
+        this.channel = new ActivityChannel(recording, timeOrigin);
+        this.channel.listen((report) => this.hear(report));
+      }),
     );
     session.on("slice", ({ start, end, counters }) => counters.length && this.note(start, end));
-    session.on("busy", () => this.tell({ thread: this.thread, busy: true }));
+    session.on("busy", () => tell("busy"));
     // After the slice that follows the idle step.
-    session.on("idle", () => queueMicrotask(() => this.tell({ thread: this.thread, busy: false })));
+    session.on("idle", () => queueMicrotask(() => tell("resting")));
+    session.on("waiting", () => tell("resting"));
+    session.on("terminated", (thread) => {
+      this.hear({ thread, state: "gone" });
+      this.channel?.tellState(thread, "gone");
+    });
     session.on("stop", () => {
-      this.tell({ thread: this.thread, busy: false });
+      tell("resting");
       this.channel?.close();
-      this.channel = undefined;
     });
   }
 
@@ -35,28 +41,27 @@ export class Activity {
     return this.busyThreads.size > 0;
   }
 
-  /** A worker that is terminated never says that it has stopped. */
+  /** A worker that has crashed never says that it has stopped. */
   forgetBusyThreads(): void {
     this.busyThreads.clear();
   }
 
   note(start: number, end: number): void {
     this.listener?.(start, end);
-    this.tell({ start: start + this.originUs, end: end + this.originUs });
+    this.channel?.tellWork(start, end);
   }
 
-  private join(name: string): void {
-    if (!NativeChannel) return;
-    this.channel = new NativeChannel(name);
-    this.channel.onmessage = ({ data }: MessageEvent<Report>) => {
-      if (!("thread" in data)) {
-        this.listener?.(data.start - this.originUs, Math.min(data.end - this.originUs, nowUs()));
-      } else if (data.busy) this.busyThreads.add(data.thread);
-      else this.busyThreads.delete(data.thread);
-    };
-  }
-
-  private tell(report: Report): void {
-    this.channel?.postMessage(report);
+  private hear(report: ActivityReport): void {
+    if (!("thread" in report)) {
+      this.listener?.(report.start, Math.min(report.end, nowUs()));
+      return;
+    }
+    const { thread, state } = report;
+    if (state === "gone") this.goneThreads = [thread, ...this.goneThreads.slice(0, REMEMBERED_GONE)];
+    if (state === "busy") this.busyThreads.add(thread);
+    else this.busyThreads.delete(thread);
+    for (const busy of this.busyThreads) {
+      if (this.goneThreads.some((gone) => busy.startsWith(gone))) this.busyThreads.delete(busy);
+    }
   }
 }

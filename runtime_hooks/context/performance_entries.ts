@@ -3,6 +3,7 @@
 import { nowUs } from "../platform";
 import { HOSTED_MARKER } from "../protocol";
 import type { Session } from "../session";
+import { isOwnRequest } from "../transport/requests";
 import { fileName, withoutQuery } from "../urls";
 import type { Activity } from "./activity";
 
@@ -36,7 +37,7 @@ export function observePerformance(session: Session, activity: Activity): void {
         navigationSeen ||= duration > 0;
         break;
       case "resource":
-        if (isProfilers(entry.name)) break;
+        if (isProfilers(entry.name) || isOwnRequest(entry as PerformanceResourceTiming)) break;
         add("resource", fileName(entry.name), describeResource(entry as PerformanceResourceTiming));
         activity.note(start, start + duration);
         break;

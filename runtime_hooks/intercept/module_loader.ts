@@ -19,6 +19,7 @@ export class ModuleLoader {
 
   /** The module to give to the app. */
   async load(source: Source, options: CompileOptions, began = nowUs()): Promise<WebAssembly.Module> {
+    this.session.connect(true);
     this.noteCompilation(source, began);
     await this.session.ready();
     const loaded = describe(source, options, false);
@@ -167,7 +168,10 @@ export class ModuleLoader {
   }
 
   private reportFailure({ url }: Source, error: unknown): void {
-    this.session.warn("module-skipped", { url, error: String(error) });
+    this.session.warn("module-skipped", {
+      url,
+      error: error instanceof Error ? error.message : String(error),
+    });
   }
 }
 

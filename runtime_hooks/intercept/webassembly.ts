@@ -2,7 +2,7 @@
 // first, so the app gets the very errors that it would have got.
 
 import type { CompileOptions } from "../adapters/adapter";
-import { nativeWasm, nowUs, replaceConstructor } from "../platform";
+import { isModule, nativeWasm, nowUs, replaceConstructor } from "../platform";
 import type { ModuleLoader } from "./module_loader";
 
 export function interceptWebAssembly(loader: ModuleLoader): void {
@@ -37,20 +37,25 @@ export function interceptWebAssembly(loader: ModuleLoader): void {
 
   Object.assign(WebAssembly, {
     compile,
-    compileStreaming,
     instantiate(
       source: BufferSource | WebAssembly.Module,
       imports?: WebAssembly.Imports,
       ...options: CompileOptions
     ) {
-      if (source instanceof Module) return loader.instantiate(source, imports);
-      // Anything else is a mistake, or a module of another realm.
+      if (isModule(source)) return loader.instantiate(source, imports);
+      // Anything else is a mistake.
       if (!copyable(source)) return nativeWasm.instantiate(source, imports);
       return withInstance(compile(source, ...options), imports);
     },
-    instantiateStreaming: (source: Response, imports?: WebAssembly.Imports, ...options: CompileOptions) =>
-      withInstance(compileStreaming(source, ...options), imports),
   });
+  // A worklet lacks these, and loaders look.
+  if ("compileStreaming" in WebAssembly) {
+    Object.assign(WebAssembly, {
+      compileStreaming,
+      instantiateStreaming: (source: Response, imports?: WebAssembly.Imports, ...options: CompileOptions) =>
+        withInstance(compileStreaming(source, ...options), imports),
+    });
+  }
 
   replaceConstructor(WebAssembly, "Module", Module, (args, newTarget) => {
     const began = nowUs();
@@ -61,7 +66,7 @@ export function interceptWebAssembly(loader: ModuleLoader): void {
   });
   replaceConstructor(WebAssembly, "Instance", Instance, ([module, imports], newTarget) => {
     const construct = (...args: unknown[]) => Reflect.construct(Instance, args, newTarget);
-    if (!(module instanceof Module)) return construct(module, imports);
+    if (!isModule(module)) return construct(module, imports);
     return loader.instantiateNow(module, imports as WebAssembly.Imports | undefined, construct);
   });
 }

@@ -1,5 +1,6 @@
 // Writes annotated User Timing entries, and keeps their number bounded without touching the app's.
 // The annotations are those of collector/present/exports/user_timing.py.
+import { nativePerformance as performance } from "../platform";
 import type { Config, EventKind, FunctionDefinition, TimelineEvent } from "../protocol";
 
 export const MAX_ENTRIES = 5000;

@@ -1,7 +1,9 @@
 // A worker as its parent sees it. If the bootstrap cannot run, the app's script is started as it would
 // have been, behind the same Worker object; so messages wait here until one of the two is known to run.
+
+import { say } from "../lending/parent";
+import { copyMessage, signal, takeSignal } from "../lending/signals";
 import { setTimer } from "../platform";
-import { copyMessage, signal, takeSignal } from "./signals";
 
 // Longer silence means that something answered for the bootstrap with the app's own script.
 const START_WAIT_MS = 5000;
@@ -15,14 +17,28 @@ export interface ChildHost {
   startPlain(): Worker;
   /** The plain worker runs, so the fault was the bootstrap's. */
   unprofiled(): void;
+  /** Returns what to call when the worker has ended. */
+  lend(port: MessagePort): () => void;
+  /** The app has ended it while it recorded. */
+  terminated(): void;
   release(): void;
+}
+
+const recordingChildren = new Set<WeakRef<ChildWorker>>();
+
+/** They would die with this thread, so they hand in their counts first. Nothing if there are none. */
+export function endRecordingChildren(): Promise<unknown> | undefined {
+  const children = [...recordingChildren].flatMap((child) => child.deref() ?? []);
+  return children.length ? Promise.all(children.map((child) => child.terminate())) : undefined;
 }
 
 export class ChildWorker {
   private waiting: { message: unknown; transfer: Transferable[] }[] | undefined = [];
   private running: Worker;
-  private isRecording = false;
-  private terminated = false;
+  private readonly self = new WeakRef(this);
+  private terminated: Promise<void> | undefined;
+  private onKilled = () => {};
+  private stopLending = () => {};
 
   constructor(
     private readonly shown: Worker,
@@ -48,30 +64,40 @@ export class ChildWorker {
   }
 
   /** A worker that records gets a moment to hand in its last counts. The app hears no more from it. */
-  terminate(): void {
-    if (this.terminated) return;
-    this.terminated = true;
-    if (this.isRecording) {
+  terminate(): Promise<void> {
+    if (this.terminated) return this.terminated;
+    this.terminated = new Promise((resolve) => (this.onKilled = resolve));
+    if (recordingChildren.has(this.self)) {
+      this.host.terminated();
       nativePost.call(this.running, signal("finish"));
       setTimer(() => this.kill(), FINISH_WAIT_MS);
     } else this.kill();
+    return this.terminated;
   }
 
   private kill(): void {
     nativeTerminate.call(this.running);
+    recordingChildren.delete(this.self);
     this.host.release();
+    this.stopLending();
+    this.onKilled();
   }
 
   private receive(event: Event): void {
     const said = takeSignal(event);
     const failedToLoad = event.type === "error" && !(event instanceof ErrorEvent && event.message);
-    if (said === "finished") this.kill();
+    const [port] = said === "borrowing" ? (event as MessageEvent).ports : [];
+    if (port) this.stopLending = this.host.lend(port);
+    else if (said === "finished") this.kill();
     else if (this.terminated) silence(event);
     else if (this.running === this.shown && (said === "failed" || (this.waiting && failedToLoad))) {
       silence(event);
       this.replace();
     } else {
-      this.isRecording ||= said === "recording";
+      if (said === "recording") {
+        recordingChildren.add(this.self);
+        say("recording");
+      }
       this.deliver();
     }
   }

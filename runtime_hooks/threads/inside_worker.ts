@@ -1,23 +1,20 @@
 // The shim's part in a worker: runs the app's script, and hands in the last counts when the worker ends.
 import type { ModuleLoader } from "../intercept/module_loader";
+import { say } from "../lending/parent";
+import { copyMessage, takeSignal } from "../lending/signals";
 import type { WorkerStart } from "../protocol";
 import type { Session } from "../session";
+import { endRecordingChildren } from "./child_worker";
 import { wasmIn } from "./posted_wasm";
-import { copyMessage, type Signal, signal, takeSignal } from "./signals";
 import { pretendLocation, resolveUrlsAgainst } from "./worker_location";
 
 interface WorkerScope {
-  postMessage?(message: unknown): void;
   importScripts(...urls: string[]): void;
   close(): void;
 }
 
 const scope = globalThis as unknown as WorkerScope;
-const { postMessage: postToParent, importScripts: nativeImport, close: nativeClose } = scope;
-
-function say(name: Signal): void {
-  postToParent?.call(scope, signal(name));
-}
+const { importScripts: nativeImport, close: nativeClose } = scope;
 
 export function settleIntoWorker(
   session: Session,
@@ -74,16 +71,17 @@ function importClassic(url: string): void {
     nativeImport.call(scope, url);
   } catch (error) {
     const isOwn = error instanceof DOMException && error.name === "NetworkError" && !appHasImported;
-    say(isOwn && postToParent ? "failed" : "started");
-    if (!(isOwn && postToParent)) throw error;
+    if (!(say(isOwn ? "failed" : "started") && isOwn)) throw error;
     nativeClose.call(scope);
     return;
   }
   say("started");
 }
 
-function finish(session: Session): void {
+async function finish(session: Session): Promise<void> {
+  const children = endRecordingChildren();
   session.guard("Ending a worker's recording", () => session.part());
+  if (children) await children;
   say("finished");
   nativeClose.call(scope);
 }
@@ -100,6 +98,7 @@ function waitForPostedModules(session: Session, loader: ModuleLoader): void {
     if (released.has(event)) return;
     const wasm = seenModule ? undefined : wasmIn(event.data);
     if (wasm === "bytes") {
+      session.connect(true);
       void session.recorder;
       queue = session.ready();
     } else if (wasm) queue = loader.prepare(wasm);

@@ -1,21 +1,24 @@
 // Puts the shim into each worker that this thread starts.
-import { NativeWorker, randomKey, replaceConstructor } from "../platform";
+import { NativeSharedWorker, NativeWorker, randomKey, replaceConstructor } from "../platform";
 import type { WorkerStart } from "../protocol";
 import type { Session } from "../session";
 import { fileName } from "../urls";
 import { blobBootstrap, hostedBootstrap, isHosted, watchObjectUrls } from "./bootstrap";
 import { ChildWorker } from "./child_worker";
+import { serveChild } from "./services";
+import { mayRunWasm } from "./wasm_mentions";
 
 const children = new WeakMap<Worker, ChildWorker>();
-const NativeSharedWorker: typeof SharedWorker | undefined = globalThis.SharedWorker;
 
 export function reachWorkers(session: Session): void {
-  if (NativeWorker) reachDedicatedWorkers(session, NativeWorker);
-  if (NativeSharedWorker) reachSharedWorkers(session, NativeSharedWorker);
+  const blobs = watchObjectUrls();
+  if (NativeWorker) reachDedicatedWorkers(session, NativeWorker, blobs);
+  if (NativeSharedWorker) reachSharedWorkers(session, NativeSharedWorker, blobs);
 }
 
-function reachDedicatedWorkers(session: Session, Native: typeof Worker): void {
-  const blobs = watchObjectUrls();
+type Blobs = ReadonlyMap<string, Blob>;
+
+function reachDedicatedWorkers(session: Session, Native: typeof Worker, blobs: Blobs): void {
   const { config, thread } = session;
 
   replaceConstructor(globalThis, "Worker", Native, (args, newTarget) => {
@@ -23,8 +26,12 @@ function reachDedicatedWorkers(session: Session, Native: typeof Worker): void {
     if (!script) return Reflect.construct(Native, args, newTarget);
     // In a blob bootstrap, the browser would resolve a relative URL against the blob.
     const plainArgs = [typeof args[0] === "string" ? script.href : args[0], ...args.slice(1)];
-    if (session.stopped) return Reflect.construct(Native, plainArgs, newTarget);
-    const start: WorkerStart = { url: script.href, type: typeOf(args[1]) };
+    const unprofiled = () => session.warn("worker-unprofiled", { script: label(script), shared: false });
+    if (session.patience.isExhausted) unprofiled();
+    if (session.stopped || session.patience.isExhausted)
+      return Reflect.construct(Native, plainArgs, newTarget);
+    const key = thread.childKey();
+    const start: WorkerStart = { url: script.href, type: typeOf(args[1]), key };
     if (thread.known) start.recording = thread.known;
     else {
       start.ticket = `wasmscope ${randomKey()}`;
@@ -32,7 +39,6 @@ function reachDedicatedWorkers(session: Session, Native: typeof Worker): void {
     }
     const blob = blobs.get(script.href);
     const bootstrap = isHosted(config, script) ? hostedBootstrap(start) : blobBootstrap(config, start, blob);
-    const unprofiled = () => session.warn("worker-unprofiled", { script: label(script), shared: false });
     let worker: Worker;
     try {
       worker = Reflect.construct(Native, [bootstrap.url, ...args.slice(1)], newTarget);
@@ -44,7 +50,14 @@ function reachDedicatedWorkers(session: Session, Native: typeof Worker): void {
     }
     const startPlain = () =>
       Reflect.construct(Native, blob ? [URL.createObjectURL(blob), args[1]] : plainArgs) as Worker;
-    children.set(worker, new ChildWorker(worker, { startPlain, unprofiled, release: bootstrap.release }));
+    const host = {
+      startPlain,
+      unprofiled,
+      lend: (port: MessagePort) => serveChild(session, port),
+      terminated: () => session.noteTerminated(key),
+      release: bootstrap.release,
+    };
+    children.set(worker, new ChildWorker(worker, host));
     return worker;
   });
 
@@ -56,17 +69,26 @@ function reachDedicatedWorkers(session: Session, Native: typeof Worker): void {
     },
     terminate(this: Worker) {
       const child = children.get(this);
-      return child ? child.terminate() : terminate.call(this);
+      if (child) void child.terminate();
+      else terminate.call(this);
     },
   });
 }
 
 /** Pages share a worker by its URL, so every page must give it the same one. A blob cannot be that. */
-function reachSharedWorkers(session: Session, Native: typeof SharedWorker): void {
+function reachSharedWorkers(session: Session, Native: typeof SharedWorker, blobs: Blobs): void {
   replaceConstructor(globalThis, "SharedWorker", Native, (args, newTarget) => {
     const script = resolve(args[0]);
     if (!script || !isHosted(session.config, script)) {
-      if (script) session.warn("worker-unprofiled", { script: label(script), shared: true });
+      if (script) {
+        const name = String(
+          Object(args[1]) === args[1] ? ((args[1] as WorkerOptions).name ?? "") : (args[1] ?? ""),
+        );
+        const warn = () => session.warn("worker-unprofiled", { script: name || label(script), shared: true });
+        session.waitFor(
+          mayRunWasm(session.config, script.href, blobs.get(script.href)).then((may) => may && warn()),
+        );
+      }
       return Reflect.construct(Native, args, newTarget);
     }
     const ticket = `wasmscope ${script.href}`;

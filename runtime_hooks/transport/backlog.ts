@@ -6,7 +6,8 @@ import { COUNTER_COLUMNS } from "../recorder/memory";
 export const BACKLOG_BYTES = 12 << 20;
 const NO_SPANS = new Uint8Array(0);
 const MESSAGE_OVERHEAD = 200;
-const RUNNING_TOTALS = new Set(["dropped", "costs"]);
+const RUNNING_TOTALS = new Set(["dropped", "costs", "busy"]);
+const DISPENSABLE = new Set(["event", "source", "python-source"]);
 
 type NumberedSlice = Slice & { seq: number };
 
@@ -29,7 +30,7 @@ export class Backlog {
   add(message: Numbered): void {
     if (this.waitingBytes > this.limit) {
       if (message.type === "slice") message.spans = NO_SPANS;
-      if (message.type === "event" || message.type === "source") {
+      if (DISPENSABLE.has(message.type)) {
         this.drop(message.seq);
         return;
       }
@@ -116,6 +117,7 @@ function totalSize(messages: Numbered[]): number {
 function sizeOf(message: Numbered): number {
   if (message.type === "functions") return MESSAGE_OVERHEAD * message.list.length;
   if (message.type === "source") return MESSAGE_OVERHEAD + message.text.length;
+  if (message.type === "python-source") return MESSAGE_OVERHEAD + message.bytes.length;
   if (message.type === "event") return MESSAGE_OVERHEAD + message.name.length + (message.detail?.length ?? 0);
   if (message.type !== "slice") return MESSAGE_OVERHEAD;
   const { nodes, counters, spans, stack } = message;

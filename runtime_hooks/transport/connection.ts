@@ -1,6 +1,10 @@
 // The socket to the collector. It outlives a collector restart, and sends nothing twice.
+import tickerScript from "worker:../recorder/ticker.ts";
 import { Decoder, Encoder } from "@msgpack/msgpack";
+import { performanceNow, setTimer, startOwnWorker, timeOrigin } from "../platform";
 import type { Command, Hello, Numbered, Reply } from "../protocol";
+import type { TickerStart } from "../recorder/ticker";
+import { ActivityChannel } from "./activity_channel";
 import { Backlog } from "./backlog";
 import { spooledIn } from "./spool";
 import { WATCH_INTERVAL_MS, Watchdog } from "./watchdog";
@@ -8,9 +12,15 @@ import { WATCH_INTERVAL_MS, Watchdog } from "./watchdog";
 export type ToConnection =
   | Numbered
   | { type: "connect"; url: string; hello: Hello }
-  | { type: "watch"; buffer: SharedArrayBuffer; spool: SharedArrayBuffer };
+  | ({ type: "watch"; spool: SharedArrayBuffer } & TickerStart)
+  | { type: "unwatch" };
 
-export type FromConnection = Command | { type: "connected" } | { type: "failed"; reason?: string };
+export type FromConnection =
+  | Command
+  | { type: "connected" }
+  // Also if the ticker could not start. The recorder reads the real clock whenever there are no ticks.
+  | { type: "ticking" }
+  | { type: "failed"; reason?: string };
 
 const SOCKET_BUFFER_BYTES = 4 << 20;
 const PUMP_RETRY_MS = 5;
@@ -28,6 +38,8 @@ export class Connection {
   private target: { url: string; hello: Hello } | undefined;
   private socket: WebSocket | undefined;
   private watchdog: Watchdog | undefined;
+  private ticker: Worker | undefined;
+  private activity: ActivityChannel | undefined;
   private everConnected = false;
   private closed = false;
   private pumpPending = false;
@@ -42,6 +54,10 @@ export class Connection {
     });
   }
 
+  get isDrained(): boolean {
+    return this.closed || (!this.backlog.isWaiting && !this.socket?.bufferedAmount);
+  }
+
   handle(message: ToConnection): void {
     if (this.closed) return;
     if (message.type === "connect") {
@@ -49,13 +65,37 @@ export class Connection {
       this.open();
     } else if (message.type === "watch") {
       this.watchdog = new Watchdog(message.buffer);
-      setInterval(() => this.reportIfStuck(message.spool), WATCH_INTERVAL_MS);
+      this.keepWatching(message.spool);
+      this.startTicker(message);
+    } else if (message.type === "unwatch") {
+      this.watchdog = undefined;
+      this.ticker?.terminate();
     } else {
       this.lastSeq = message.seq;
       if (message.type === "functions" || message.type === "module") this.definitions.push(message);
       this.backlog.add(message);
       this.pump();
     }
+  }
+
+  private startTicker({ buffer, timeOrigin }: TickerStart): void {
+    const report = () => this.report({ type: "ticking" });
+    try {
+      this.ticker = startOwnWorker(tickerScript, "wasmscope clock");
+      this.ticker.postMessage({ buffer, timeOrigin } satisfies TickerStart);
+      this.ticker.onmessage = report;
+      this.ticker.onerror = (event) => {
+        event.preventDefault();
+        report();
+      };
+    } catch {
+      report();
+    }
+  }
+
+  private keepWatching(spool: SharedArrayBuffer): void {
+    this.reportIfStuck(spool);
+    if (this.watchdog) setTimer(() => this.keepWatching(spool), WATCH_INTERVAL_MS);
   }
 
   private open(): void {
@@ -83,10 +123,10 @@ export class Connection {
     this.socket = undefined;
     if (this.closed) return;
     if (!this.everConnected) {
-      setTimeout(() => this.fail(), VIOLATION_WAIT_MS);
+      setTimer(() => this.fail(), VIOLATION_WAIT_MS);
       return;
     }
-    setTimeout(() => this.open(), this.reconnectMs);
+    setTimer(() => this.open(), this.reconnectMs);
     this.reconnectMs = Math.min(2 * this.reconnectMs, LAST_RECONNECT_MS);
   }
 
@@ -130,7 +170,7 @@ export class Connection {
     // A socket does not say when it has room again.
     if (this.backlog.isWaiting && !hasRoom() && !this.pumpPending) {
       this.pumpPending = true;
-      setTimeout(() => {
+      setTimer(() => {
         this.pumpPending = false;
         this.pump();
       }, PUMP_RETRY_MS);
@@ -139,11 +179,17 @@ export class Connection {
 
   private reportIfStuck(spool: SharedArrayBuffer): void {
     if (!this.target || !this.socket || this.socket.bufferedAmount || this.backlog.isWaiting) return;
-    const now = performance.now() + (performance.timeOrigin - this.target.hello.timeOrigin);
+    const { hello } = this.target;
+    const now = performanceNow() + (timeOrigin - hello.timeOrigin);
     const slice = this.watchdog?.look(Math.round(now * 1000));
     const list = slice && spooledIn(spool);
-    if (list?.length) this.socket.send(this.encode({ type: "functions", list }));
-    if (list) this.socket.send(this.encode({ ...slice, after: this.lastSeq }));
+    if (!list) return;
+    if (list.length) this.socket.send(this.encode({ type: "functions", list }));
+    this.socket.send(this.encode({ ...slice, after: this.lastSeq }));
+    if (hello.isPage) return;
+    this.activity ??= new ActivityChannel(hello.recording, hello.timeOrigin);
+    if (slice.counters.length) this.activity.tellWork(slice.start, slice.end);
+    this.activity.tellState(hello.thread, slice.stack.length && !slice.parked ? "busy" : "resting");
   }
 
   private encode(message: object): Uint8Array<ArrayBuffer> {

@@ -1,5 +1,6 @@
 // Definitions of functions wait here to go in batches, since a message costs more than naming one. Where
 // memory is shared they wait in it too, so that a thread that gets stuck can still be reported with names.
+import { NativeSharedBuffer } from "../platform";
 import type { Defined } from "../protocol";
 
 const BATCH = 64;
@@ -16,7 +17,7 @@ export class Spool {
   /** Gives the memory for `spooledIn`. */
   share(): SharedArrayBuffer {
     this.flush();
-    const buffer = new SharedArrayBuffer(TEXT + 2 * CHARACTERS);
+    const buffer = new NativeSharedBuffer(TEXT + 2 * CHARACTERS);
     this.shared = viewsOf(buffer);
     return buffer;
   }

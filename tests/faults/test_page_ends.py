@@ -21,6 +21,8 @@ JOB = {
     f"navigator.locks.request('alive', async () => postMessage(({LOAD_FIB})(data)));"
 }
 FOR_EVER = 70
+# Where an interaction is ended in an app that never rests.
+LONGEST_CLICK_US = 30e6
 
 
 @pytest.fixture
@@ -68,7 +70,27 @@ def test_a_worker_terminated_in_mid_call_leaves_its_stack(chromium, served):
     page.goto("about:blank")
     (profile,) = ended_profiles()
     assert running_names(profile) == {"fib"}
-    assert "'worker job.js' was cut off" in warnings_of(profile)["cut-off"]
+    assert (list(warnings_of(profile)), profile.info.complete) == (["terminated"], True)
+    assert "'worker job.js'" in warnings_of(profile)["terminated"]
+
+
+@pytest.mark.parametrize("fate", ["terminated", "parked"])
+def test_a_worker_that_has_stopped_does_not_make_later_clicks_last(chromium, tmp_path, fate):
+    stop = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)" if fate == "parked" else "fib(70)"
+    files = {"job.js": f"const fib = {LOAD_FIB}; fib(20); postMessage(0); {stop};"}
+    script = f"""
+      const job = new Worker("job.js", {{ type: "module" }});
+      await new Promise((resolve) => {{ job.onmessage = resolve; }});
+      {"job.terminate();" * (fate == "terminated")}
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+      go.onclick = () => fib(10);"""
+    with serve(fib_app(tmp_path / "app", script, body='<button id="go">Go</button>', files=files)) as served:
+        page = open_app(chromium, served.app)
+        page.click("#go")
+        wait_until_stored(lambda profile: profile.sections)
+        page.goto("about:blank")
+        ((click,),) = (profile.sections for profile in ended_profiles())
+    assert click.duration_us < LONGEST_CLICK_US / 2
 
 
 def test_a_renderer_killed_in_mid_call_leaves_its_stack(chromium, served):

@@ -84,20 +84,18 @@ for (const [at, message] of [module, inside(module), bytes, inside(new Uint8Arra
   worker.postMessage(message);
   await new Promise((resolve) => { worker.onmessage = resolve; });
 }
-await new OfflineAudioContext(1, 128, 48000).audioWorklet.addModule("sound.js");
 """
 
 
-def test_workers_that_park_for_good_keep_their_calls_and_a_worklet_is_named(chromium, tmp_path):
+def test_workers_that_park_for_good_keep_their_calls(chromium, tmp_path):
     expected = [fib_calls(n) for n in (20, 21, 22, 23)]
-    with serve(fib_app(tmp_path / "app", POOL, files={"pool.js": POOL_WORKER, "sound.js": ""})) as served:
+    with serve(fib_app(tmp_path / "app", POOL, files={"pool.js": POOL_WORKER})) as served:
         page = open_app(chromium, served.app)
         wait_until_stored(lambda profile: sorted(calls_by_thread(profile, "fib").values()) == expected)
         page.goto("about:blank")
         (profile,) = ended_profiles()
     assert sorted(calls_by_thread(profile, "fib").values()) == expected
-    assert list(warnings_of(profile)) == ["worklet"]
-    assert "sound.js" in warnings_of(profile)["worklet"]
+    assert (warnings_of(profile), profile.info.complete) == ({}, True)
 
 
 @pytest.mark.integration

@@ -54,7 +54,7 @@ def test_the_proxy_edits_only_what_it_must():
     assert page.headers["content-security-policy"].startswith("script-src 'self' blob:;")
     assert page.headers["content-security-policy"].endswith(", img-src 'none'")
     assert page.headers["cross-origin-opener-policy"] == "unsafe-none"
-    assert page.headers["cross-origin-embedder-policy"] == "credentialless"
+    assert page.headers["cross-origin-embedder-policy"] == "credentialless;by=wasmscope"
     assert (dict(page.cookies), "etag" in page.headers) == ({"a": "1", "b": "2"}, False)
     seen = echo.json()
     assert (seen["origin"], seen["cookie"], seen["body"], "te" in seen) == (upstream, "own=1", "sent", False)

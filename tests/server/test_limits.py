@@ -7,11 +7,27 @@ from contextlib import ExitStack, suppress
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from collector.capture.ingest.wire import MAX_DEPTH, MAX_MESSAGE_BYTES, MAX_NAME_LENGTH
+from collector.capture.ingest.recording import MAX_THREADS, Recording
+from collector.capture.ingest.wire import (
+    MAX_DEPTH,
+    MAX_MESSAGE_BYTES,
+    MAX_NAME_LENGTH,
+    Fields,
+    Hello,
+    WireError,
+)
+from collector.model.profile import ProfileInfo
 from collector.server.page.app import MAX_UPLOAD_BYTES
 from collector.server.page.socket import MAX_CONNECTIONS
-from tests.support.recording import calls_of, ended_profiles, eventually, serve
-from tests.support.wire import RUNTIME, client, function, time_slice
+from tests.support.recording import (
+    calls_of,
+    ended_profiles,
+    eventually,
+    serve,
+    wait_until_stored,
+    warnings_of,
+)
+from tests.support.wire import RUNTIME, client, function, hello, time_slice
 
 ONE_NODE = [(-1, 1)]
 REFUSED = [
@@ -69,9 +85,25 @@ def test_connections_past_the_limit_are_refused_until_one_closes():
             pages.append(stack.enter_context(client(served)))
             pages[-1].greet(thread=str(number))
         with client(served) as extra:
-            assert "Close some tabs" in extra.reply("refused")["reason"]
+            assert "Close some tabs" in extra.greet(thread="extra", name="worker late")["reason"]
+        pages[1].send(RUNTIME)
+        wait_until_stored(lambda profile: "'worker late'" in warnings_of(profile).get("threads-refused", ""))
         pages[0].socket.close()
         eventually(is_welcome)
+
+
+def test_threads_past_the_limit_are_counted(tmp_path):
+    recording = Recording(tmp_path / "run.wprof", ProfileInfo("id"), [], None)
+    refused = 0
+    for number in range(MAX_THREADS + 3):
+        try:
+            recording.join(Hello.read(Fields(hello(thread=str(number), name=f"worker {number}"))))
+        except WireError:
+            refused += 1
+    recording.commit("finished")
+    (notice,) = (each for each in recording.info.warnings if each.code == "threads-refused")
+    assert (refused, notice.fields["count"], recording.info.complete) == (3, 3, False)
+    assert [each.code for each in recording.info.warnings].count("cut-off") == 1
 
 
 def test_a_module_past_the_limit_is_refused_before_it_is_read():

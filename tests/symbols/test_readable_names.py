@@ -29,6 +29,22 @@ from tests.symbols.samples import FIXTURES, UNSTRIPPED, names_of, table_of
             "<&T as core::fmt::Debug>::fmt",
         ),
         ("_RNvNtCs1234_7mycrate4grid4sort", "mycrate::grid::sort"),
+        ("mycrate[3c1c0d2e5f6a7b89]::grid::sort", "mycrate::grid::sort"),
+        ("__rustc[b7974e8690430dd9]::__rust_alloc", "__rustc::__rust_alloc"),
+        (
+            "<alloc[5a1f2e]::vec::Vec<[u8; 16]> as core[c5930c85a12de822]::ops::drop::Drop>::drop[3]",
+            "<alloc::vec::Vec<[u8; 16]> as core::ops::drop::Drop>::drop[3]",
+        ),
+        ("core::fmt::write::h0123456789abcdef[2]", "core::fmt::write"),
+        ("app::run::h0123456789abcdef multivalue shim", "app::run multivalue shim"),
+        (
+            "wasm_bindgen__convert__closures_____invoke__h0123456789abcdef",
+            "wasm_bindgen__convert__closures_____invoke",
+        ),
+        (
+            "wasm_bindgen_3c1c0d2e5f6a7b89___convert__closures_____invoke___bool",
+            "wasm_bindgen___convert__closures_____invoke___bool",
+        ),
     ],
 )
 def test_symbols_become_the_names_in_the_source(symbol, name):

@@ -122,6 +122,7 @@ class ThreadFunctions:
             line=fields.integer("line", -MAX_FUNCTION_ID) if "line" in fields else None,
             source=fields.optional_text("source"),
             probe=fields.optional_text("probe", 64) or "",
+            variant=fields.optional_text("variant", 64) or "",
         )
         # An adapter may know better, as when the user has asked for a library by name.
         library = fields.flag("library") if "library" in fields else runtime_of(function).is_library(function)

@@ -78,6 +78,11 @@ class Hub:
             if peer := live.connect(hello, send):
                 return live, peer
 
+    def refuse(self, hello: Hello, reason: str) -> None:
+        """Its page's profile, if there is one, says that this thread is missing."""
+        if live := self._snapshot().get(profile_id_for(hello.recording)):
+            live.refuse(hello, reason)
+
     def part(self, parting: Fields) -> None:
         hello = Hello.read(parting.nested("hello"))
         if live := self._snapshot().get(profile_id_for(hello.recording)):

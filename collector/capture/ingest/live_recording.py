@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from collector.capture.ingest.recording import MAX_PENDING_BYTES, Recording
 from collector.capture.ingest.thread_stream import ThreadStream
 from collector.capture.ingest.wire import Fields, Hello, WireError
-from collector.capture.options import FilterTerm, compile_filters
+from collector.capture.options import FilterTerm
 from collector.errors import CollectorError
 from collector.model.event_kinds import SECTION
 from collector.model.notices import busy_at_boundary, filters_changed, refused
@@ -23,6 +24,8 @@ from collector.store.history.summary import keep_summary
 Send = Callable[[dict[str, Any]], None]
 
 FINISHED = "finished"
+CLOSED = "closed"
+_SIGN_OF_LIFE_SECONDS = 10
 # The page's parting beacon can arrive after its socket has closed.
 _PARTING_GRACE_SECONDS = 1.0
 # A worker may block for good, as a thread pool does. Its watchdog reports for it.
@@ -51,7 +54,6 @@ class LiveRecording:
         self._deserted_at = time.monotonic()
         self._sync_token = 0
         self._last_boundary_us = 0
-        self._filter_command: dict[str, Any] | None = None
 
     @property
     def is_connected(self) -> bool:
@@ -74,9 +76,13 @@ class LiveRecording:
             send({"type": "welcome", "received": peer.stream.state.seq})
             if not peer.stream.state.seq and self._was_steered():
                 send({"type": "pause", "paused": self.recording.paused})
-            if self._filter_command:
-                send(self._filter_command)
+            if self.recording.filters_changed:
+                send(self._filter_command())
             return peer
+
+    def refuse(self, hello: Hello, reason: str) -> None:
+        with self._changed:
+            self.recording.note_refusal(hello, reason)
 
     def receive(self, peer: Peer, message: Fields) -> None:
         with self._changed:
@@ -102,6 +108,7 @@ class LiveRecording:
             if fault:
                 self.recording.add_notice(refused(thread=peer.stream.thread.name, fault=fault))
             self._apply_parting(peer.stream)
+            self._save_for_a_sudden_end(peer.stream)
             self._changed.notify_all()
 
     def part(self, hello: Hello, parting: Fields) -> None:
@@ -117,15 +124,22 @@ class LiveRecording:
                 lambda: self.closed or stream.state.seq >= parting.integer("after"), _PARTING_GRACE_SECONDS
             )
             self._apply_parting(stream)
+            self._save_for_a_sudden_end(stream)
             self._changed.notify_all()
 
     def save(self) -> None:
         """Commit, then tell each thread what it may forget. A failure is kept in `save_error`."""
         with self._changed:
-            if self.closed or not self.recording.changed or not self.recording.runtimes:
+            if self.closed or not self.recording.runtimes:
+                return
+            if not self.recording.changed:
+                # So that a listing can tell an idle page from a collector that has died.
+                with suppress(OSError):
+                    if time.time() - self.recording.writer.path.stat().st_mtime > _SIGN_OF_LIFE_SECONDS:
+                        os.utime(self.recording.writer.path)
                 return
             try:
-                self.recording.commit()
+                self.recording.commit(CLOSED if self._has_parted() and not self.awaited else "")
             except CollectorError as error:
                 self.save_error = error
                 return
@@ -171,16 +185,10 @@ class LiveRecording:
             self._broadcast({"type": "pause", "paused": paused})
 
     def set_filters(self, filters: Sequence[FilterTerm]) -> None:
-        rules = compile_filters(filters)
         with self._changed:
-            info = self.recording.info
-            self.recording.rules = rules
-            self.recording.info = replace(
-                info, options={**info.options, "filters": [list(term) for term in filters]}
-            )
+            self.recording.set_filters(filters)
             self.recording.add_notice(filters_changed())
-            self._filter_command = {"type": "filter", "rules": [asdict(rule) for rule in rules]}
-            self._broadcast(self._filter_command)
+            self._broadcast(self._filter_command())
 
     def finish(self, reason: str = FINISHED, notice: Notice | None = None, *, timeout: float) -> None:
         """Collect the last counts and close the file. Any other `reason` marks it incomplete."""
@@ -200,24 +208,32 @@ class LiveRecording:
     def close_if_deserted(self) -> None:
         with self._changed:
             # A page in the back/forward cache has parted, but its sockets may stay open.
-            has_pages = any(stream.state.is_page for stream in self.recording.streams)
-            is_deserted = not self._peers or (has_pages and self._pages_have_parted())
+            is_deserted = not self._peers or self._has_parted()
             if is_deserted and not (self.closed or self.awaited) and self._grace_left() == 0:
-                self._close("closed" if self._pages_have_parted() else "disconnected", whole=True)
+                self._close(CLOSED if self._pages_have_parted() else "disconnected", whole=True)
 
     def suspend(self, timeout: float) -> None:
         """The collector is stopping. The page goes on, and can resume with the next collector."""
-        self.sync(timeout)
+        is_synced = self.sync(timeout)
         with self._changed:
             if not self.closed:
-                self._close("collector stopped" if self._peers else "closed", whole=not self._peers)
+                at_rest = [peer.stream for peer in self._peers if is_synced and not peer.stream.is_at_work]
+                self._close("collector stopped" if self._peers else CLOSED, whole=True, at_rest=at_rest)
 
-    def _close(self, reason: str, *, whole: bool) -> None:
+    def _save_for_a_sudden_end(self, stream: ThreadStream) -> None:
+        """A test runner kills the collector as soon as its last page has gone."""
+        if stream.state.is_page:
+            self.save()
+
+    def _filter_command(self) -> dict[str, Any]:
+        return {"type": "filter", "rules": [asdict(rule) for rule in self.recording.rules]}
+
+    def _close(self, reason: str, *, whole: bool, at_rest: Sequence[ThreadStream] = ()) -> None:
         self.closed = True
         for stream in self.recording.streams:
             stream.state.lost_parting = stream.state.key in self._partings
         if self.recording.runtimes:
-            self.recording.commit(reason, whole=whole)
+            self.recording.commit(reason, whole=whole, at_rest=at_rest)
             keep_summary(self.recording.writer.path)
 
     def _was_steered(self) -> bool:
@@ -238,6 +254,9 @@ class LiveRecording:
 
     def _pages_have_parted(self) -> bool:
         return all(stream.state.ended for stream in self.recording.streams if stream.state.is_page)
+
+    def _has_parted(self) -> bool:
+        return any(stream.state.is_page for stream in self.recording.streams) and self._pages_have_parted()
 
     def _grace_left(self) -> float:
         return max(0, self._deserted_at + _PARTING_GRACE_SECONDS - time.monotonic())

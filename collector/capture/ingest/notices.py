@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from collector.capture.ingest.thread_stream import ThreadStream
 from collector.capture.ingest.wire import MAX_DEPTH
@@ -33,15 +33,23 @@ def stream_notices(streams: Sequence[ThreadStream], *, folded: bool) -> Iterator
     elif folded:
         yield notices.folded_paths()
     if names := [
-        stream.thread.name for stream in streams if stream.state.outlived and not stream.state.parked
+        stream.thread.name
+        for stream in streams
+        if stream.state.outlived and stream.is_at_work and not stream.state.terminated
     ]:
         yield notices.still_running(threads=names)
+    if names := [stream.thread.name for stream in streams if stream.state.terminated and stream.is_at_work]:
+        yield notices.terminated(threads=names)
     stalled = total_health(streams, "stalled")
     if stalled > max(_NOTABLE_STALL_US, _NOTABLE_STALL_SHARE * total_health(streams, "ticking")):
         longest = max(stream.state.health.get("longestStall", 0) for stream in streams)
         yield notices.clock_stalled(total_us=stalled, longest_us=longest)
 
 
-def cut_off_notices(streams: Sequence[ThreadStream]) -> Iterator[Notice]:
-    for thread in (stream.thread for stream in streams if stream.was_cut_off):
-        yield notices.cut_off(thread=thread.name, end_us=thread.end_us, has_stack=bool(thread.stack))
+def cut_off_notices(streams: Iterable[ThreadStream]) -> Iterator[Notice]:
+    if threads := [stream.thread for stream in streams if stream.was_cut_off]:
+        yield notices.cut_off(
+            threads=[thread.name for thread in threads],
+            end_us=max(thread.end_us for thread in threads),
+            has_stack=any(thread.stack for thread in threads),
+        )

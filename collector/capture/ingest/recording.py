@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import importlib.util
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from collections import deque
+from collections.abc import Container, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +18,9 @@ from collector.capture.ingest import notices
 from collector.capture.ingest.functions import FOLDED, ProfileFunctions, ThreadFunctions, WasmNames
 from collector.capture.ingest.thread_stream import StreamState, ThreadStream, Totals
 from collector.capture.ingest.wire import MAX_SOURCE_LENGTH, Fields, Hello, Slice, WireError, read_costs
+from collector.capture.options import FilterTerm, compile_filters
 from collector.model.counters import CALLS
-from collector.model.notices import leaves_unprofiled
+from collector.model.notices import leaves_unprofiled, threads_refused
 from collector.model.profile import Notice, ProfileInfo, Thread
 from collector.model.timeline import Event
 from collector.store.reader import open_stored, read_meta
@@ -25,10 +29,18 @@ from collector.store.writer import ProfileWriter
 
 MAX_THREADS = 1000
 _MAX_NOTICES = 200
+_REFUSALS_NAMED = 3
 _TOTALS_INTERVAL_SECONDS = 10
 _FILTER_CHECK_INTERVAL_SECONDS = 3
 # Held in memory between commits, beyond which the timeline is dropped.
 MAX_PENDING_BYTES = 64 << 20
+
+
+@dataclass
+class _Refusals:
+    count: int = 0
+    examples: list[str] = field(default_factory=list)
+    reason: str = ""
 
 
 class Recording:
@@ -41,9 +53,14 @@ class Recording:
         self.runtimes: list[str] = []
         self.paused = bool(info.options.get("paused"))
         self.changed = False
+        # While recording, so that they are no longer those of the shim's configuration.
+        self.filters_changed = False
         self.last_work_at = time.monotonic()
-        self._notices = list(info.warnings)
+        self.notices = list(info.warnings)
         self._functions = ProfileFunctions(self.writer, names, keep_source=info.options.get("source", True))
+        self._refusals = _Refusals()
+        # The keys of terminated workers that have yet to connect, or whose own workers have.
+        self._terminated: deque[str] = deque(maxlen=MAX_THREADS)
         self._totals = Totals()
         self._filter_usage = FilterUsage()
         self._filter_notices: list[Notice] = []
@@ -64,7 +81,10 @@ class Recording:
         tree = profile.tree
         self.info = replace(profile.info, complete=False, end_reason="")
         self.runtimes, self.paused = saved["runtimes"], saved["paused"]
-        self._notices = [Notice(**notice) for notice in saved["notices"]]
+        self.notices = [Notice(**notice) for notice in saved["notices"]]
+        self._refusals = _Refusals(**saved.get("refusals", {}))
+        if saved.get("filters_changed"):
+            self.set_filters([(kind, text) for kind, text in self.info.options["filters"]])
         self._filter_usage = FilterUsage(saved["matched"])
         self._functions.restore(profile.functions)
         self._totals = Totals(tree.counts)
@@ -80,14 +100,30 @@ class Recording:
         if stream:
             return stream
         if len(self.streams) >= MAX_THREADS:
-            raise WireError(f"a recording can hold {MAX_THREADS} threads")
+            reason = (
+                f"a recording can hold {MAX_THREADS:,} threads. Reuse workers, or record for a shorter time"
+            )
+            self.note_refusal(hello, reason)
+            raise WireError(reason)
         if not self.streams:
             self.info = replace(self.info, started_at=hello.page_origin_ms / 1000, browser=hello.browser)
         if not self.info.url and hello.is_page:
             self.info = replace(self.info, url=hello.url)
         offset_us = round((hello.time_origin_ms - self.info.started_at * 1000) * 1000)
         state = StreamState(hello.thread, hello.is_page, offset_us, shared_clock=hello.shared_clock)
+        state.terminated = hello.thread.startswith(tuple(self._terminated))
         return self._add_stream(Thread(self._unused_name(hello.name), hello.url), state)
+
+    def note_refusal(self, hello: Hello, reason: str) -> None:
+        known = self._refusals
+        self._refusals = _Refusals(known.count + 1, [*known.examples, hello.name][:_REFUSALS_NAMED], reason)
+        self.changed = True
+
+    def set_filters(self, filters: Sequence[FilterTerm]) -> None:
+        self.rules = compile_filters(filters)
+        options = {**self.info.options, "filters": [list(term) for term in filters]}
+        self.info = replace(self.info, options=options)
+        self.filters_changed = self.changed = True
 
     def stream_of(self, hello: Hello) -> ThreadStream | None:
         return next((stream for stream in self.streams if stream.state.key == hello.thread), None)
@@ -104,8 +140,8 @@ class Recording:
         self.changed = True
 
     def add_notice(self, notice: Notice) -> None:
-        if notice not in self._notices and len(self._notices) < _MAX_NOTICES:
-            self._notices.append(notice)
+        if notice not in self.notices and len(self.notices) < _MAX_NOTICES:
+            self.notices.append(notice)
             self.changed = True
 
     def add_event(self, event: Event) -> None:
@@ -114,18 +150,20 @@ class Recording:
         self.info = replace(self.info, duration_us=max(self.info.duration_us, event.end_us))
         self.changed = True
 
-    def commit(self, end_reason: str = "", *, whole: bool = True) -> None:
-        """With an `end_reason`, this is the last one, unless a thread reconnects."""
+    def commit(
+        self, end_reason: str = "", *, whole: bool = True, at_rest: Container[ThreadStream] = ()
+    ) -> None:
+        """With an `end_reason`, it is the last, unless a thread goes on. Those `at_rest` have sent all."""
         now = time.monotonic()
         if end_reason or (self._filter_check_due is not None and now >= self._filter_check_due):
             # In a runtime that could not be profiled, no pattern had anything to match.
-            is_blind = any(map(leaves_unprofiled, self._notices))
+            is_blind = any(map(leaves_unprofiled, self.notices))
             self._filter_notices = [] if is_blind else self._filter_usage.notices(self.rules)
             self._filter_check_due = None
         if (end_reason or now >= self._totals_due) and not self.writer.failed:
             self.writer.set_totals(self._totals.counts)
             self._totals_due = now + _TOTALS_INTERVAL_SECONDS
-        self.info = self._current_info(end_reason, whole)
+        self.info = self._current_info(end_reason, whole, at_rest)
         for stream in self.streams:
             if end_reason:
                 stream.close_open_events(self.info.duration_us)
@@ -158,6 +196,11 @@ class Recording:
                 )
             case "source":
                 self.writer.set_source(message.text("key"), message.text("text", MAX_SOURCE_LENGTH))
+            case "python-source":
+                # Its coding line can name a codec that only the app has.
+                with suppress(SyntaxError, ValueError, LookupError):
+                    text = importlib.util.decode_source(message.binary("bytes", MAX_SOURCE_LENGTH))
+                    self.writer.set_source(message.text("key"), text)
             case "runtime":
                 self._add_runtime(stream, message.text("name", 32), message.integer("clockStep"))
             case "filter-use":
@@ -171,12 +214,21 @@ class Recording:
                 stream.state.dropped_events = message.integer("count")
             case "state":
                 self.paused = message.flag("paused")
+            case "busy":
+                stream.state.busy = message.flag("busy")
+            case "terminated":
+                self._note_terminated(message.text("thread", 128))
             case "end":
                 stream.end(message.integer("time"))
             case "synced":
                 pass
             case _:
                 raise WireError(f"there is no message type {kind[:40]!r}")
+
+    def _note_terminated(self, key: str) -> None:
+        self._terminated.append(key)
+        for stream in self.streams:
+            stream.state.terminated |= stream.state.key.startswith(key)
 
     def _note_filter_use(self, matched: Iterable[str], seen: Sequence[str]) -> None:
         self._filter_usage.add(self.rules, matched, seen)
@@ -202,27 +254,33 @@ class Recording:
         candidates = (name, *(f"{name} ({number})" for number in range(2, len(taken) + 2)))
         return next(candidate for candidate in candidates if candidate not in taken)
 
-    def _current_info(self, end_reason: str, whole: bool) -> ProfileInfo:
-        cut_off = list(notices.cut_off_notices(self.streams)) if end_reason else []
+    def _current_info(self, end_reason: str, whole: bool, at_rest: Container[ThreadStream]) -> ProfileInfo:
+        missing = list(
+            notices.cut_off_notices(each for each in self.streams if end_reason and each not in at_rest)
+        )
+        if self._refusals.count:
+            missing.append(threads_refused(**asdict(self._refusals)))
         derived = notices.stream_notices(self.streams, folded=FOLDED in self._functions)
         return replace(
             self.info,
             duration_us=max([self.info.duration_us, *(stream.thread.end_us for stream in self.streams)]),
-            complete=bool(end_reason) and whole and not cut_off,
+            complete=bool(end_reason) and whole and not missing,
             end_reason=end_reason,
             dropped_events=notices.dropped_events(self.streams),
             repaired_events=notices.total_health(self.streams, "repaired"),
-            warnings=[*self._stored_notices(), *self._filter_notices, *derived, *cut_off],
+            warnings=[*self._stored_notices(), *self._filter_notices, *derived, *missing],
         )
 
     def _stored_notices(self) -> list[Notice]:
-        return list(dict.fromkeys([*self._notices, *self._functions.notices]))
+        return list(dict.fromkeys([*self.notices, *self._functions.notices]))
 
     def _resume_state(self) -> dict[str, object]:
         return {
             "streams": [asdict(stream.state) for stream in self.streams],
             "runtimes": self.runtimes,
             "paused": self.paused,
+            "filters_changed": self.filters_changed,
+            "refusals": asdict(self._refusals),
             "matched": sorted(self._filter_usage.matched),
             "notices": [asdict(notice) for notice in self._stored_notices()],
         }

@@ -67,9 +67,15 @@ class StreamState:
     outlived: bool = False
     # By its latest slice, it is in an atomic wait: idle, and with all that it did reported.
     parked: bool = False
+    # It has no shared memory, and has said that it is at work. So it may have calls that nobody can read.
+    busy: bool = False
+    # The app has ended it, or the worker that started it.
+    terminated: bool = False
     # Its last messages arrived, but not all that came before them.
     lost_parting: bool = False
     health: dict[str, int] = field(default_factory=dict)
+    # By id: the events that were stored as unfinished, and may yet end.
+    unfinished: list[int] = field(default_factory=list)
 
 
 class ThreadStream:
@@ -93,11 +99,16 @@ class ThreadStream:
         self._open_events: dict[int, Event] = {}
 
     @property
+    def is_at_work(self) -> bool:
+        state = self.state
+        return not state.ended and (state.busy or (bool(self.thread.stack) and not state.parked))
+
+    @property
     def was_cut_off(self) -> bool:
         """A worker is simply gone with its page. That matters only if it was busy."""
         state = self.state
-        return not (state.ended or state.outlived) and (
-            state.is_page or state.lost_parting or (bool(self.thread.stack) and not state.parked)
+        return not (state.ended or state.outlived or state.terminated) and (
+            state.is_page or state.lost_parting or self.is_at_work
         )
 
     def add_slice(self, piece: Slice, *, keep_spans: bool) -> None:
@@ -127,7 +138,11 @@ class ThreadStream:
             if len(self._open_events) < _MAX_OPEN_EVENTS:
                 self._open_events[fields.integer("id")] = event
         else:
-            self._open_events.pop(fields.integer("id") if "id" in fields else -1, None)
+            event_id = fields.integer("id") if "id" in fields else -1
+            self._open_events.pop(event_id, None)
+            if event_id in self.state.unfinished:
+                self.state.unfinished.remove(event_id)
+                self._writer.remove_event(event)
             self._writer.add_event(event)
         return event
 
@@ -139,6 +154,7 @@ class ThreadStream:
         for event in self._open_events.values():
             detail = {**event.detail, "unfinished": True}
             self._writer.add_event(replace(event, duration_us=max(0, end_us - event.start_us), detail=detail))
+        self.state.unfinished += self._open_events
         self._open_events.clear()
 
     def _profile_time(self, time: int) -> int:

@@ -83,6 +83,12 @@ class Fields:
             raise WireError(f"{name} is not JSON") from error
         return value if isinstance(value, dict) else {"value": value}
 
+    def binary(self, name: str, limit: int) -> bytes:
+        value = self._values.get(name)
+        if not isinstance(value, bytes) or len(value) > limit:
+            raise WireError(f"{name} must be binary, of at most {limit} bytes")
+        return value
+
     def records(self, name: str, dtype: np.dtype[Any]) -> NDArray[Any]:
         value = self._values.get(name)
         if not isinstance(value, bytes) or len(value) % dtype.itemsize:

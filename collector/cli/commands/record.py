@@ -78,7 +78,7 @@ def command(
     browser_path: Path | None,
     store: Store,
     pyodide: str | None,
-    isolation: bool,
+    isolation: bool | None,
     follow_symlinks: bool,
     label: str,
     options: RecordingOptions,

@@ -25,7 +25,7 @@ from collector.errors import CollectorError
 from collector.model.profile import ProfileInfo
 from collector.present.terminal import err, print_warning, printable
 from collector.server.app_host.injection import Injection
-from collector.server.app_host.isolation import with_profiling_headers
+from collector.server.app_host.isolation import Isolation
 from collector.server.app_host.target import Target
 from collector.server.collector import Collector
 from collector.server.http.access import Access, guarded, host_name, is_localhost
@@ -61,7 +61,7 @@ def command(
     store: Store,
     open_browser: bool,
     pyodide: str | None,
-    isolation: bool,
+    isolation: bool | None,
     follow_symlinks: bool,
     label: str,
     options: RecordingOptions,
@@ -80,8 +80,8 @@ def command(
         collector = Collector(listening, store, options, access, label=label, facts=facts, listener=_Log())
         addresses = {"UI": _with_token(f"{collector.url}/", token)}
         if target:
-            injected = Injection(target.app(print_warning), collector)
-            hosted = with_profiling_headers(injected, isolate=isolation)
+            isolating = Isolation(isolation, target.needs_no_isolation, print_warning)
+            hosted = Injection(target.app(print_warning), collector, isolating)
             app_socket = stack.enter_context(_bind_app_port(host, port, app_port))
             stack.enter_context(serving(guarded(hosted, access, access.page_token), app_socket))
             addresses["App"] = _with_token(

@@ -11,11 +11,12 @@ from pathlib import Path
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from collector.server.app_host import csp
 from collector.server.app_host.editing import Editor, whole, with_edited_body
 from collector.server.app_host.html import PageEditor
+from collector.server.app_host.isolation import Isolation, with_profiling_headers
 from collector.server.app_host.worker_scripts import SHIM_PATH, requested_bootstrap, service_worker_with_hook
 from collector.server.collector import Collector
 from collector.server.http.access import host_name
@@ -28,6 +29,10 @@ from collector.server.listener import LOOPBACK
 
 # Where runtime_hooks/service_worker.ts sends a page that came out of the app's cache.
 _EDIT_PATH = "/__wasmscope__/page"
+_ISOLATION_PATH = "/__wasmscope__/isolation"
+# Only a script of this origin can send it. Its values are in runtime_hooks/protocol.ts.
+_OWN_HEADER, _GUESS, _ISOLATED_BY_APP = "x-wasmscope", "guess", "isolated"
+_LONGEST_URL = 200
 _EDITED_AS_DATA = {"content-type": "application/octet-stream", "x-wasmscope": "edited"}
 _PAGE_DESTINATIONS = ("document", "iframe", "frame", "embed", "object")
 # They would block the shim, whose text differs from one request to the next.
@@ -39,6 +44,7 @@ _STALE_WORKER = Path(__file__).with_name("stale_worker.js")
 class Injection:
     app: ASGIApp
     collector: Collector
+    isolation: Isolation
     # False where the browser's driver puts the shim into pages.
     into_pages: bool = True
     # Added to the shim's configuration.
@@ -55,18 +61,25 @@ class Injection:
         collector_url = f"http://{f'[{name}]' if ':' in name else name}:{self.collector.port}"
         widen = partial(_admit_shim, collector_url=collector_url)
         with suppress(ClientDisconnect):
-            await with_response_headers(await self._route(request, collector_url), widen)(
-                scope, receive, send
-            )
+            app = with_response_headers(await self._route(request, collector_url), widen)
+            await with_profiling_headers(app, self.isolation)(scope, receive, send)
 
     async def _route(self, request: Request, collector_url: str) -> ASGIApp:
         browser = (request.headers.get("host"), request.headers.get("user-agent"))
         if request["path"] == SHIM_PATH:
             self._reached.add(browser)
             hosted = f"http://{request.headers.get('host', '')}"
-            shim = self.collector.shim(collector_url, hosted=hosted, **self.config)
+            config = {**self.isolation.shim_config(request.headers.get("user-agent", "")), **self.config}
+            shim = self.collector.shim(collector_url, hosted=hosted, **config)
             return text_response(shim, media_type="text/javascript")
-        if request["path"] == _EDIT_PATH and request.headers.get("x-wasmscope"):
+        said = request.headers.get(_OWN_HEADER)
+        if said == _GUESS:
+            return _with_no_errors(self.app)
+        if request["path"] == _ISOLATION_PATH and said:
+            self.isolation.end(repr((await request.body())[:_LONGEST_URL].decode(errors="replace")))
+            return Response(status_code=204)
+        if request["path"] == _EDIT_PATH and said:
+            self.isolation.is_apps_own |= said == _ISOLATED_BY_APP
             page = await request.body()
             edited = _shim_inserter(collector_url)(page, True) if self.into_pages else page
             return Response(edited, headers=_EDITED_AS_DATA)
@@ -85,6 +98,23 @@ class Injection:
         if self.into_pages and _wants_page(request):
             return with_edited_body(self.app, partial(_page_editor, collector_url))
         return self.app
+
+
+def _with_no_errors(app: ASGIApp) -> ASGIApp:
+    async def quiet(scope: Scope, receive: Receive, send: Send) -> None:
+        has_failed = False
+
+        async def send_unless_failed(message: Message) -> None:
+            nonlocal has_failed
+            has_failed |= message.get("status", 0) >= 400
+            if not has_failed:
+                await send(message)
+
+        await app(scope, receive, send_unless_failed)
+        if has_failed:
+            await Response(status_code=204, headers={"cache-control": "no-store"})(scope, receive, send)
+
+    return quiet
 
 
 def _admit_shim(headers: MutableHeaders, collector_url: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import importlib.util
 import io
 import json
 import os
@@ -58,9 +59,18 @@ def script_app(script: Path, pyodide: str | None, warn: Callable[[str], None]) -
     def route(request: HTTPConnection) -> ASGIApp:
         if request["type"] != "http" or request["path"] == "/":
             return text_response(page, media_type="text/html")
+        if request["path"] == "/source":
+            return _source(script)
         return archive if request["path"] == "/files.zip" else files
 
     return routed(route)
+
+
+def _source(script: Path) -> Response:
+    try:
+        return text_response(importlib.util.decode_source(script.read_bytes()))
+    except (OSError, SyntaxError, ValueError) as error:
+        return text_response(f"Cannot read {script.name}: {error}. Save it as UTF-8.", 422)
 
 
 def _archive(script: Path, warn: Callable[[str], None]) -> bytes:

@@ -17,6 +17,8 @@ from collector.server.app_host.folder import INDEX, folder_app
 from collector.server.app_host.python_script import pyodide_folder, script_app
 
 _HOST_AND_PORT = re.compile(r"(localhost|[\d.]+|\[::1\]):\d+(/.*)?")
+# JupyterLite reaches its files in another way if it finds shared memory.
+_JUPYTERLITE_SETTINGS = "jupyter-lite.json"
 _PAGE_SUFFIXES = (".html", ".htm")
 
 
@@ -53,6 +55,12 @@ class Target:
     @property
     def is_script(self) -> bool:
         return self.path is not None and self.path.is_file() and self.path.suffix.lower() == ".py"
+
+    @property
+    def needs_no_isolation(self) -> bool:
+        """A server sends the headers that its app needs. A folder does not say, unless it is a known app."""
+        folder = self.path and (self.path if self.path.is_dir() else self.path.parent)
+        return folder is None or (folder / _JUPYTERLITE_SETTINGS).is_file()
 
     @property
     def entry(self) -> str:

@@ -47,6 +47,10 @@ def create_page_app(hub: Hub, access: Access, blueprints: Iterable[Blueprint]) -
         limit_mb = (request.max_content_length or MAX_UPLOAD_BYTES) >> 20
         return _plain(f"it is larger than {limit_mb} MB. Strip its debug sections into a side file.", 413)
 
+    @app.post("/alive")
+    def alive() -> Response:
+        return Response(status=204)
+
     @app.post("/parting")
     def parting() -> Response:
         request.max_content_length = wire.MAX_MESSAGE_BYTES

@@ -46,8 +46,6 @@ class PageSocket:
         if not self._access.may_record(origin):
             shown = (origin or "")[:200]
             raise wire.WireError(f"{shown} may not record here. To allow it, add --allow-origin {shown}")
-        if self._connections > MAX_CONNECTIONS:
-            raise wire.WireError(f"{MAX_CONNECTIONS} threads are connected already. Close some tabs")
 
     async def _serve(self, socket: WebSocket) -> None:
         loop = asyncio.get_running_loop()
@@ -61,7 +59,12 @@ class PageSocket:
             first = await asyncio.wait_for(_next_message(socket), _HELLO_WAIT_SECONDS)
         except TimeoutError:
             raise ConnectionError("no hello") from None
-        live, peer = await asyncio.to_thread(self._hub.connect, wire.Hello.read(wire.decode(first)), post)
+        hello = wire.Hello.read(wire.decode(first))
+        if self._connections > MAX_CONNECTIONS:
+            reason = f"{MAX_CONNECTIONS} threads are connected already. Close some tabs"
+            await asyncio.to_thread(self._hub.refuse, hello, reason)
+            raise wire.WireError(reason)
+        live, peer = await asyncio.to_thread(self._hub.connect, hello, post)
         sender = asyncio.create_task(_keep_sending(outbox, socket))
         fault = None
         try:

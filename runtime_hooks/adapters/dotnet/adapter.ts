@@ -50,11 +50,10 @@ function isThreaded({ original }: LoadedModule): boolean {
 async function prepare(session: Session, bytes: Uint8Array<ArrayBuffer>): Promise<Attachment> {
   let analysis: Analysis;
   try {
-    const response = await nativeFetch(new URL(ROUTES.dotnetLayout, session.config.endpoint), {
-      method: "POST",
-      // A debugger or Playwright copies any other body into its own messages, slowly.
-      body: new Blob([bytes]),
-    });
+    // A debugger or Playwright copies any other body into its own messages, slowly.
+    const request = { method: "POST", body: new Blob([bytes]) };
+    const url = new URL(ROUTES.dotnetLayout, session.config.endpoint);
+    const response = await session.patience.during(() => nativeFetch(url, request));
     if (!response.ok) throw new Error(`status ${response.status}`);
     analysis = await response.json();
   } catch (error) {

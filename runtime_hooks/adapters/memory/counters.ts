@@ -1,5 +1,5 @@
 // The size of each linear memory, as a counter. It is read when a slice is sent, so it needs no timer.
-import { hasSharedMemory, nowUs } from "../../platform";
+import { hasSharedMemory, NativeSharedBuffer, nowUs } from "../../platform";
 import type { Session } from "../../session";
 
 interface Counter {
@@ -38,7 +38,7 @@ export class MemoryCounters {
     const buffer = counter.memory.deref()?.buffer;
     const bytes = buffer?.byteLength ?? 0;
     if (bytes !== counter.bytes) {
-      const shared = (hasSharedMemory && (buffer as unknown) instanceof SharedArrayBuffer) || undefined;
+      const shared = (hasSharedMemory && (buffer as unknown) instanceof NativeSharedBuffer) || undefined;
       this.session.timeline.add("memory", counter.name, nowUs(), 0, { bytes, shared });
     }
     counter.bytes = bytes;

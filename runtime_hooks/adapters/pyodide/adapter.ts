@@ -8,6 +8,7 @@ import { CApi, type CExports, POLLS_INTERRUPTS, REQUIRED_EXPORTS } from "./c_api
 import { observeInterpreter } from "./events";
 import { timeCallsToJs } from "./interop";
 import { attachInterpreter } from "./interpreter";
+import { aroundSnapshots } from "./snapshots";
 
 // Pyodide's loader calls this first once Python is up, whether from `main` or from a snapshot.
 const TRIGGER = "PyRun_SimpleString";
@@ -86,7 +87,10 @@ function attach(
     const missing: string[] = REQUIRED_EXPORTS.filter((name) => typeof c[name] !== "function");
     if (!pollsInterrupts) missing.push(POLLS_INTERRUPTS);
     if (missing.length) throw new Error(`it does not export ${missing.join(", ")}`);
-    observeInterpreter(session, attachInterpreter(session, python, booting));
+    const interpreter = attachInterpreter(session, python, booting);
+    observeInterpreter(session, interpreter);
+    const followSnapshots = () => aroundSnapshots(findExport("_hiwire_get"), interpreter.unhooked);
+    queueMicrotask(() => session.guard("Following snapshots", () => withoutProbes(followSnapshots)));
     if (minor > NEWEST_PYTHON_MINOR) {
       session.warn("python-untested", { version });
     }

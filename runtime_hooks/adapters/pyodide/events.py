@@ -4,7 +4,6 @@ It imports nothing that is not loaded already, puts no frame on the app's stack 
 """
 
 import sys
-from time import perf_counter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +17,6 @@ _CONTROL_FLOW = (StopIteration, StopAsyncIteration, GeneratorExit)
 
 _monitor: "Any" = sys.modules["_wasmscope"]
 _bootstrap: "Any" = sys.modules["_frozen_importlib"]
-_monitoring: "Any" = _monitor.monitoring
 _host: "Callable[..., float]" = _monitor.host
 _as_own_work: "Callable[[Callable[..., None]], Callable[..., None]]" = _monitor.as_own_work
 
@@ -29,57 +27,48 @@ _LOCK_RELEASED: "CodeType" = _bootstrap._ModuleLockManager.__exit__.__code__
 _import_starts: dict[int, float] = {}
 _collection_start = 0.0
 _shortest_collection = 0.0
-_gc_callbacks: "list[Callable[..., None]]" = []
 
 
-def install(groups: str, shortest_seconds: str) -> None:
-    global _gc_callbacks, _shortest_collection
+def install(groups: str, shortest_us: str) -> None:
+    global _shortest_collection
     if "gc" in groups.split():
-        _shortest_collection = float(shortest_seconds)
+        _shortest_collection = float(shortest_us)
         # A private copy of the module, so that the app's own `import gc` still does its work.
         gc = _bootstrap.module_from_spec(_bootstrap.BuiltinImporter.find_spec("gc"))
         sys.modules["_imp"].exec_builtin(gc)
-        _gc_callbacks = gc.callbacks
-        _gc_callbacks.append(_on_collection)
+        _monitor.add_to(gc.callbacks, _on_collection)
     if "loader" in groups.split():
-        _monitoring.register_callback(_monitor.tool, _monitoring.events.LINE, _on_import_lock)
-        _watch_imports(_monitoring.events.LINE)
+        _monitor.listen("LINE", _on_import_lock, _LOCK_TAKEN, _LOCK_RELEASED)
     if "exceptions" in groups.split():
         _monitor.listen("RAISE", _on_raise)
 
 
-def stop() -> None:
-    if _on_collection in _gc_callbacks:
-        _gc_callbacks.remove(_on_collection)
-    _watch_imports(0)
-
-
-def _watch_imports(events: int) -> None:
-    for code in (_LOCK_TAKEN, _LOCK_RELEASED):
-        _monitoring.set_local_events(_monitor.tool, code, events)
+def _now_us() -> float:
+    """Not Python's clock, which the app may have frozen."""
+    return _host("now")
 
 
 @_as_own_work
 def _on_collection(phase: str, info: dict[str, int]) -> None:
     global _collection_start
     if phase == "start":
-        _collection_start = perf_counter()
+        _collection_start = _now_us()
         return
-    seconds = perf_counter() - _collection_start
+    duration = _now_us() - _collection_start
     generation = info["generation"]
-    if seconds >= _shortest_collection or generation == _OLDEST_GENERATION:
+    if duration >= _shortest_collection or generation == _OLDEST_GENERATION:
         name = f"Python GC (generation {generation})"
-        _host("event", "gc", name, seconds, "generation", generation, "collected", info["collected"])
+        _host("event", "gc", name, duration, "generation", generation, "collected", info["collected"])
 
 
 @_as_own_work
 def _on_import_lock(code: "CodeType", _line: int) -> None:
     lock = sys._getframe(1).f_locals["self"]
     if code is _LOCK_TAKEN:
-        _import_starts[id(lock)] = perf_counter()
+        _import_starts[id(lock)] = _now_us()
     elif (start := _import_starts.pop(id(lock), None)) is not None:
         outcome = () if lock._name in sys.modules else ("failed", True)
-        _host("event", "import", lock._name, perf_counter() - start, *outcome)
+        _host("event", "import", lock._name, _now_us() - start, *outcome)
 
 
 @_as_own_work

@@ -6,16 +6,19 @@ import type { Interpreter } from "./interpreter";
 /** Once Python can run. */
 export function observeInterpreter(session: Session, { python, handlers }: Interpreter): void {
   const { events, minDurationUs } = session.config;
-  handlers.event = (kind = "", name = "", seconds = "0", ...pairs) => {
-    const duration = Number(seconds) * 1e6;
+  handlers.event = (kind = "", name = "", duration = "0", ...pairs) => {
     const detail = pairs.flatMap((key, at) => (at % 2 ? [] : [[key, typed(key, pairs[at + 1])]]));
-    session.timeline.addEnded(kind, name, duration, detail.length ? Object.fromEntries(detail) : undefined);
+    session.timeline.addEnded(
+      kind,
+      name,
+      Number(duration),
+      detail.length ? Object.fromEntries(detail) : undefined,
+    );
   };
   if (!(["gc", "loader", "exceptions"] as const).some((group) => events.includes(group))) return;
   session.guard("Observing Python", () => {
     const module = python.loadModule("_wasmscope_events", pythonSource);
-    python.call(module, "install", events.join(" "), String(minDurationUs / 1e6));
-    session.on("stop", () => python.call(module, "stop"));
+    python.call(module, "install", events.join(" "), String(minDurationUs));
   });
 }
 

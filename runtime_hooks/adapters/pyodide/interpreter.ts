@@ -7,6 +7,7 @@ import { newKeySalt } from "../../recorder/key_salt";
 import type { Session } from "../../session";
 import { withoutProbes } from "../silence";
 import type { CApi } from "./c_api";
+import { Delegators } from "./frames";
 import monitorSource from "./monitor.py";
 import { Naming } from "./naming";
 import { addRehearsals } from "./rehearsals";
@@ -19,6 +20,8 @@ export interface Interpreter {
   /** The globals of `_wasmscope`. */
   monitor: number;
   handlers: HostHandlers;
+  /** Runs `action` while nothing in the interpreter leads to the profiler. */
+  unhooked(action: () => unknown): unknown;
 }
 
 const EVENTS = {
@@ -33,8 +36,18 @@ const BUILTIN_EVENTS = { onCallEnd: "C_RETURN C_RAISE", onCall: "CALL" };
 export function attachInterpreter(session: Session, python: CApi, booting: boolean): Interpreter {
   const { recorder } = session;
   const monitor = python.loadModule("_wasmscope", monitorSource);
-  const naming = new Naming(session, python, monitor, booting);
-  const handlers = { ...appHandlers(session), snippet: naming.sendSnippet.bind(naming) };
+  const naming = new Naming(session, python, booting);
+  const handlers: HostHandlers = {
+    ...appHandlers(session),
+    source: (text = "") => naming.sources.add(text),
+    noTool() {
+      session.warn("python-no-tool");
+      recorder.unwindTo(0);
+    },
+  };
+  const keySalt = newKeySalt();
+  const opcodes = python.call(monitor, "delegation_opcodes").split(" ").map(Number);
+  const delegators = new Delegators(python, recorder, (code) => recorder.lookup(code ^ keySalt), opcodes);
 
   const remembering = (identify: (object: number) => number) => (object: number, key: number) => {
     const functionId =
@@ -51,6 +64,9 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
     python: {
       identifyCode: remembering((code) => naming.identifyCode(code)),
       identifyBuiltin: remembering((callable) => naming.identifyBuiltin(callable)),
+      enterDelegators: (code: number) =>
+        session.guard("Following a throw", () => delegators.enter(code)) ?? 0,
+      leaveDelegators: () => delegators.leave(),
       callHost: (args: number, count: number) =>
         session.ownWork(() => withoutProbes(() => callHost(session, python, handlers, args, count))),
       callHook: (hook: number, args: number, count: number) =>
@@ -65,16 +81,15 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
       ),
       methodDescriptorType: object("type(str.join)"),
       boundMethodType: object("type(install.__get__(0))"),
-      keySalt: newKeySalt(),
+      keySalt,
     },
   });
 
-  if (python.c.PyCode_AddWatcher(python.pointerTo(callbacks.onCodeEvent)) < 0) {
-    python.c.PyErr_Clear();
-    throw new Error("CPython has no free code watcher");
-  }
+  const onCodeEvent = python.pointerTo(callbacks.onCodeEvent);
+  let watcher = addWatcher(python, onCodeEvent);
   const newFunction = (name: string) => python.newFunction(name, callbacks[name]);
   python.call(monitor, "install", newFunction("host"), newFunction("ownWork"), appApiSource);
+  naming.load();
   addRehearsals(session, python);
   for (const [name, events] of Object.entries({
     ...EVENTS,
@@ -86,8 +101,28 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
     recorder.unbindAll();
     session.ownWork(() => python.call(monitor, "restart"));
   });
+  session.on("idle", () => delegators.forget());
   session.on("stop", () => python.call(monitor, "stop"));
-  return { python, monitor, handlers };
+
+  function unhooked(action: () => unknown): unknown {
+    session.ownWork(() => python.call(monitor, "hide"));
+    withoutProbes(() => python.c.PyCode_ClearWatcher(watcher));
+    try {
+      return action();
+    } finally {
+      watcher = withoutProbes(() => addWatcher(python, onCodeEvent));
+      session.ownWork(() => python.call(monitor, "come_back"));
+      if (session.stopped) python.call(monitor, "stop");
+    }
+  }
+  return { python, monitor, handlers, unhooked };
+}
+
+function addWatcher(python: CApi, callback: number): number {
+  const watcher = python.c.PyCode_AddWatcher(callback);
+  if (watcher >= 0) return watcher;
+  python.c.PyErr_Clear();
+  throw new Error("CPython has no free code watcher");
 }
 
 function callHost(

@@ -1,54 +1,63 @@
-"""The profiler's side inside Pyodide, loaded as `_wasmscope`.
+"""The profiler's hooks inside Pyodide, loaded as `_wasmscope`.
 
 It imports only what is built in or loaded already, so that the app's own imports cost what they did.
 """
 
 import sys
-from _weakref import ref
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Generator
     from importlib.machinery import ModuleSpec
-    from types import CodeType, FrameType, ModuleType
+    from types import CodeType, ModuleType
     from typing import Any
 
-# Ids 0, 1, 2 and 5 belong to debuggers, coverage tools, cProfile and optimizers.
-_TOOL_IDS = (4, 3)
-_MAX_SOURCE_BYTES = 2_000_000
-_MAX_SNIPPETS = 5000
+# Last come those of optimizers, debuggers, cProfile and coverage tools.
+_TOOL_IDS = (4, 3, 5, 0, 2, 1)
+# How many instructions tell a frame that is suspended in `await` or `yield from`.
+_DELEGATION_LENGTH = 4
 
 # Calls a handler in JavaScript with its arguments as text, and returns a number.
 host: "Callable[..., float]"
 _own_work: "Callable[..., None]"
 monitoring: "Any" = vars(sys)["monitoring"]
-tool = 0
+_native_use_tool_id: "Callable[[int, str], None]" = monitoring.use_tool_id
+tool: int | None = None
 
-_snippet_numbers: dict[str, int] = {}
-_snippet_of_code: "dict[int, tuple[int, ref[CodeType]]]" = {}
+_callbacks: "dict[int, Callable[..., object]]" = {}
+_global_events = 0
+_local_events: "dict[CodeType, int]" = {}
+# Each of these is in the interpreter's list while the profiler is hooked up.
+_listed: "list[tuple[list[Any], object]]" = []
+_own_modules: "dict[str, ModuleType]" = {}
 
 
 def install(
     host_function: "Callable[..., float]", own_work: "Callable[..., None]", app_api_source: str
 ) -> None:
-    global host, _own_work, tool
-    free = [candidate for candidate in _TOOL_IDS if monitoring.get_tool(candidate) is None]
-    if not free:
+    global host, _own_work
+    host, _own_work = host_function, own_work
+    if not _claim_tool():
         raise RuntimeError("sys.monitoring has no free tool id")
-    host, _own_work, tool = host_function, own_work, free[0]
-    monitoring.use_tool_id(tool, "wasmscope")
-    sys.meta_path.append(_AppApiFinder(app_api_source))
+    monitoring.use_tool_id = _use_tool_id
+    add_to(sys.meta_path, _AppApiFinder(app_api_source))
 
 
-def listen(event_names: str, callback: "Callable[..., object]") -> None:
-    events = monitoring.get_events(tool)
+def listen(event_names: str, callback: "Callable[..., object]", *only_in: "CodeType") -> None:
+    global _global_events
     for name in event_names.split():
         event = getattr(monitoring.events, name)
-        monitoring.register_callback(tool, event, callback)
+        _callbacks[event] = callback
+        _local_events.update({code: _local_events.get(code, 0) | event for code in only_in})
         # These two follow CALL, and cannot be set by themselves.
-        if name not in ("C_RETURN", "C_RAISE"):
-            events |= event
-    monitoring.set_events(tool, events)
+        if not only_in and name not in ("C_RETURN", "C_RAISE"):
+            _global_events |= event
+    _set_events(on=True)
+
+
+def add_to(hooks: "list[Any]", hook: object) -> None:
+    _listed.append((hooks, hook))
+    hooks.append(hook)
 
 
 def as_own_work(hook: "Callable[..., None]") -> "Callable[..., None]":
@@ -63,70 +72,75 @@ def restart() -> None:
 
 
 def stop() -> None:
-    monitoring.set_events(tool, 0)
+    """Leaves nothing in the interpreter that leads here, but for the app's `wasmscope`."""
+    _release_tool()
+    if monitoring.use_tool_id is _use_tool_id:
+        monitoring.use_tool_id = _native_use_tool_id
+    for hooks, hook in _listed:
+        hooks[:] = [each for each in hooks if each is not hook or isinstance(hook, _AppApiFinder)]
 
 
-def describe_builtin(function: "Any") -> str:
-    """The module and the qualified name of a C function, on a line each."""
-    owner = getattr(function, "__objclass__", None)
-    bound_to = getattr(function, "__self__", None)
-    if owner is None and bound_to is not None and not isinstance(bound_to, type(sys)):
-        classes = (*(bound_to.__mro__ if isinstance(bound_to, type) else ()), *type(bound_to).__mro__)
-        # The class that defines it in C, not a subclass that overrides or inherits it.
-        kinds = (type(str.join), type(vars(dict)["fromkeys"]), staticmethod)
-        owner = next((cls for cls in classes if isinstance(vars(cls).get(function.__name__), kinds)), None)
-    if owner is None:
-        return f"{function.__module__ or 'builtins'}\n{function.__qualname__}"
-    return f"{owner.__module__}\n{owner.__qualname__}.{function.__name__}"
+def hide() -> None:
+    """For a snapshot, which may be loaded where there is no profiler."""
+    stop()
+    sys.meta_path[:] = [each for each in sys.meta_path if not isinstance(each, _AppApiFinder)]
+    for name in [name for name in sys.modules if name.startswith(__name__)]:
+        _own_modules[name] = sys.modules.pop(name)
 
 
-def read_source(path: str) -> str:
-    """The text of a file, or nothing. An import hook's own `get_source` could run the app's code."""
-    archive, zipped, member = path.partition(".zip/")
-    try:
-        if zipped:
-            data = sys.modules["zipimport"].zipimporter(f"{archive}.zip").get_data(member)
-        else:
-            with open(path, "rb") as file:  # noqa: PTH123
-                data = file.read(_MAX_SOURCE_BYTES + 1)
-    except (OSError, ImportError, KeyError, ValueError):
-        # Where notebooks keep their cells: (size, time, lines, path).
-        cached = getattr(sys.modules.get("linecache"), "cache", {}).get(path, ())
-        return "".join(cached[2]) if len(cached) == 4 else ""
-    return str(data.decode("utf-8-sig", "replace")) if len(data) <= _MAX_SOURCE_BYTES else ""
+def come_back() -> None:
+    sys.modules.update(_own_modules)
+    for hooks, hook in _listed:
+        hooks.append(hook)
+    monitoring.use_tool_id = _use_tool_id
+    _claim_tool()
 
 
-def snippet_number(code: "CodeType") -> int:
-    """Which text given to `runPython` this code came from, or 0. A new text is sent to the host."""
-    if code.co_name == "<module>" and (source := _running_snippet(code)):
-        if source not in _snippet_numbers and len(_snippet_numbers) < _MAX_SNIPPETS:
-            _snippet_numbers[source] = len(_snippet_numbers) + 1
-            host("snippet", _snippet_numbers[source], source)
-        _remember(code, _snippet_numbers.get(source, 0))
-    return _snippet_of_code.get(id(code), (0, None))[0]
+def delegation_opcodes() -> str:
+    """Those at which a generator waits for another, from the last backwards."""
+
+    def delegating() -> "Generator[int]":
+        yield from (1, 2)
+
+    sample: Any = delegating()
+    next(sample)
+    return " ".join(map(str, sample.gi_code.co_code[sample.gi_frame.f_lasti :: -2][:_DELEGATION_LENGTH]))
 
 
-def _running_snippet(code: "CodeType") -> str | None:
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_code is not code:
-        frame = frame.f_back
-    caller = frame and frame.f_back
-    if not caller or not caller.f_code.co_qualname.startswith("CodeRunner."):
-        return None
-    source = getattr(caller.f_locals.get("self"), "_source", None)
-    return source if isinstance(source, str) and len(source) <= _MAX_SOURCE_BYTES else None
+def _use_tool_id(tool_id: int, name: str, /) -> None:
+    """The app gets the id that it asks for, and the profiler moves to another."""
+    if tool is not None and tool_id == tool:
+        _release_tool()
+        if not _claim_tool(but=tool_id):
+            host("noTool")
+    _native_use_tool_id(tool_id, name)
 
 
-def _remember(outermost: "CodeType", number: int) -> None:
-    codes = [outermost]
-    for code in codes:
-        key = id(code)
-        _snippet_of_code[key] = (number, ref(code, _forgetter(key)))
-        codes.extend(constant for constant in code.co_consts if isinstance(constant, type(code)))
+def _claim_tool(but: int | None = None) -> bool:
+    global tool
+    tool = next((each for each in _TOOL_IDS if each != but and monitoring.get_tool(each) is None), None)
+    if tool is not None:
+        _native_use_tool_id(tool, "wasmscope")
+        _set_events(on=True)
+        # The id's last user may have turned some events off.
+        restart()
+    return tool is not None
 
 
-def _forgetter(key: int) -> "Callable[[object], object]":
-    return lambda _reference: _snippet_of_code.pop(key, None)
+def _release_tool() -> None:
+    global tool
+    if tool is not None:
+        _set_events(on=False)
+        monitoring.free_tool_id(tool)
+    tool = None
+
+
+def _set_events(*, on: bool) -> None:
+    for event, callback in _callbacks.items():
+        monitoring.register_callback(tool, event, callback if on else None)
+    for code, events in _local_events.items():
+        monitoring.set_local_events(tool, code, events * on)
+    monitoring.set_events(tool, _global_events * on)
 
 
 class _AppApiFinder:

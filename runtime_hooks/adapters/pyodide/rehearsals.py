@@ -11,13 +11,13 @@ if TYPE_CHECKING:
 
 _monitor = modules["_wasmscope"]
 _get_events = _monitor.monitoring.get_events
-_OTHER_TOOLS = [tool for tool in range(6) if tool != _monitor.tool]
+_TOOLS = range(6)
 _FRAMES_NEEDED = 4
 
 
 def play(loop: str, calls: str) -> bool:
     """False if a tracer of the app's would see it. Monitoring is off here, and on in the loop."""
-    if gettrace() or getprofile() or any(map(_get_events, _OTHER_TOOLS)):
+    if gettrace() or getprofile() or [tool for tool in _TOOLS if _get_events(tool)] != [_monitor.tool]:
         return False
     # Near the recursion limit, this raises before any event can fire.
     _descend(_FRAMES_NEEDED)

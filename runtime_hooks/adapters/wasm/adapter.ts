@@ -1,25 +1,34 @@
 // Profiles any module: the collector adds probes to it, and each instance is connected to the recorder.
 import type { Session } from "../../session";
 import type { Adapter, Attachment } from "../adapter";
-import { attachProbed, attachUnprobed } from "./attachment";
+import { attachProbed, attachUnprobed, type Changes } from "./attachment";
 import { watchDownloads } from "./downloads";
-import { hideAddedExports, manifestIn, manifestOf } from "./manifest";
-import { hashOf, probe } from "./probing";
-import { runExchange, runExchangeNow } from "./requests";
+import { hideAddedExports, type Manifest, manifestIn, manifestOf } from "./manifest";
+import type { Prober } from "./probing";
+import { kindOf } from "./rehearsals";
 import { type Role, roleOf } from "./roles";
 import { TrapGuards } from "./trap_guards";
 import { canProbeInLine, twinBytes, withoutStart } from "./twin";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
-export function wasmAdapter(session: Session): Adapter {
+const EXPORTS_NAMED = 3;
+
+export function wasmAdapter(session: Session, prober: Prober): Adapter {
   const guards = new TrapGuards(
     () => session.recorder,
     (depth) => session.warn("stack-overflow", { depth }),
   );
   const downloadOfSize = watchDownloads();
-  const { endpoint, native } = session.config;
   hideAddedExports();
+
+  function connect(manifest: Manifest, role: Role, changes: Changes): Attachment {
+    const attachment = attachProbed(session, guards, manifest, role, changes);
+    const inLine = Boolean(changes.inLine);
+    session.calibration.setModuleKind(manifest.hash, kindOf(manifest, inLine));
+    prober.rehearse(manifest, inLine);
+    return attachment;
+  }
 
   // A start function would run before the probes can be connected, so instances come from a copy without
   // one. The app's module keeps it, as the app may post that to a thread that has no profiler.
@@ -32,24 +41,23 @@ export function wasmAdapter(session: Session): Adapter {
     const copy = inLine && twinBytes(bytes, inLine);
     const startless = withoutStart(copy ?? bytes);
     return {
-      ...attachProbed(session, guards, manifest, role, { inLine, startIsDeferred: Boolean(startless) }),
+      ...connect(manifest, role, { inLine, startIsDeferred: Boolean(startless) }),
       bytes,
       twinBytes: startless ?? copy,
     };
   }
 
   // The probes of an interpreter are switched off at times, which those in line cannot be.
-  const probing = (bytes: Bytes, url: string | undefined, role: Role, hash?: string) =>
-    probe(endpoint, { bytes, url, hash }, role !== "interpreter" && canProbeInLine());
+  const inLine = (role: Role) => role !== "interpreter" && canProbeInLine();
 
   async function load(bytes: Bytes, url: string | undefined, role: Role) {
     // Starts the recorder and its ticker while the collector works.
     void session.recorder;
-    return attach(await runExchange(probing(bytes, url, role, await hashOf(bytes))), role);
+    return attach(await prober.probe({ bytes, url }, inLine(role)), role);
   }
 
   function loadNow(bytes: Bytes, url: string | undefined, role: Role) {
-    return attach(runExchangeNow(probing(bytes, url, role)), role);
+    return attach(prober.probeNow({ bytes, url }, inLine(role)), role);
   }
 
   return {
@@ -59,8 +67,12 @@ export function wasmAdapter(session: Session): Adapter {
       const url = module.url ?? (bytes && downloadOfSize(bytes.length));
       const role = roleOf(module, session.runtimes, url);
       const manifest = manifestOf(module.original);
-      if (manifest) return attachProbed(session, guards, manifest, role, {});
-      const wanted = role === "app" || (native && role !== "glue");
+      if (manifest) return connect(manifest, role, {});
+      const wanted = role === "app" || (session.config.native && role !== "glue");
+      if (wanted && !bytes) {
+        const exports = [...module.exportNames].slice(0, EXPORTS_NAMED).join(", ");
+        session.warn("module-foreign", { exports: exports || "nothing" });
+      }
       if (!bytes || !wanted) return attachUnprobed(guards);
       return (module.synchronous ? loadNow : load)(bytes, url, role);
     },

@@ -16,7 +16,6 @@ import {
   TWIN_IMPORTS,
   type Twin,
 } from "./manifest";
-import { addRehearsals } from "./rehearsals";
 import type { Role } from "./roles";
 import type { TrapGuards } from "./trap_guards";
 import { twinImports } from "./twin";
@@ -38,7 +37,6 @@ export function attachProbed(
   session.announce("wasm");
   const { recorder } = session;
   const firstId = session.functions.defineModule(manifest.hash, manifest.functions, manifest.firstId);
-  addRehearsals(session, manifest, Boolean(inLine));
   const importIds = new Map<string, number>();
   for (const [index, ...path] of manifest.imports.toReversed())
     importIds.set(path.join("\0"), firstId + index);

@@ -56,7 +56,7 @@ export function isAddedExport(name: string): boolean {
 
 export function manifestOf(module: WebAssembly.Module): Manifest | undefined {
   const [section] = nativeWasm.Module.customSections(module, MANIFEST_SECTION);
-  return section && parseManifest(section);
+  return section && parseManifest(new Uint8Array(section));
 }
 
 /** For a module that is not compiled yet. The manifest comes last, after its name and the name's length. */
@@ -66,8 +66,9 @@ export function manifestIn(probed: Uint8Array): Manifest {
   return parseManifest(probed.subarray(section.payload + 1 + MANIFEST_SECTION.length));
 }
 
-function parseManifest(json: AllowSharedBufferSource): Manifest {
-  return JSON.parse(new TextDecoder().decode(json));
+/** It is ASCII, and a worklet has no `TextDecoder`. */
+function parseManifest(json: Uint8Array): Manifest {
+  return JSON.parse(json.reduce((text, code) => text + String.fromCharCode(code), ""));
 }
 
 /** `WebAssembly.Module.exports` is how linkers see a module, so it lists only the app's own. */

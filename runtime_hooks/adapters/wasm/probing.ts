@@ -1,15 +1,34 @@
 // Gets a module probed by the collector, and sends it the symbol files that are served beside the module.
-import { ROUTES } from "../../protocol";
-import type { Exchange, HttpReply } from "./requests";
+
+import { fetchQuietly, guessHeaders, SIDE_FILE_TIMEOUT_MS } from "../../lending/quiet_fetch";
+import { isPage } from "../../platform";
+import { type Config, ROUTES } from "../../protocol";
+import type { Session } from "../../session";
+import { PATIENCE_MS } from "../../transport/patience";
+import {
+  type Exchange,
+  type HttpReply,
+  runExchange,
+  runExchangeNow,
+  sendNow,
+} from "../../transport/requests";
+import type { Manifest } from "./manifest";
+import { rehearseKind } from "./rehearsals";
+
+type Bytes = Uint8Array<ArrayBuffer>;
 
 const COLLECTOR_TIMEOUT_MS = 120_000;
-const SIDE_FILE_TIMEOUT_MS = 20_000;
 
 export interface Original {
-  bytes: Uint8Array<ArrayBuffer>;
+  bytes: Bytes;
   url: string | undefined;
-  /** If it could be computed, the bytes are sent only to a collector that lacks them. */
-  hash: string | undefined;
+}
+
+/** How a thread gets probes into a module, and learns their cost. */
+export interface Prober {
+  probe(original: Original, inLine: boolean): Promise<Bytes>;
+  probeNow(original: Original, inLine: boolean): Bytes;
+  rehearse(manifest: Manifest, inLine: boolean): void;
 }
 
 interface Accepted {
@@ -17,32 +36,48 @@ interface Accepted {
   sideFiles: string[];
 }
 
-export async function hashOf(bytes: Uint8Array<ArrayBuffer>): Promise<string | undefined> {
+export function collectorProber(session: Session): Prober {
+  const { config, patience } = session;
+  // A page's synchronous request can have no timeout, so there a question would only add to the wait.
+  const answers = () =>
+    isPage ||
+    sendNow({ url: new URL(ROUTES.alive, config.endpoint), body: new Blob(), timeoutMs: PATIENCE_MS }).status;
+  return {
+    async probe(original, inLine) {
+      const exchange = probe(config, original, inLine, await hashOf(original.bytes));
+      return patience.during(() => runExchange(exchange, (url) => fetchQuietly(config, url.href)));
+    },
+    probeNow(original, inLine) {
+      if (!patience.isExhausted && !answers()) patience.exhaust();
+      if (patience.isExhausted) throw new Error(patience.complaint);
+      return runExchangeNow(probe(config, original, inLine));
+    },
+    rehearse: (manifest, inLine) => rehearseKind(session, manifest, inLine),
+  };
+}
+
+async function hashOf(bytes: Uint8Array<ArrayBuffer>): Promise<string | undefined> {
   // An insecure page has no `crypto.subtle`.
   const digest = await crypto.subtle?.digest("SHA-256", bytes);
   return digest && Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-export function* probe(
-  endpoint: string,
-  original: Original,
-  inLine: boolean,
-): Exchange<Uint8Array<ArrayBuffer>> {
+/** With its `hash`, the module is sent only to a collector that lacks it. */
+function* probe(config: Config, original: Original, inLine: boolean, hash?: string): Exchange<Bytes> {
   // A data: URL is as long as its module, and says nothing.
   const url = original.url && !/^(data|blob):/.test(original.url) ? original.url : "";
 
   function* post(path: string, query: Record<string, string>, body: Blob | FormData) {
-    const target = new URL(`${path}?${new URLSearchParams({ url, ...query })}`, endpoint);
+    const target = new URL(`${path}?${new URLSearchParams({ url, ...query })}`, config.endpoint);
     const [reply]: HttpReply[] = yield [{ url: target, body, timeoutMs: COLLECTOR_TIMEOUT_MS }];
     if (reply?.status === 200) return reply.bytes;
     throw new Error(reply?.status ? text(reply.bytes) : noAnswer(target.origin));
   }
 
   let accepted: Accepted | null = null;
-  if (original.hash)
-    accepted = JSON.parse(text(yield* post(ROUTES.modules, { hash: original.hash }, new Blob())));
+  if (hash) accepted = JSON.parse(text(yield* post(ROUTES.modules, { hash }, new Blob())));
   accepted ??= JSON.parse(text(yield* post(ROUTES.modules, {}, new Blob([original.bytes])))) as Accepted;
-  const sideFiles = yield* fetchSideFiles(accepted.sideFiles, url || location.href);
+  const sideFiles = yield* fetchSideFiles(config, accepted.sideFiles, url || location.href);
   return yield* post(
     ROUTES.probed(accepted.hash),
     { exceptions: exceptionEncoding(), inline: String(inLine) },
@@ -50,11 +85,13 @@ export function* probe(
   );
 }
 
-function* fetchSideFiles(urls: string[], base: string): Exchange<FormData> {
+function* fetchSideFiles(config: Config, urls: string[], base: string): Exchange<FormData> {
   const wanted = [...urls.entries()].filter(([, url]) => URL.canParse(url, base));
   const replies = yield wanted.map(([, url]) => ({
     url: new URL(url, base),
+    headers: guessHeaders(config, new URL(url, base)),
     timeoutMs: SIDE_FILE_TIMEOUT_MS,
+    isGuess: true,
   }));
   const form = new FormData();
   for (const [at, { status, bytes }] of replies.entries()) {

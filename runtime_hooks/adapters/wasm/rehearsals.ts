@@ -15,10 +15,13 @@ interface Loops extends AddedExports {
 const WARM_UP = { calls: 1_200_000, callsAtOnce: 4000, mostMs: 12 };
 
 /** `inLine`: the module's instances come from its twin. */
-export function addRehearsals(session: Session, { hash, twin, rehearsal }: Manifest, inLine: boolean): void {
+export function kindOf({ twin }: Manifest, inLine: boolean): string {
+  return inLine ? "wasm-inline" : twin ? "wasm-portable" : "wasm-called";
+}
+
+export function rehearseKind(session: Session, manifest: Manifest, inLine: boolean): void {
   const { calibration, recorder } = session;
-  const kind = inLine ? "wasm-inline" : twin ? "wasm-portable" : "wasm-called";
-  calibration.setModuleKind(hash, kind);
+  const [kind, { rehearsal }] = [kindOf(manifest, inLine), manifest];
   if (!rehearsal || calibration.has(kind)) return;
 
   let loops: { probed: Loops; bare: Loops } | undefined;

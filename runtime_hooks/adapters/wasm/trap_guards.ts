@@ -87,7 +87,7 @@ export class TrapGuards {
     if (depth < DEEP_CALLS || this.hasOverflowed) return;
     this.hasOverflowed = true;
     // Later, since this stack may be nearly full too.
-    queueMicrotask(() => this.overflowed(Number(depth.toPrecision(2))));
+    void Promise.resolve().then(() => this.overflowed(Number(depth.toPrecision(2))));
   }
 
   private patchEngine(): void {

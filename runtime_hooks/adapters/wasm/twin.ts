@@ -9,7 +9,7 @@ import { lastSection, START_SECTION } from "./sections";
 type Bytes = Uint8Array<ArrayBuffer>;
 
 const NativeMemory = WebAssembly.Memory;
-const decodeBase64 = atob.bind(globalThis);
+const decodeBase64 = globalThis.atob?.bind(globalThis);
 // (module (memory 0) (memory 0))
 const TWO_MEMORIES = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0, 5, 5, 2, 0, 0, 0, 0];
 

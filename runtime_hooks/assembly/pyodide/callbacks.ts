@@ -8,9 +8,11 @@ import {
   callHook,
   callHost,
   disable,
+  enterDelegators,
   identifyBuiltin,
   identifyCode,
   keySalt,
+  leaveDelegators,
   methodDescriptorType,
   none,
 } from "./python";
@@ -26,6 +28,9 @@ const DESCRIPTOR_DEFINITION = 20;
 const CALLABLE_ARGUMENT = 8;
 const ARGUMENT_COUNT_MASK = 0x7fffffff;
 const PY_CODE_EVENT_DESTROY = 1;
+
+// The code that runs under frames which raise no events, or 0.
+let thrownInto: i32 = 0;
 
 // Positive for a recorded function, negative for an excluded one.
 function functionOfCode(args: i32): i32 {
@@ -71,7 +76,10 @@ export function onResume(_self: i32, args: i32, _count: i32, _keywords: i32): i3
 }
 
 export function onLeave(_self: i32, args: i32, _count: i32, _keywords: i32): i32 {
-  if (leaveKey(load<i32>(args) ^ keySalt) > 0) return none;
+  if (leaveKey(load<i32>(args) ^ keySalt) > 0) {
+    if (load<i32>(args) === thrownInto) thrownInto = leaveDelegators();
+    return none;
+  }
   const functionId = functionOfCode(args);
   if (functionId < 0) return never();
   leave(functionId);
@@ -80,6 +88,7 @@ export function onLeave(_self: i32, args: i32, _count: i32, _keywords: i32): i32
 
 // PY_THROW, PY_UNWIND, C_RETURN and C_RAISE cannot be disabled.
 export function onThrow(self: i32, args: i32, count: i32, keywords: i32): i32 {
+  if (functionOfCode(args) > 0) thrownInto = enterDelegators(load<i32>(args));
   onResume(self, args, count, keywords);
   return none;
 }

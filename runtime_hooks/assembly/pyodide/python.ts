@@ -2,6 +2,9 @@
 
 export declare function identifyCode(code: i32, key: i32): i32;
 export declare function identifyBuiltin(callable: i32, key: i32): i32;
+/** See `Delegators` in adapters/pyodide/frames.ts. */
+export declare function enterDelegators(code: i32): i32;
+export declare function leaveDelegators(): i32;
 export declare function callHook(hook: i32, args: i32, count: i32): void;
 export declare function callHost(args: i32, count: i32): i32;
 

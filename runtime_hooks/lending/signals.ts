@@ -2,8 +2,11 @@
 
 const KEY = "wasmscope:worker";
 
-/** `failed`: the app's script has not run, so the parent may start it afresh. */
-export type Signal = "started" | "failed" | "recording" | "finish" | "finished";
+/**
+ * `failed`: the app's script has not run, so the parent may start it afresh. `recording`: it, or a worker of
+ * its own, has counts to hand in. `borrowing` comes with a port, for lending.ts.
+ */
+export type Signal = "started" | "failed" | "recording" | "borrowing" | "finish" | "finished";
 
 export function signal(name: Signal): object {
   return { [KEY]: name };

@@ -1,12 +1,15 @@
 // HTTP for code that may or may not be allowed to wait. It is written once, as a generator that yields
 // requests, and run with fetch or, under `new WebAssembly.Module`, with a synchronous XMLHttpRequest.
-import { NativeRequest, nativeFetch } from "../../platform";
+import { abortAfter, NativeRequest, nativeFetch, performanceNow } from "../platform";
 
 export interface HttpRequest {
   url: URL;
   /** With a body it is a POST. */
   body?: Blob | FormData;
+  headers?: Record<string, string> | undefined;
   timeoutMs: number;
+  /** Most likely there is no such file. */
+  isGuess?: boolean;
 }
 
 /** Status 0 means that there was no answer. */
@@ -18,11 +21,32 @@ export interface HttpReply {
 /** The requests of one step may run side by side. */
 export type Exchange<Result> = Generator<HttpRequest[], Result, HttpReply[]>;
 
-const NO_ANSWER: HttpReply = { status: 0, bytes: new Uint8Array() };
+export const NO_ANSWER: HttpReply = { status: 0, bytes: new Uint8Array() };
 
-export async function runExchange<Result>(exchange: Exchange<Result>): Promise<Result> {
+// A resource entry begins within this long after the call that asks for it.
+const ENTRY_LAG_MS = 20;
+const REMEMBERED_REQUESTS = 200;
+const ownRequests: { url: string; at: number }[] = [];
+
+/** The profiler also asks the app's server for files, and those are not the app's downloads. */
+export function isOwnRequest({ name, startTime, initiatorType }: PerformanceResourceTiming): boolean {
+  if (initiatorType !== "fetch" && initiatorType !== "xmlhttprequest") return false;
+  return ownRequests.some(
+    ({ url, at }) => url === name && startTime > at - 1 && startTime < at + ENTRY_LAG_MS,
+  );
+}
+
+function remember(url: URL): void {
+  if (ownRequests.push({ url: url.href, at: performanceNow() }) > REMEMBERED_REQUESTS) ownRequests.shift();
+}
+
+export async function runExchange<Result>(
+  exchange: Exchange<Result>,
+  fetchGuess: (url: URL) => Promise<HttpReply>,
+): Promise<Result> {
+  const ask = (request: HttpRequest) => (request.isGuess ? fetchGuess(request.url) : send(request));
   let step = exchange.next([]);
-  while (!step.done) step = exchange.next(await Promise.all(step.value.map(send)));
+  while (!step.done) step = exchange.next(await Promise.all(step.value.map(ask)));
   return step.value;
 }
 
@@ -32,24 +56,27 @@ export function runExchangeNow<Result>(exchange: Exchange<Result>): Result {
   return step.value;
 }
 
-async function send({ url, body, timeoutMs }: HttpRequest): Promise<HttpReply> {
+export async function send({ url, body, headers = {}, timeoutMs }: HttpRequest): Promise<HttpReply> {
   try {
-    const signal = AbortSignal.timeout(timeoutMs);
-    const response = await nativeFetch(url, body ? { method: "POST", body, signal } : { signal });
+    remember(url);
+    const signal = abortAfter(timeoutMs);
+    const response = await nativeFetch(url, { headers, signal, ...(body && { method: "POST", body }) });
     return { status: response.status, bytes: new Uint8Array(await response.arrayBuffer()) };
   } catch {
     return NO_ANSWER;
   }
 }
 
-function sendNow({ url, body, timeoutMs }: HttpRequest): HttpReply {
+export function sendNow({ url, body, headers = {}, timeoutMs }: HttpRequest): HttpReply {
   try {
     const request = new NativeRequest();
     request.open(body ? "POST" : "GET", url, false);
+    for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
     // A page's synchronous request can have no timeout, and can only be read as text.
     const asText = typeof document !== "undefined";
     if (asText) request.overrideMimeType("text/plain; charset=x-user-defined");
     else Object.assign(request, { responseType: "arraybuffer", timeout: timeoutMs });
+    remember(url);
     request.send(body);
     const bytes = asText ? bytesOf(request.responseText) : new Uint8Array(request.response);
     return { status: request.status, bytes };

@@ -1,0 +1,85 @@
+// What is read from Python's running frames.
+import type { Probes } from "../../recorder/recorder";
+import { withoutProbes } from "../silence";
+import type { CApi } from "./c_api";
+
+// On wasm32. An object begins with a reference count and a type. A frame object goes on with `f_back`, and
+// then the interpreter's frame: its code, the frame before, and its function, with tags in the low bits.
+const OBJECT_TYPE = 4;
+const INTERPRETER_FRAME = 12;
+const FRAME_FUNCTION = 8;
+const TAG_BITS = 3;
+const INSTRUCTION_BYTES = 2;
+
+/** The function object that runs `code` in the current frame. CPython has no way to ask for it. */
+export function runningFunction(python: CApi, code: number, functionType: number): number | undefined {
+  const { c } = python;
+  const follow = (address: number, offset: number) =>
+    address && (address >>> 0) + offset + 4 <= python.memory.buffer.byteLength
+      ? python.word(address + offset)
+      : 0;
+  const found = follow(follow(c.PyEval_GetFrame(), INTERPRETER_FRAME), FRAME_FUNCTION) & ~TAG_BITS;
+  return follow(found, OBJECT_TYPE) === functionType && c.PyFunction_GetCode(found) === code
+    ? found
+    : undefined;
+}
+
+/**
+ * An exception that is thrown into a coroutine, as on cancelling it, goes straight to the innermost one that
+ * it awaits. The others are on Python's stack meanwhile, but raise no event, so they are put on ours here.
+ */
+export class Delegators {
+  private readonly entered: { code: number; level: number; count: number }[] = [];
+
+  constructor(
+    private readonly python: CApi,
+    private readonly probes: Probes,
+    private readonly functionOf: (code: number) => number,
+    /** From `delegation_opcodes` in monitor.py. */
+    private readonly opcodes: number[],
+  ) {}
+
+  /** Before `code` is resumed by a throw. Both give the code whose leaving is to be told, or 0. */
+  enter(code: number): number {
+    const functionIds = withoutProbes(() => this.find()).filter((id) => id > 0);
+    if (functionIds.length)
+      this.entered.push({ code, level: this.probes.depth(), count: functionIds.length });
+    for (const id of functionIds) this.probes.restore(id, false);
+    return this.entered.at(-1)?.code ?? 0;
+  }
+
+  leave(): number {
+    const last = this.entered.at(-1);
+    if (last && this.probes.depth() <= last.level + last.count) {
+      this.entered.pop();
+      this.probes.unwindTo(last.level);
+    }
+    return this.entered.at(-1)?.code ?? 0;
+  }
+
+  /** When the stack is known to be empty. */
+  forget(): void {
+    this.entered.length = 0;
+  }
+
+  /** Outermost first. Each object that is released here is still held by its frame. */
+  private find(): number[] {
+    const { c } = this.python;
+    const held = (object: number) => {
+      c.Py_DecRef(object);
+      return object;
+    };
+    const found = [];
+    for (let frame = c.PyEval_GetFrame(); frame; ) {
+      frame = held(c.PyFrame_GetBack(frame));
+      if (!frame || !held(c.PyFrame_GetGenerator(frame))) break;
+      const code = held(c.PyFrame_GetCode(frame));
+      const instructions = held(c.PyCode_GetCode(code));
+      const at = (c.PyBytes_AsString(instructions) >>> 0) + c.PyFrame_GetLasti(frame);
+      const bytes = new Uint8Array(this.python.memory.buffer);
+      if (!this.opcodes.every((opcode, back) => bytes[at - back * INSTRUCTION_BYTES] === opcode)) break;
+      found.push(this.functionOf(code));
+    }
+    return found.reverse();
+  }
+}
