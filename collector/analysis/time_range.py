@@ -37,11 +37,25 @@ def range_tree(profile: Profile, within: TimeRange) -> RangeTree:
     # Slices are cut at the edges of sections.
     if any((section.start_us, section.end_us) == within for section in profile.sections):
         return RangeTree(profile.detail.tree_during([within]))
-    if start <= 0 and end >= profile.info.duration_us:
+    slices = profile.detail.slice_times()
+    _, starts, ends = slices
+    inside = (starts >= start) & (ends <= end)
+    if inside.all() or (start <= 0 and end >= profile.info.duration_us):
         return RangeTree(profile.tree)
-    threads = np.array([(n, 0, one.end_us + 1) for n, one in enumerate(profile.threads)], np.int64)
-    part, is_exact = _divided(profile.tree, *_on_timeline(profile, threads.reshape(-1, 3).T, within))
-    return RangeTree(profile.tree.with_counts(part), not is_exact)
+    # A slice is fetched by its middle, so those that share one go together.
+    middles = (starts + ends) // 2
+    touches = inside | ((starts < end) & (ends > start))
+    is_cut = np.isin(middles, middles[touches]) & np.isin(middles, middles[~inside])
+
+    def tree_of(chosen: Mask) -> CallTree:
+        return profile.detail.tree_during([(middle, middle) for middle in middles[chosen].tolist()])
+
+    whole = tree_of(inside & ~is_cut)
+    if not is_cut.any():
+        return RangeTree(whole)
+    part, is_exact = _divided(tree_of(is_cut), *_on_timeline(profile, slices[:, is_cut], within))
+    counts = Counts.of(**{name: column + part.get(name, 0) for name, column in whole.counts.items()})
+    return RangeTree(whole.with_counts(counts), not is_exact)
 
 
 def _on_timeline(profile: Profile, slices: Ints, within: TimeRange) -> tuple[Ints, Ints]:

@@ -47,6 +47,15 @@ def click(start):
     return Call("click", start, start + 1000, [Call("key", t, t + 5) for t in range(start, start + 1000, 10)])
 
 
+def test_a_drag_across_a_click_counts_its_short_calls(tmp_path):
+    profile = recorded(tmp_path / "a.wprof", {"main": [click(0), click(5000), click(9000)]})
+    found = range_tree(profile, (4000, 7000))
+    assert (by_name(profile, found.tree, "calls"), found.is_lower_bound) == ({"click": 1, "key": 100}, False)
+    half = range_tree(profile, (4000, 5500))
+    assert (by_name(profile, half.tree, "self_us"), half.is_lower_bound) == ({"click": 500}, True)
+    assert "lower bounds" in half.note
+
+
 def test_a_call_that_lies_wholly_in_the_range_is_exact_inside_a_cut_slice(tmp_path):
     profile = recorded(tmp_path / "a.wprof", {"main": [Call("task", 0, 9000, [click(5000)])]})
     found = range_tree(profile, (4000, 7000))
