@@ -11,6 +11,7 @@ from typing import Unpack
 from playwright import async_api, sync_api
 from playwright.sync_api import Error
 
+from collector.analysis.sections import Occurrence
 from collector.automation.attachment import attach, attach_async
 from collector.automation.results import Results
 from collector.automation.session import Session
@@ -40,11 +41,11 @@ class Recording:
         with section(self._session.embedded.live, self._target, name):
             yield
 
-    def results(self, section: str | None = None) -> Results:
-        """What has been recorded so far, or only in the sections or interactions of that name."""
+    def results(self, section: str | None = None, occurrence: Occurrence | None = None) -> Results:
+        """What has been recorded so far, or only in the sections or interactions of that name, or in one."""
         if not self._session.closed:
             wait_until_ready(self._target)
-        return self._session.results(section)
+        return self._session.results(section, occurrence)
 
 
 class AsyncRecording:
@@ -67,10 +68,10 @@ class AsyncRecording:
         finally:
             self._session.embedded.live.add_section(name, start_us, await self._boundary())
 
-    async def results(self, section: str | None = None) -> Results:
+    async def results(self, section: str | None = None, occurrence: Occurrence | None = None) -> Results:
         if not self._session.closed:
             await _wait_until_ready(self._target)
-        return await asyncio.to_thread(self._session.results, section)
+        return await asyncio.to_thread(self._session.results, section, occurrence)
 
     async def _boundary(self) -> int:
         await _wait_until_ready(self._target)

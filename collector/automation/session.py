@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack
 from pathlib import Path
 
+from collector.analysis.sections import Occurrence
 from collector.automation.results import Results, load
 from collector.automation.settings import Settings
 from collector.capture.options import RecordingOptions, project_options
@@ -39,7 +40,7 @@ class Session:
     def path(self) -> Path | None:
         return self.embedded.path if self.closed and self.embedded.live.recording.runtimes else None
 
-    def results(self, section: str | None) -> Results:
+    def results(self, section: str | None, occurrence: Occurrence | None = None) -> Results:
         live = self.embedded.live
         if not self.closed:
             if not live.sync(ANSWER_WAIT_SECONDS, settle=True) and live.has_silent_page:
@@ -49,7 +50,7 @@ class Session:
             raise live.save_error
         if not live.recording.runtimes:
             raise CollectorError(_NO_WASM)
-        return load(self.path or live.recording.writer.path, section)
+        return load(self.path or live.recording.writer.path, section, occurrence)
 
     def close(self, error: BaseException | None) -> None:
         with self._resources:

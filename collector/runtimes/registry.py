@@ -39,8 +39,8 @@ RUNTIMES = {
                 "name": r"^(<?(std|core|alloc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_)",
                 "file": r"(^|/)(emsdk|rustc|sysroot|system/lib|wasi-libc|\.cargo|~lib)/|^wasisdk:",
             },
-            no_source="The build names this file, but its text was not found. Record where the sources are, "
-            "or put them into the source map as `sourcesContent`.",
+            no_source="The build gives the file and line, but not the text. Open that file in your editor, "
+            "or build a source map that has `sourcesContent`.",
             no_position="The module has no DWARF or source map for this function. Build it with `-g` "
             "(Rust: `debug = 1`), or give such a build with `--symbols`.",
         ),

@@ -36,6 +36,8 @@ def test_sections_and_questions(page, url, tmp_path):
             with recording.section("inner"):
                 page.evaluate("fib(11)")
         assert recording.results("inner").function("fib").calls == fib_calls(11)
+        with pytest.raises(CollectorError, match="no occurrence 2"):
+            recording.results("inner", 2)
         page.evaluate("fib(6)")
     outer = load(tmp_path / "run.wprof", "outer")
     assert outer.calls == fib_calls(10) + fib_calls(11)
@@ -98,7 +100,7 @@ def test_the_async_api(url, chromium):
                 await page.wait_for_function("window.done")
                 async with recording.section("step"):
                     await page.evaluate("fib(10)")
-            return (await recording.results("step")).calls, (await recording.results()).calls
+            return (await recording.results("step", "slowest")).calls, (await recording.results()).calls
 
     with ThreadPoolExecutor() as pool:
         assert pool.submit(asyncio.run, run()).result() == (fib_calls(10), fib_calls(10) + fib_calls(5))
