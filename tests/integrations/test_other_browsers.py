@@ -13,7 +13,8 @@ from tests.capture.instrument.apps import serving, write_app
 from tests.runtime_hooks import test_workers as threads
 from tests.support.command import NODE_MODULES
 from tests.support.dotnet import assemble_test_app
-from tests.support.fib_app import fib_app, fib_calls, wait_for_fib_calls
+from tests.support.fib_app import fib_app, fib_calls, site, wait_for_fib_calls
+from tests.support.recording import write_app as write_files
 from tests.support.recording import (
     PYODIDE,
     Report,
@@ -141,3 +142,16 @@ def test_tree_sitter_and_its_side_module_give_the_same_results(browser, tmp_path
     packages = npm("web-tree-sitter@0.27.0", "tree-sitter-json@0.24.8")
     profile = run_both_ways(browser, write_app(tmp_path, script, packages=packages))
     assert calls_of(profile, "ts_parser_parse") == 2
+
+
+def test_isolation_is_given_up_where_it_would_block_a_frame(browser, tmp_path):
+    guest = write_files(tmp_path / "guest", {"index.html": "<script>parent.postMessage('in', '*')</script>"})
+    with site(guest) as url:
+        body = f"""<script>onmessage = ({{ data }}) => {{ window.heard = data; }}</script>
+            <iframe src="{url.replace("127.0.0.1", "localhost")}"></iframe>"""
+        with serve(fib_app(tmp_path / "app", "fib(10)", body=body)) as served:
+            browser.get(served.app)
+            eventually(lambda: browser.execute_script("return window.heard && window.done"))
+            wait_until_stored(lambda profile: profile.info.clock == "performance" and calls_of(profile, "fib"))
+            browser.get("about:blank")
+    assert sum("is served without isolation" in line for line in served.log) == 1

@@ -30,6 +30,14 @@ def test_jupyterlite_starts_and_runs_a_cell(chromium):
         page.locator(".jp-CodeConsole-promptCell .cm-content").fill(f"{FIB}\nfib(20)")
         page.keyboard.press("Shift+Enter")
         expect(page.locator(".jp-OutputArea-output")).to_contain_text("6765", timeout=120_000)
+        # As with no profiler, it reaches its files through its service worker, and not through shared memory.
+        assert not any("coincident" in worker.url for worker in page.workers)
+        for number in range(20):
+            cell = f"open('f{number}', 'w').write('x' * {number}); len(open('f{number}').read())"
+            page.locator(".jp-CodeConsole-promptCell .cm-content").fill(cell)
+            page.keyboard.press("Shift+Enter")
+        outputs = ["6765", *map(str, range(20))]
+        expect(page.locator(".jp-OutputArea-output")).to_have_text(outputs, timeout=120_000)
         assert page.evaluate("navigator.serviceWorker.getRegistrations().then((all) => all.length)") == 1
         wait_until_stored(lambda profile: calls_of(profile, "__main__.fib") >= fib_calls(20))
         page.goto("about:blank")
@@ -38,7 +46,7 @@ def test_jupyterlite_starts_and_runs_a_cell(chromium):
     assert (thread.startswith("worker"), calls, others) == (True, fib_calls(20), [])
     assert calls_by_thread(profile, "IPython.<module>") == {thread: 1}
     assert "IPython" in {event.name for event in profile.events if event.kind == "import"}
-    assert (profile.info.repaired_events, warnings_of(profile)) == (0, {})
+    assert (profile.info.repaired_events, warnings_of(profile), profile.info.clock) == (0, {}, "shared")
 
 
 def test_pyscript_on_the_main_thread_and_in_a_worker(chromium, tmp_path):
