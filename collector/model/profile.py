@@ -112,7 +112,7 @@ class Detail(Protocol):
         """The same nodes, counting only these ranges. Exact for sections, else to about 100 ms."""
 
     def slice_times(self) -> Ints:
-        """Rows of thread, start and end, with a column for each slice. `tree_during` goes by their middles."""
+        """Rows of thread, start and end, a column for each slice. `tree_during` goes by their middles."""
 
     def source(self, key: str) -> str | None: ...
 

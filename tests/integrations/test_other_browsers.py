@@ -14,7 +14,6 @@ from tests.runtime_hooks import test_workers as threads
 from tests.support.command import NODE_MODULES
 from tests.support.dotnet import assemble_test_app
 from tests.support.fib_app import fib_app, fib_calls, site, wait_for_fib_calls
-from tests.support.recording import write_app as write_files
 from tests.support.recording import (
     PYODIDE,
     Report,
@@ -26,6 +25,7 @@ from tests.support.recording import (
     wait_until_stored,
     warnings_of,
 )
+from tests.support.recording import write_app as write_files
 from tests.support.tallied import PROGRAM, assert_exact, tally_in
 from tests.support.toolchains import conda, debian, npm
 
@@ -152,6 +152,8 @@ def test_isolation_is_given_up_where_it_would_block_a_frame(browser, tmp_path):
         with serve(fib_app(tmp_path / "app", "fib(10)", body=body)) as served:
             browser.get(served.app)
             eventually(lambda: browser.execute_script("return window.heard && window.done"))
-            wait_until_stored(lambda profile: profile.info.clock == "performance" and calls_of(profile, "fib"))
+            wait_until_stored(
+                lambda profile: profile.info.clock == "performance" and calls_of(profile, "fib")
+            )
             browser.get("about:blank")
     assert sum("is served without isolation" in line for line in served.log) == 1

@@ -73,3 +73,28 @@ def test_the_first_call_after_a_rest_is_not_charged_for_opening_a_slice(tmp_path
         export default [selfUs[0], recorder.memory.float(OWN_TIME)];
     """
     assert evaluate(ON_THE_TICKER + steps, tmp_path) == [30, 4 * 500]
+
+
+STRAY_LEAVE = """
+import { REHEARSED_FUNCTION } from "hooks/assembly/recorder/layout";
+import { createRecorder } from "hooks/recorder/recorder";
+
+const nodes = [];
+const recorder = createRecorder({
+  shared: false, minDurationUs: 0, performanceNow: () => 1, sliceBegan() {}, rehearse: () => Infinity,
+  sendSlice: (slice) => nodes.push(...slice.nodes),
+});
+recorder.enter(7);
+recorder.beginRehearsal();
+recorder.leave(7);
+recorder.enter(REHEARSED_FUNCTION);
+recorder.leave(REHEARSED_FUNCTION);
+recorder.endRehearsal();
+recorder.enter(8);
+recorder.flushIdle();
+export default nodes;
+"""
+
+
+def test_a_stray_leave_does_not_bring_a_rehearsal_into_the_tree(tmp_path):
+    assert evaluate(STRAY_LEAVE, tmp_path) == [-1, 7, 0, 8]

@@ -1,6 +1,7 @@
 // Loads the loops that measure what probes cost, and offers them to the calibration.
 import { REHEARSED_FUNCTION } from "../../assembly/recorder/layout";
 import type { Session } from "../../session";
+import { withoutProbes } from "../silence";
 import { RUNTIME } from "./method_catalog";
 import type { MethodSelection } from "./method_selection";
 import type { MonoRuntime } from "./mono_runtime";
@@ -66,7 +67,7 @@ function add(session: Session, { mono, exports, selection, records }: Parts): vo
     const address = method(name);
     const run = (calls: number) => {
       mono.setWord(block, calls);
-      call(invoke, address, block, block + BLOCK_SIZE);
+      withoutProbes(() => call(invoke, address, block, block + BLOCK_SIZE));
     };
     // The first call loads what the loop needs, which is not safe to do from inside a probe.
     run(0);

@@ -8,6 +8,7 @@ import {
   initializeFrames,
   isRegular,
   markIrregular,
+  NO_FUNCTION,
   pushFrame,
   runningCalls,
   setLimit,
@@ -237,7 +238,9 @@ function pushTooDeep(functionId: i32): i32 {
 function repair(functionId: i32): void {
   const top = frameCount();
   let level = top;
-  while (level > 0 && frameFunction(level) !== functionId) level--;
+  // Never below a rehearsal, whose later calls would then be taken for the app's.
+  while (frameFunction(level) !== NO_FUNCTION && frameFunction(level) !== functionId) level--;
+  if (frameFunction(level) === NO_FUNCTION) level = 0;
   store<f64>(REPAIRED, load<f64>(REPAIRED) + f64(level ? top - level : 1));
   if (level) popTo(level - 1);
 }

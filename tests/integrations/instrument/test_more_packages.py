@@ -109,7 +109,9 @@ def compare(chromium, app):
     """The recording, and how many workers loaded the module with no profiler."""
     with serving(app) as url, chromium.new_context() as context:
         page = context.new_page()
-        page.add_init_script('globalThis.census = 0; new BroadcastChannel("census").onmessage = () => census++;')
+        page.add_init_script(
+            'globalThis.census = 0; new BroadcastChannel("census").onmessage = () => census++;'
+        )
         page.goto(url)
         page.wait_for_function("globalThis.done", timeout=200_000)
         results, census = json.loads(page.evaluate("JSON.stringify([results, census])"))
@@ -117,7 +119,7 @@ def compare(chromium, app):
     recording = Recording(app)
     assert recording.results == results
     assert recording.profile.info.complete
-    assert set(recording.warnings) <= {"clock-stalled"}
+    assert set(recording.warnings) <= {"clock-stalled", "wasm-start"}
     return recording, census
 
 

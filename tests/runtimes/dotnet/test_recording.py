@@ -7,6 +7,7 @@ import pytest
 from tests.runtimes.dotnet.scenario import CLICKS, assert_clean, assert_exact, counts, run_test_app, session
 from tests.support.command import collector
 from tests.support.dotnet import VERSIONS, assemble_example, assemble_test_app
+from tests.support.recording import record, write_app
 
 EACH_VERSION = [
     *(pytest.param(older, marks=pytest.mark.integration) for older in VERSIONS[:-1]),
@@ -191,3 +192,24 @@ def test_native_frames_nest_between_methods(chromium, tmp_path):
     }
     assert {("wasm", "dotnet"), ("dotnet", "wasm")} <= crossings
     assert counts(run.report) == run.tallies
+
+
+@pytest.mark.integration
+def test_code_that_the_runtime_compiles_is_not_taken_for_a_download_of_the_same_size(tmp_path):
+    app = assemble_test_app(tmp_path / "app", VERSIONS[-1])
+    sizes = range(150, 600)
+    write_app(app, {f"data/{size}": b"x" * size for size in sizes})
+    steps = tmp_path / "steps.py"
+    work = f"""async () => {{
+      await Promise.all({list(sizes)}.map(async (size) => (await fetch(`data/${{size}}`)).text()));
+      await new Promise((resolve) => setTimeout(resolve, 200));
+      demo.host.Mixed(60);
+    }}"""
+    steps.write_text(
+        f"def run(page):\n page.wait_for_function('globalThis.demo?.ready')\n page.evaluate({work!r})"
+    )
+    report = record(app, tmp_path / "run.wprof", "--script", steps)
+    assert (
+        {each["runtime"] for each in report.functions} - {"dotnet", "js"},
+        "symbol" in report.warnings,
+    ) == (set(), False)
