@@ -1,5 +1,5 @@
 // Gives out this thread's function ids.
-import { FOLDED_FUNCTION } from "./assembly/recorder/layout";
+import { FOLDED_FUNCTION, LINE_FUNCTION, MAX_LINE } from "./assembly/recorder/layout";
 import type { FunctionDefinition, Message } from "./protocol";
 import type { Warning } from "./warnings";
 
@@ -47,6 +47,12 @@ export class FunctionTable {
 
   get(id: number): FunctionDefinition | undefined {
     return this.definitions.get(id);
+  }
+
+  /** Only Python has lines. */
+  runtimeOf(id: number): string {
+    const isLine = id >= LINE_FUNCTION && id <= LINE_FUNCTION + MAX_LINE;
+    return isLine ? "python" : (this.get(id)?.runtime ?? "wasm");
   }
 
   /** The wasm module and index that an id stands for, if it is not a defined function. */

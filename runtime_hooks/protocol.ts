@@ -31,6 +31,11 @@ export interface Config {
   minDurationUs: number;
   builtins: boolean;
   native: boolean;
+  /** Whether the lines of the app's own functions are timed, within a budget. */
+  ownLines: boolean;
+  /** `--lines` */
+  lineRules: Rule[];
+  memory: boolean;
   marks: boolean;
   source: boolean;
   paused: boolean;
@@ -161,6 +166,8 @@ export type Message =
   | { type: "filter-use"; matched: string[]; seen: string[] }
   // `fields` is the JSON text of an object.
   | { type: "warning"; code: string; message: string; fields: string }
+  // Some hits of these functions' lines were not recorded. With no list, that may be so of any function.
+  | { type: "partial-lines"; functions?: number[] }
   | { type: "dropped"; count: number }
   | { type: "state"; paused: boolean }
   // From a worker with no shared memory: whether it may have calls that it has not reported.

@@ -237,6 +237,7 @@ export class Session {
   private startRecorder(): Recorder {
     const recorder = createRecorder({
       shared: hasSharedMemory,
+      tracksHeap: this.config.memory,
       minDurationUs: this.config.minDurationUs,
       performanceNow,
       sliceBegan: () => {
@@ -248,7 +249,7 @@ export class Session {
         for (const hook of this.hooks.slice) this.guard("Reading a slice", () => hook(slice));
         this.send(slice);
       },
-      rehearse: (functionId) => this.calibration.whileBusy(this.functions.get(functionId)?.runtime ?? "wasm"),
+      rehearse: (functionId) => this.calibration.whileBusy(this.functions.runtimeOf(functionId)),
     });
     if (this.paused || this.stopped) recorder.setPaused(true);
     if (hasSharedMemory && !this.stopped) this.share(recorder.buffer as SharedArrayBuffer);
@@ -271,6 +272,7 @@ export class Session {
   private flushIdle(): void {
     if (!this.stopped) this.ownWork(() => this.runHooks("idle"));
     this.startedRecorder?.flushIdle();
+    this.startedRecorder?.reviewSampling();
     this.tellBusy(false);
     if (!this.stopped) this.calibration.whenIdle();
     this.sendFilterUse();

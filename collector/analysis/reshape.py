@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from collector.analysis.transforms import Regrouping, heirs, keeping, regrouping, splicing
+from collector.analysis.transforms import Regrouping, keeping, regrouping, splicing
+from collector.model.paths import heirs
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
 
 # Keys travel as JavaScript numbers. At 44 bits, a key among a million is unique but for 1 in 17 million.

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from collector.analysis.transforms import heirs, path_classes
 from collector.model.counters import Counts
+from collector.model.paths import heirs, path_classes
 from collector.model.profile import Function, Profile
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
 
@@ -107,4 +107,4 @@ def _grouped(
 def _identity(function: Function) -> Hashable:
     if function.module_hash:
         return function.module_hash, function.index
-    return function.runtime, function.name, function.module, function.file, function.line
+    return function.runtime, function.name, function.module, function.file, function.line, function.variant

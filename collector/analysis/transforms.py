@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from collector.model.counters import COUNTERS, Counts
+from collector.model.paths import heirs, merged_numbers
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask, sum_by
 
 
@@ -84,36 +85,11 @@ def splicing(tree: CallTree, removed: Mask, *, keep_calls: bool = False) -> Regr
     return regrouping(tree, ~removed, heir[tree.parent[~removed]], calls_to, heir[:-1]).merged()
 
 
-def heirs(parent: Ints, removed: Mask) -> Ints:
-    """For each node, the new number of the nearest one that remains: itself or a caller, else NO_PARENT.
-
-    An extra last entry is what NO_PARENT indexes.
-    """
-    heir = np.append(np.where(removed, parent, np.arange(len(parent))), NO_PARENT)
-    while not np.array_equal(jumped := heir[heir], heir):
-        heir = jumped
-    return np.append(np.cumsum(~removed) - 1, NO_PARENT).take(heir)
-
-
 def merge_equal_paths(tree: CallTree) -> CallTree:
     return merging(tree).of(tree)
 
 
 def merging(tree: CallTree) -> Regrouping:
     """Add up nodes that have the same thread and the same functions from the root down."""
-    _, first, merged = np.unique(path_classes(tree), return_index=True, return_inverse=True)
-    # Keeping each class where it first appeared keeps parents before children.
-    order = np.argsort(first)
-    merged, first = np.argsort(order)[merged], first[order]
+    merged, first = merged_numbers(tree)
     return regrouping(tree, first, np.append(merged, NO_PARENT)[tree.parent[first]], merged, merged)
-
-
-def path_classes(tree: CallTree) -> Ints:
-    """A number per node, equal exactly where thread and path are. Each round doubles the length compared."""
-    classes: Ints = tree.function * (int(tree.thread.max(initial=0)) + 1) + tree.thread
-    ancestor = tree.parent
-    while (ancestor != NO_PARENT).any():
-        above = np.append(classes + 1, 0)[ancestor]
-        classes = np.unique(classes * (int(above.max()) + 1) + above, return_inverse=True)[1]
-        ancestor = np.append(ancestor, NO_PARENT)[ancestor]
-    return classes

@@ -16,6 +16,8 @@ class Settings(TypedDict, total=False):
     callspec: str | Sequence[str]
     filters: Sequence[Mapping[str, str]]
     min_duration: str
+    lines: str | Sequence[str] | bool
+    memory: bool
     native: bool
     builtins: bool
     symbols: str | Path | Sequence[str | Path]

@@ -25,8 +25,8 @@ FILTER_KINDS = ("include", "exclude", "callspec")
 # The keys of a TOML table have no order, so an `exclude` wins wherever it is written.
 _FILTER_ORDER = ("include", "filters", "callspec", "exclude")
 _TABLES = ("wasmscope", "collector")
-_SWITCHES = ("native", "builtins", "marks", "source", "paused")
-_SETTINGS = (*FILTER_KINDS, "filters", "min-duration", "symbols", "mute-hot", "events", *_SWITCHES)
+_SWITCHES = ("native", "builtins", "marks", "source", "paused", "memory")
+_SETTINGS = (*FILTER_KINDS, "filters", "min-duration", "symbols", "mute-hot", "events", "lines", *_SWITCHES)
 
 # (one of FILTER_KINDS, its text)
 FilterTerm = tuple[str, str]
@@ -44,6 +44,11 @@ class RecordingOptions:
     marks: bool = False
     source: bool = True
     paused: bool = False
+    memory: bool = False
+    # Patterns of the functions whose every line is counted.
+    lines: tuple[str, ...] = ()
+    # Whether the lines of the app's own functions are timed too, within a budget.
+    own_lines: bool = True
     # Worked out from `mute_hot` when a collector starts.
     muting_rules: tuple[Rule, ...] = ()
 
@@ -70,6 +75,10 @@ class RecordingOptions:
             elif name == "mute-hot":
                 file = folder / (text := _text(key, value))
                 changes["mute_hot"] = str(file) if file.is_file() else text
+            elif name == "lines":
+                changes["own_lines"] = value is not False
+                changes[name] = () if isinstance(value, bool) else tuple(_texts(key, value))
+                compile_lines(changes[name])
             elif name == "events":
                 changes[name] = _event_groups(_texts(key, value))
             elif name in _SWITCHES:
@@ -88,6 +97,8 @@ class RecordingOptions:
             "min_duration_us": self.min_duration_us,
             "mute_hot": self.mute_hot,
             "events": list(self.events),
+            "lines": list(self.lines),
+            "own_lines": self.own_lines,
             **{name: getattr(self, name) for name in _SWITCHES},
         }
 
@@ -101,6 +112,10 @@ def compile_filters(terms: Iterable[FilterTerm]) -> list[Rule]:
             else [compile_pattern(text, include=kind == "include")]
         )
     return rules
+
+
+def compile_lines(patterns: Iterable[str]) -> list[Rule]:
+    return [compile_pattern(pattern, include=True) for pattern in patterns]
 
 
 def project_options(start: Path | None = None) -> RecordingOptions:

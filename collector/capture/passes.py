@@ -12,8 +12,9 @@ from collector.analysis.retiming import retime
 from collector.capture.instrument import muting
 from collector.capture.options import RecordingOptions
 from collector.model import notices
+from collector.model.correction import Correction
 from collector.model.counters import RETIMED_RAW_US, RETIMED_US
-from collector.model.profile import Notice, ProfileInfo
+from collector.model.profile import LINE, Notice, ProfileInfo, with_line_function
 from collector.store.history.summary import keep_summary
 from collector.store.reader import open_profile, open_stored, read_info
 from collector.store.schema import SUFFIX
@@ -30,7 +31,7 @@ def second_pass(first: Path, options: RecordingOptions) -> Iterator[tuple[Record
     with tempfile.TemporaryDirectory() as folder:
         second = Path(folder, f"second-pass{SUFFIX}")
         try:
-            yield replace(options, mute_hot=str(first)), second
+            yield replace(options, mute_hot=str(first), lines=(), own_lines=False, memory=False), second
         finally:
             if second.exists() and read_info(second).complete:
                 _join(first, second)
@@ -40,7 +41,12 @@ def second_pass(first: Path, options: RecordingOptions) -> Iterator[tuple[Record
 
 def _join(first: Path, second: Path) -> None:
     timed, stored = open_profile(second), open_stored(first)
-    retiming = retime(open_profile(first), timed, muting.membership(timed.info.options["muted"]))
+    # The second run has no lines, so they share their function's time as what is muted does.
+    tree, functions = with_line_function(stored.tree, stored.functions)
+    corrected = Correction(tree, functions, stored.threads).corrected(tree.counts)
+    counted = replace(stored, functions=functions, tree=tree.with_counts(corrected))
+    is_muted = muting.membership(timed.info.options["muted"])
+    retiming = retime(counted, timed, lambda function: function is LINE or is_muted(function))
     writer = ProfileWriter(first)
     columns = {RETIMED_US: retiming.self_us, RETIMED_RAW_US: retiming.raw_self_us}
     writer.set_totals(stored.tree.counts.replaced(**columns))

@@ -27,6 +27,11 @@ def _flags() -> list[click.Option]:
         option(
             "--min-duration", "TIME", "Shortest call on the timeline; 0 streams every call. [default: 0.2ms]"
         ),
+        option("--lines", "PATTERN", "Count and time every line of these Python functions.", True),
+        click.Option(
+            ["--no-lines"], is_flag=True, help="Time no lines. By default the app's own are, if cheap."
+        ),
+        switch("memory", "Record allocations, and the bytes that are still live."),
         switch("native", "Also probe the wasm under Python or C#."),
         switch("builtins", "Also show Python's calls into C functions."),
         option(
@@ -67,6 +72,10 @@ class RecordingCommand(click.Command):
             given["filters"] = [
                 {flag.name: next(texts[flag.name])} for flag in occurrences if flag.name in texts
             ]
+        if given.pop("no_lines", False):
+            if "lines" in given:
+                raise click.UsageError("--lines and --no-lines contradict each other. Give one.", ctx)
+            given["lines"] = False
         ctx.params["options"] = project_options().updated(given)
         return rest
 

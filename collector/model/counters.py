@@ -19,6 +19,15 @@ RAW_SELF_US = "raw_self_us"
 CLOCK_READS = "clock_reads"
 RETIMED_US = "retimed_us"
 RETIMED_RAW_US = "retimed_raw_us"
+GROWN_BYTES = "grown_bytes"
+ALLOCATIONS = "allocations"
+ALLOCATED_BYTES = "allocated_bytes"
+LIVE_BYTES = "live_bytes"
+FREED_BYTES = "freed_bytes"
+ESTIMATED_BYTES = "estimated_bytes"
+PROXIES = "proxies"
+LIVE_PROXIES = "live_proxies"
+FREED_PROXIES = "freed_proxies"
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,15 @@ COUNTERS = {
         Counter(CLOCK_READS, "Clock reads", "How often a probe read the real clock", "count", is_shown=False),
         Counter(RETIMED_US, "Retimed", "Own time by the second pass", "time", is_shown=False),
         Counter(RETIMED_RAW_US, "Raw retimed", "The same, with the probes' cost", "time", is_shown=False),
+        Counter(GROWN_BYTES, "Grew", "By how much its own code made wasm memories grow", "bytes"),
+        Counter(ALLOCATIONS, "Allocations", "Blocks that its own code allocated", "count"),
+        Counter(ALLOCATED_BYTES, "Allocated", "Bytes that its own code allocated", "bytes"),
+        Counter(LIVE_BYTES, "Live", "Of the bytes that it allocated, those not yet freed", "bytes"),
+        Counter(FREED_BYTES, "Freed", "Of the bytes that it allocated, those freed", "bytes", is_shown=False),
+        Counter(ESTIMATED_BYTES, "Estimated", "Allocated bytes known from samples", "bytes", is_shown=False),
+        Counter(PROXIES, "Proxies", "PyProxy objects that it made", "count", is_shown=False),
+        Counter(LIVE_PROXIES, "Live proxies", "PyProxy objects that it made, and nobody destroyed", "count"),
+        Counter(FREED_PROXIES, "Freed proxies", "Those that were destroyed", "count", is_shown=False),
     )
 }
 # Every profile has these. It has any other only if that was recorded.

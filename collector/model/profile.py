@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
 
+import numpy as np
+
 from collector.model.costs import Costs, Overhead
 from collector.model.event_kinds import event_kind
+from collector.model.lines import Lines
 from collector.model.timeline import Event, Spans, TimeRange
 from collector.model.tree import CallTree, Ints
 
@@ -39,6 +42,18 @@ class Function:
     probe: str = ""
     # Tells apart functions that have all else in common, as generated ones can.
     variant: str = ""
+
+
+# Stands for any line, where lines are nodes of a tree.
+LINE = Function("(line)", PYTHON, probe="python-line")
+
+
+def with_line_function(tree: CallTree, functions: Sequence[Function]) -> tuple[CallTree, list[Function]]:
+    """For a stored tree. Its lines become calls of one more function."""
+    return replace(tree, function=np.where(tree.function < 0, len(functions), tree.function)), [
+        *functions,
+        LINE,
+    ]
 
 
 @dataclass(frozen=True)
@@ -110,6 +125,9 @@ class Detail(Protocol):
 
     def tree_during(self, ranges: Sequence[TimeRange]) -> CallTree:
         """The same nodes, counting only these ranges. Exact for sections, else to about 100 ms."""
+
+    def lines(self, ranges: Sequence[TimeRange] | None = None) -> Lines:
+        """Of the whole profile, or of the same stretches as `tree_during`."""
 
     def slice_times(self) -> Ints:
         """Rows of thread, start and end, a column for each slice. `tree_during` goes by their middles."""

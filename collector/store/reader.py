@@ -13,7 +13,9 @@ import numpy as np
 
 from collector.model.correction import Correction
 from collector.model.counters import Counts
-from collector.model.profile import Notice, Profile, ProfileInfo, Thread
+from collector.model.heap import with_live
+from collector.model.lines import LineNodes, Lines
+from collector.model.profile import Notice, Profile, ProfileInfo, Thread, with_line_function
 from collector.model.timeline import Event, Spans, TimeRange
 from collector.model.tree import NO_PARENT, CallTree, Ints
 from collector.store import rows, schema
@@ -21,6 +23,10 @@ from collector.store.columns import decompress, unpack_columns
 from collector.store.upgrade import upgrade_meta
 
 _BLOCK = ("columns", "data")
+
+
+# In `meta`: the functions whose lines are partial, or null if any may be.
+PARTIAL_LINES = "partial_lines"
 
 
 def read_meta(path: Path) -> dict[str, Any]:
@@ -51,14 +57,25 @@ def open_profile(path: Path) -> Profile:
     Its times are corrected for the probes' cost, unless that was not measured.
     """
     profile = open_stored(path)
-    correction = Correction(profile.tree, profile.functions, profile.threads)
-    tree = profile.tree.with_counts(correction.corrected(profile.tree.counts))
-    detail = _CorrectedDetail(**vars(profile.detail), correction=correction)
-    return replace(profile, tree=tree, detail=detail, overhead=correction.overhead(tree.counts))
+    correction = Correction(*with_line_function(profile.tree, profile.functions), profile.threads)
+    line_nodes = LineNodes(profile.tree, read_meta(path).get(PARTIAL_LINES, ()))
+    counts = with_live(correction.corrected(profile.tree.counts), profile.tree.counts)
+    threads = [
+        replace(thread, stack=[frame for frame in thread.stack if line_nodes.is_call(frame[0])])
+        for thread in profile.threads
+    ]
+    stored = {**vars(profile.detail), "threads": threads}
+    detail = _ShownDetail(**stored, correction=correction, line_nodes=line_nodes, whole=counts)
+    threads = [
+        replace(thread, stack=[(int(line_nodes.call_of[node]), start) for node, start in thread.stack])
+        for thread in threads
+    ]
+    tree, overhead = line_nodes.calls(counts), correction.overhead(counts)
+    return replace(profile, threads=threads, tree=tree, detail=detail, overhead=overhead)
 
 
 def open_stored(path: Path) -> Profile:
-    """With the counters just as they were recorded, for what goes on to write the file."""
+    """With the counters as they were recorded, and lines as nodes, for what goes on to write the file."""
     with schema.connect(path) as connection:
         connection.execute("BEGIN")
         threads = rows.THREADS.read(connection, "ORDER BY id")
@@ -104,7 +121,10 @@ def _add_slices(counts: Counts, slices: Iterable[rows.Row]) -> None:
 def _check_references(tree: CallTree, function_count: int, threads: Sequence[Thread]) -> None:
     if np.any((tree.parent < NO_PARENT) | (tree.parent >= np.arange(len(tree)))):
         raise ValueError("a node comes before its parent")
-    _check_range(tree.function, function_count, "function")
+    is_line = tree.function < 0
+    if np.any(np.append(is_line, True)[tree.parent[is_line]]):
+        raise ValueError("a line belongs to no function")
+    _check_range(tree.function[~is_line], function_count, "function")
     _check_range(tree.thread, len(threads), "thread")
     _check_range(
         np.array([node for thread in threads for node, _ in thread.stack], np.int64), len(tree), "node"
@@ -148,6 +168,9 @@ class _FileDetail:
             stored: int = connection.execute(query, (self.last_ids["spans"],)).fetchone()[0]
         return stored + sum(len(thread.stack) for thread in self.threads)
 
+    def lines(self, ranges: Sequence[TimeRange] | None = None) -> Lines:
+        return LineNodes(self.tree).lines((self.tree if ranges is None else self.tree_during(ranges)).counts)
+
     def tree_during(self, ranges: Sequence[TimeRange]) -> CallTree:
         counts = self.tree.counts.map(np.zeros_like)
         listing = "SELECT id, (start_us + end_us) / 2 FROM slices WHERE id <= ?"
@@ -184,8 +207,22 @@ class _FileDetail:
 
 
 @dataclass(frozen=True)
-class _CorrectedDetail(_FileDetail):
+class _ShownDetail(_FileDetail):
+    """Of a profile whose times are corrected, and whose lines are apart from its tree."""
+
     correction: Correction
+    line_nodes: LineNodes
+    whole: Counts
+
+    def spans(self, thread: int, within: TimeRange | None = None) -> Iterator[Spans]:
+        for chunk in super().spans(thread, within):
+            yield replace(chunk, node=self.line_nodes.call_of[chunk.node])
 
     def tree_during(self, ranges: Sequence[TimeRange]) -> CallTree:
-        return self.tree.with_counts(self.correction.corrected(super().tree_during(ranges).counts))
+        return self.line_nodes.calls(self._counts_during(ranges))
+
+    def lines(self, ranges: Sequence[TimeRange] | None = None) -> Lines:
+        return self.line_nodes.lines(self.whole if ranges is None else self._counts_during(ranges))
+
+    def _counts_during(self, ranges: Sequence[TimeRange]) -> Counts:
+        return with_live(self.correction.corrected(super().tree_during(ranges).counts), self.tree.counts)

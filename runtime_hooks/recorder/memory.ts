@@ -9,21 +9,39 @@ const COUNTERS = {
   self_us: layout.NODE_SELF,
   clock_reads: layout.NODE_CLOCK_READS,
 };
+const HEAP_COUNTERS = {
+  allocations: layout.HEAP_ALLOCATIONS,
+  allocated_bytes: layout.HEAP_ALLOCATED,
+  freed_bytes: layout.HEAP_FREED,
+  estimated_bytes: layout.HEAP_ESTIMATED,
+  proxies: layout.HEAP_PROXIES,
+  freed_proxies: layout.HEAP_FREED_PROXIES,
+};
 // A method that is inlined never resumes, so below zero that field counts its inlined calls.
-const COUNTER_NAMES = [...Object.keys(COUNTERS), "inlined"];
+const COUNTER_NAMES = [...Object.keys(COUNTERS), "inlined", "grown_bytes"];
 const RESUMES_COLUMN = 1 + COUNTER_NAMES.indexOf("resumes");
 const INLINED_COLUMN = 1 + COUNTER_NAMES.indexOf("inlined");
+const GROWN_COLUMN = 1 + COUNTER_NAMES.indexOf("grown_bytes");
 const COUNTER_OFFSETS = Object.values(COUNTERS);
+
 /** A row of `Slice.counters` is a node's id, and then its counters. */
-export const COUNTER_COLUMNS = 1 + COUNTER_NAMES.length;
+export function columnsOf({ counterNames }: Pick<Slice, "counterNames">): number {
+  return 1 + counterNames.length;
+}
+
 export const CALLS_COLUMN = 1 + COUNTER_NAMES.indexOf("calls");
 export const OWN_TIME_COLUMN = 1 + COUNTER_NAMES.indexOf("self_us");
 
 export class RecorderMemory {
+  readonly counterNames: string[];
   private readonly view: DataView;
+  private readonly heapOffsets: number[];
 
   constructor(private readonly buffer: ArrayBufferLike) {
     this.view = new DataView(buffer);
+    const heap = this.int(layout.TRACKS_HEAP) ? HEAP_COUNTERS : {};
+    this.counterNames = [...COUNTER_NAMES, ...Object.keys(heap)];
+    this.heapOffsets = Object.values(heap);
   }
 
   int(address: number): number {
@@ -45,7 +63,7 @@ export class RecorderMemory {
 
   /** The running total of a node's counters, as a row of `Slice.counters`. */
   countersOf(node: number): number[] {
-    const row = new Float64Array(COUNTER_COLUMNS);
+    const row = new Float64Array(columnsOf(this));
     this.readRow(nodeAddress(node), row, 0);
     return [...row];
   }
@@ -60,6 +78,26 @@ export class RecorderMemory {
     return calls;
   }
 
+  /** For each function whose lines are recorded: how often they were hit, and their time with all they called. */
+  lineTotals(): Map<number, { hits: number; us: number }> {
+    const totals = new Map<number, { hits: number; us: number }>();
+    const recent = this.recentCalls();
+    const below = new Float64Array(this.int(layout.NODE_COUNT));
+    for (let node = below.length - 1; node >= 0; node--) {
+      const address = nodeAddress(node);
+      const parent = nodeId(this.int(address + layout.NODE_PARENT));
+      const us = (below[node] ?? 0) + this.count(address + layout.NODE_SELF);
+      if (parent < 0) continue;
+      below[parent] = (below[parent] ?? 0) + us;
+      if (!isLine(this.functionOf(node))) continue;
+      const total = totals.get(this.functionOf(parent)) ?? { hits: 0, us: 0 };
+      total.hits += this.count(address + layout.NODE_CALLS) + (recent.get(node) ?? 0);
+      total.us += us;
+      totals.set(this.functionOf(parent), total);
+    }
+    return totals;
+  }
+
   readSlice(): Slice {
     const firstNode = this.int(layout.NODES_BEFORE);
     const spanCount = this.int(layout.SPAN_COUNT);
@@ -69,7 +107,7 @@ export class RecorderMemory {
       end: this.float(layout.NOW),
       firstNode,
       nodes: this.readNodes(firstNode),
-      counterNames: COUNTER_NAMES,
+      counterNames: this.counterNames,
       counters: this.readCounters(),
       firstSpan: this.float(layout.SPANS_BEFORE),
       spanCount,
@@ -95,8 +133,9 @@ export class RecorderMemory {
   }
 
   private readCounters(): Float64Array {
-    const counters = new Float64Array(COUNTER_COLUMNS * this.int(layout.DIRTY_COUNT));
-    for (let row = 0, entry = layout.DIRTY; row < counters.length; row += COUNTER_COLUMNS, entry += 4) {
+    const columns = columnsOf(this);
+    const counters = new Float64Array(columns * this.int(layout.DIRTY_COUNT));
+    for (let row = 0, entry = layout.DIRTY; row < counters.length; row += columns, entry += 4) {
       this.readRow(this.int(entry), counters, row);
     }
     return counters;
@@ -104,8 +143,13 @@ export class RecorderMemory {
 
   private readRow(address: number, counters: Float64Array, row: number): void {
     let at = row;
-    counters[at++] = nodeId(address);
+    const node = nodeId(address);
+    counters[at++] = node;
     for (const offset of COUNTER_OFFSETS) counters[at++] = this.count(address + offset);
+    at = row + GROWN_COLUMN;
+    counters[at++] = this.count(layout.GROWN + 8 * node);
+    const heap = layout.HEAP_COUNTERS + node * layout.HEAP_COUNTERS_SIZE;
+    for (const offset of this.heapOffsets) counters[at++] = this.count(heap + offset);
     const resumes = counters[row + RESUMES_COLUMN] ?? 0;
     if (resumes >= 0) return;
     counters[row + RESUMES_COLUMN] = 0;
@@ -136,6 +180,10 @@ export class RecorderMemory {
 /** The others are for a pause or a rehearsal. */
 function isInTree(address: number): boolean {
   return address >= layout.NODES && address < layout.REHEARSAL;
+}
+
+function isLine(functionId: number): boolean {
+  return functionId >= layout.LINE_FUNCTION && functionId <= layout.LINE_FUNCTION + layout.MAX_LINE;
 }
 
 function nodeId(address: number): number {

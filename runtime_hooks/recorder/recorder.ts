@@ -1,7 +1,7 @@
 // Instantiates this thread's recorder and connects it to the clock and the transport.
 import plainBytes from "wasm:recorder/index";
 import sharedBytes from "wasm-shared:recorder/index";
-import { HEARTBEAT, MEMORY_PAGES } from "../assembly/recorder/layout";
+import { HEARTBEAT, MEMORY_PAGES, MEMORY_PAGES_WITH_HEAP, TRACKS_HEAP } from "../assembly/recorder/layout";
 import { instantiateOwn } from "../platform";
 import type { Slice } from "../protocol";
 import { RecorderMemory } from "./memory";
@@ -23,7 +23,21 @@ export interface Probes {
   unbindAll(): void;
 }
 
+/** See assembly/recorder/heap.ts. All but `noteGrowth` need a recorder that tracks the heap. */
+export interface HeapProbes {
+  isSampled(size: number): boolean;
+  noteAllocation(key: number, size: number, line: number): void;
+  noteFree(key: number): void;
+  noteGrowth(bytes: number): void;
+  ownerAt(line: number): number;
+  addToHeap(node: number, counter: number, amount: number): void;
+  release(node: number, counter: number, amount: number): void;
+}
+
 interface Controls {
+  hasRoomForLines(): boolean;
+  resumeLine(functionId: number, line: number): void;
+  reviewSampling(): void;
   initialize(minDurationUs: number): void;
   flushIdle(): void;
   boundary(): number;
@@ -40,6 +54,7 @@ interface Controls {
 
 export interface RecorderHost {
   shared: boolean;
+  tracksHeap?: boolean;
   minDurationUs: number;
   performanceNow(): number;
   /** Call `flushIdle` from the event loop within about 100 ms. */
@@ -49,21 +64,19 @@ export interface RecorderHost {
   rehearse(functionId: number): number;
 }
 
-export interface Recorder extends Probes, Omit<Controls, "initialize"> {
+export interface Recorder extends Probes, HeapProbes, Omit<Controls, "initialize"> {
   readonly wasmMemory: WebAssembly.Memory;
   readonly buffer: ArrayBufferLike;
   readonly memory: RecorderMemory;
 }
 
 export function createRecorder(host: RecorderHost): Recorder {
-  const wasmMemory = new WebAssembly.Memory({
-    initial: MEMORY_PAGES,
-    maximum: MEMORY_PAGES,
-    shared: host.shared,
-  });
+  const pages = host.tracksHeap ? MEMORY_PAGES_WITH_HEAP : MEMORY_PAGES;
+  const wasmMemory = new WebAssembly.Memory({ initial: pages, maximum: pages, shared: host.shared });
   const { buffer } = wasmMemory;
-  const memory = new RecorderMemory(buffer);
   const ints = new Int32Array(buffer);
+  ints[TRACKS_HEAP / 4] = host.tracksHeap ? 1 : 0;
+  const memory = new RecorderMemory(buffer);
   let lastSent = { running: false, repaired: 0 };
 
   function sendSlice(): void {
@@ -74,7 +87,7 @@ export function createRecorder(host: RecorderHost): Recorder {
     lastSent = state;
   }
 
-  const exports = instantiateOwn<Probes & Controls>(host.shared ? sharedBytes : plainBytes, {
+  const exports = instantiateOwn<Probes & HeapProbes & Controls>(host.shared ? sharedBytes : plainBytes, {
     env: { memory: wasmMemory },
     host: {
       performanceNow: host.performanceNow,

@@ -1,7 +1,7 @@
 // Messages that the collector has not yet saved, within a fixed amount of memory.
 // Under pressure the timeline goes first, then the boundaries between slices. Counts never do.
 import type { Numbered, Slice } from "../protocol";
-import { COUNTER_COLUMNS } from "../recorder/memory";
+import { columnsOf } from "../recorder/memory";
 
 export const BACKLOG_BYTES = 12 << 20;
 const NO_SPANS = new Uint8Array(0);
@@ -90,20 +90,21 @@ export class Backlog {
 function mergeSlices(slices: NumberedSlice[]): NumberedSlice | undefined {
   const [first, last] = [slices[0], slices.at(-1)];
   if (!first || !last || first === last) return first;
+  const columns = columnsOf(last);
   const nodeCount = last.firstNode + last.nodes.length / 2;
   const nodes = new Int32Array(2 * (nodeCount - first.firstNode));
   const taken = new Uint8Array(nodeCount);
-  const rows = slices.reduce((sum, slice) => sum + slice.counters.length / COUNTER_COLUMNS, 0);
-  const counters = new Float64Array(COUNTER_COLUMNS * Math.min(nodeCount, rows));
+  const rows = slices.reduce((sum, slice) => sum + slice.counters.length / columns, 0);
+  const counters = new Float64Array(columns * Math.min(nodeCount, rows));
   let filled = 0;
   for (const slice of slices.toReversed()) {
     nodes.set(slice.nodes, 2 * (slice.firstNode - first.firstNode));
-    for (let row = 0; row < slice.counters.length; row += COUNTER_COLUMNS) {
+    for (let row = 0; row < slice.counters.length; row += columns) {
       const node = slice.counters[row] ?? 0;
       if (taken[node]) continue;
       taken[node] = 1;
-      counters.set(slice.counters.subarray(row, row + COUNTER_COLUMNS), filled);
-      filled += COUNTER_COLUMNS;
+      counters.set(slice.counters.subarray(row, row + columns), filled);
+      filled += columns;
     }
   }
   const { start, firstNode } = first;

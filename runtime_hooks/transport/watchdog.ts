@@ -1,7 +1,7 @@
 // A thread that is stuck in one call, or kept from its event loop, cannot report. This reads its memory instead.
 import { ABSENCES, CURRENT, DIRTY_COUNT, NODES_BEFORE, NOW, PARKED, ROOT } from "../assembly/recorder/layout";
 import type { Slice } from "../protocol";
-import { CALLS_COLUMN, COUNTER_COLUMNS, OWN_TIME_COLUMN, RecorderMemory } from "../recorder/memory";
+import { CALLS_COLUMN, columnsOf, OWN_TIME_COLUMN, RecorderMemory } from "../recorder/memory";
 
 export const WATCH_INTERVAL_MS = 200;
 
@@ -39,11 +39,14 @@ export class Watchdog {
     if (memory.int(NODES_BEFORE) !== slice.firstNode) return undefined;
     this.reportedAt = chargedUntil;
     this.wasParked = parked;
-    const others = repeated ? [] : slice.counters.filter((_, at) => rowNode(slice.counters, at) !== top);
+    const columns = columnsOf(slice);
+    const others = repeated
+      ? []
+      : slice.counters.filter((_, at) => slice.counters[at - (at % columns)] !== top);
     const counters = new Float64Array(others.length + running.length);
     counters.set(others);
     counters.set(running, others.length);
-    for (let row = 0; row < counters.length; row += COUNTER_COLUMNS) {
+    for (let row = 0; row < counters.length; row += columns) {
       const at = row + CALLS_COLUMN;
       counters[at] = (counters[at] ?? 0) + (recentCalls.get(counters[row] ?? 0) ?? 0);
     }
@@ -56,8 +59,4 @@ export class Watchdog {
     this.reportedAt = -1;
     this.wasParked = false;
   }
-}
-
-function rowNode(counters: Float64Array, at: number): number | undefined {
-  return counters[at - (at % COUNTER_COLUMNS)];
 }

@@ -4,7 +4,7 @@ from tests.support.typescript import evaluate
 
 ON_THE_TICKER = """
 import { ALERT, CHECK_EVERY, LIMIT, OWN_TIME, TICKED_TIME } from "hooks/assembly/recorder/layout";
-import { COUNTER_COLUMNS, OWN_TIME_COLUMN } from "hooks/recorder/memory";
+import { columnsOf, OWN_TIME_COLUMN } from "hooks/recorder/memory";
 import { createRecorder } from "hooks/recorder/recorder";
 
 let nowUs = 1000;
@@ -19,7 +19,7 @@ const recorder = createRecorder({
   rehearse: () => (rehearsals++, 100_000),
   sendSlice({ counters }) {
     nowUs += hostUs;
-    for (let at = 0; at < counters.length; at += COUNTER_COLUMNS)
+    for (let at = 0; at < counters.length; at += columnsOf(recorder.memory))
       selfUs[counters[at]] = counters[at + OWN_TIME_COLUMN];
   },
 });

@@ -66,6 +66,7 @@ EQUAL = {
     "MAX_DEPTH": wire.MAX_DEPTH,
     "SPAN_SIZE": wire.SPAN.itemsize,
     "FOLDED_FUNCTION": functions._FOLDED_ID,
+    **{name: getattr(functions, name) for name in ("LINE_FUNCTION", "MAX_LINE", "OUTSIDE_FUNCTION")},
     "EVENT_GROUPS": list(EVENT_GROUPS),
     **{name: value for name, value in vars(recorder_layout).items() if name.isupper()},
     "SYNCHRONOUS_BYTES": rewriter.SYNCHRONOUS_BYTES,

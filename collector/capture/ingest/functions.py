@@ -16,7 +16,12 @@ from collector.runtimes.registry import runtime_of
 from collector.store.writer import ProfileWriter
 
 FOLDED = Function("(folded call paths)", PROFILER)
+OUTSIDE = Function("(outside recorded functions)", PROFILER)
+# As in runtime_hooks/assembly/recorder/layout.ts.
 _FOLDED_ID = 0
+LINE_FUNCTION = 1 << 25
+MAX_LINE = (1 << 24) - 1
+OUTSIDE_FUNCTION = LINE_FUNCTION - 1
 MAX_FUNCTIONS = 1_000_000
 MAX_MODULES = 10_000
 
@@ -106,7 +111,7 @@ class ThreadFunctions:
 
     def __init__(self, shared: ProfileFunctions) -> None:
         self._shared = shared
-        self._defined: dict[int, Function] = {_FOLDED_ID: FOLDED}
+        self._defined: dict[int, Function] = {_FOLDED_ID: FOLDED, OUTSIDE_FUNCTION: OUTSIDE}
         self._profile_ids: dict[int, int] = {}
         # (first id, count, hash), in order
         self._modules: list[tuple[int, int, str]] = []
@@ -144,6 +149,8 @@ class ThreadFunctions:
         return np.array([self._profile_id(local) for local in distinct.tolist()], np.int64)[positions]
 
     def _profile_id(self, local: int) -> int:
+        if LINE_FUNCTION < local <= LINE_FUNCTION + MAX_LINE:
+            return LINE_FUNCTION - local
         if local not in self._profile_ids:
             self._profile_ids[local] = self._shared.id_of(
                 self._defined.get(local) or self._wasm_function(local)

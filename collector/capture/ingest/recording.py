@@ -17,13 +17,21 @@ from collector.capture.filters.usage import FilterUsage
 from collector.capture.ingest import notices
 from collector.capture.ingest.functions import FOLDED, ProfileFunctions, ThreadFunctions, WasmNames
 from collector.capture.ingest.thread_stream import StreamState, ThreadStream, Totals
-from collector.capture.ingest.wire import MAX_SOURCE_LENGTH, Fields, Hello, Slice, WireError, read_costs
-from collector.capture.options import FilterTerm, compile_filters
+from collector.capture.ingest.wire import (
+    MAX_FUNCTION_ID,
+    MAX_SOURCE_LENGTH,
+    Fields,
+    Hello,
+    Slice,
+    WireError,
+    read_costs,
+)
+from collector.capture.options import FilterTerm, compile_filters, compile_lines
 from collector.model.counters import CALLS
 from collector.model.notices import leaves_unprofiled, threads_refused
 from collector.model.profile import Notice, ProfileInfo, Thread
 from collector.model.timeline import Event
-from collector.store.reader import open_stored, read_meta
+from collector.store.reader import PARTIAL_LINES, open_stored, read_meta
 from collector.store.schema import ProfileFileError
 from collector.store.writer import ProfileWriter
 
@@ -45,6 +53,9 @@ class _Refusals:
 
 class Recording:
     def __init__(self, path: Path, info: ProfileInfo, rules: Sequence[Rule], names: WasmNames | None) -> None:
+        self._line_rules = compile_lines(info.options.get("lines", ()))
+        # The functions whose lines are partial. None if that may be so of any.
+        self._partial_lines: set[int] | None = set()
         self.info = info
         self.rules = rules
         self.writer = ProfileWriter(path)
@@ -69,11 +80,18 @@ class Recording:
 
     @property
     def calls(self) -> int:
-        return int(self._totals.counts[CALLS].sum())
+        """May be read from any thread, and is then a little behind."""
+        calls = 0
+        for stream in list(self.streams):
+            nodes = stream.node_ids
+            calls += int(self._totals.counts[CALLS][nodes[~stream.is_line[: len(nodes)]]].sum())
+        return calls
 
     def resume(self) -> None:
         """Go on with the file that an earlier connection, or an earlier collector, left."""
-        profile, saved = open_stored(self.writer.path), read_meta(self.writer.path).get("ingest")
+        profile, meta = open_stored(self.writer.path), read_meta(self.writer.path)
+        saved, partial = meta.get("ingest"), meta.get(PARTIAL_LINES, ())
+        self._partial_lines = None if partial is None else set(partial)
         if saved is None:
             raise ProfileFileError(
                 f"{self.writer.path} is in the way of a recording. Move it and reload the page."
@@ -91,6 +109,7 @@ class Recording:
         for thread, state in zip(profile.threads, saved["streams"], strict=True):
             stream = self._add_stream(thread, StreamState(**state))
             stream.node_ids = np.flatnonzero(tree.thread == stream.number)
+            stream.is_line = tree.function[stream.node_ids] < 0
 
     def join(self, hello: Hello) -> ThreadStream:
         stream = self.stream_of(hello)
@@ -158,7 +177,9 @@ class Recording:
         if end_reason or (self._filter_check_due is not None and now >= self._filter_check_due):
             # In a runtime that could not be profiled, no pattern had anything to match.
             is_blind = any(map(leaves_unprofiled, self.notices))
-            self._filter_notices = [] if is_blind else self._filter_usage.notices(self.rules)
+            self._filter_notices = (
+                [] if is_blind else self._filter_usage.notices([*self.rules, *self._line_rules])
+            )
             self._filter_check_due = None
         if (end_reason or now >= self._totals_due) and not self.writer.failed:
             self.writer.set_totals(self._totals.counts)
@@ -210,6 +231,8 @@ class Recording:
                 self.add_notice(Notice(code, sentence, message.json_object("fields")))
             case "costs":
                 stream.thread = replace(stream.thread, costs=read_costs(message))
+            case "partial-lines":
+                self._note_partial_lines(stream, message)
             case "dropped":
                 stream.state.dropped_events = message.integer("count")
             case "state":
@@ -225,13 +248,23 @@ class Recording:
             case _:
                 raise WireError(f"there is no message type {kind[:40]!r}")
 
+    def _note_partial_lines(self, stream: ThreadStream, message: Fields) -> None:
+        if "functions" not in message:
+            self._partial_lines = None
+        elif self._partial_lines is not None:
+            ids = np.array(message.integers("functions", MAX_FUNCTION_ID), np.int64)
+            self._partial_lines.update(stream.functions.to_profile_ids(ids).tolist())
+        self.writer.set_meta(
+            PARTIAL_LINES, None if self._partial_lines is None else sorted(self._partial_lines)
+        )
+
     def _note_terminated(self, key: str) -> None:
         self._terminated.append(key)
         for stream in self.streams:
             stream.state.terminated |= stream.state.key.startswith(key)
 
     def _note_filter_use(self, matched: Iterable[str], seen: Sequence[str]) -> None:
-        self._filter_usage.add(self.rules, matched, seen)
+        self._filter_usage.add([*self.rules, *self._line_rules], matched, seen)
         self._filter_check_due = time.monotonic() + _FILTER_CHECK_INTERVAL_SECONDS
 
     def _add_runtime(self, stream: ThreadStream, name: str, clock_step_us: int) -> None:

@@ -11,7 +11,7 @@ from collector.capture.ingest.wire import DEPTH_BITS, Fields, Slice, WireError
 from collector.model.counters import Counts
 from collector.model.profile import Thread
 from collector.model.timeline import Event, Spans
-from collector.model.tree import NO_PARENT, Ints
+from collector.model.tree import NO_PARENT, Ints, Mask
 from collector.store.writer import ProfileWriter
 
 MAX_NODES = 8_000_000
@@ -94,6 +94,7 @@ class ThreadStream:
         self.functions = functions
         # The profile's id of each of the thread's nodes.
         self.node_ids: Ints = np.zeros(0, np.int64)
+        self.is_line: Mask = np.zeros(0, np.bool_)
         self._totals = totals
         self._writer = writer
         self._open_events: dict[int, Event] = {}
@@ -166,6 +167,10 @@ class ThreadStream:
         new = piece.nodes[len(self.node_ids) - piece.first_node :]
         if len(new):
             functions = self.functions.to_profile_ids(new[:, 1])
+            is_line = np.append(self.is_line, functions < 0)
+            if np.any(np.append(is_line, True)[new[functions < 0, 0]]):
+                raise WireError("a line belongs to no function")
+            self.is_line = is_line
             self.node_ids = np.append(self.node_ids, self._totals.add_nodes(len(new)))
             parents = np.where(new[:, 0] == NO_PARENT, NO_PARENT, self.node_ids[new[:, 0]])
             self._writer.add_nodes(self.number, parents, functions)

@@ -55,6 +55,9 @@ class Fields:
     def texts(self, name: str) -> list[str]:
         return [_checked_text(name, item, MAX_MESSAGE_BYTES)[:MAX_NAME_LENGTH] for item in self._list(name)]
 
+    def integers(self, name: str, high: int) -> list[int]:
+        return [Fields({name: item}).integer(name, 0, high) for item in self._list(name)]
+
     def number(self, name: str, low: int = 0, high: int = _MAX_NUMBER) -> float:
         value = self._values.get(name)
         if not isinstance(value, int | float) or not low <= value <= high:

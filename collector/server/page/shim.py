@@ -5,7 +5,7 @@ from dataclasses import asdict
 from functools import cache
 
 from collector.base.assets import asset_path
-from collector.capture.options import RecordingOptions
+from collector.capture.options import RecordingOptions, compile_lines
 from collector.model.event_kinds import EVENT_KINDS
 from collector.runtimes.registry import RUNTIMES
 
@@ -18,6 +18,9 @@ def shim_script(options: RecordingOptions, endpoint: str, **extra: object) -> st
         "minDurationUs": options.min_duration_us,
         "builtins": options.builtins,
         "native": options.native,
+        "ownLines": options.own_lines,
+        "lineRules": [asdict(rule) for rule in compile_lines(options.lines)],
+        "memory": options.memory,
         "marks": options.marks,
         "source": options.source,
         "paused": options.paused,

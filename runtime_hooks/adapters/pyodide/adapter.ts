@@ -6,9 +6,10 @@ import { type Adapter, findShared, replaceExports } from "../adapter";
 import { withoutProbes } from "../silence";
 import { CApi, type CExports, POLLS_INTERRUPTS, REQUIRED_EXPORTS } from "./c_api";
 import { observeInterpreter } from "./events";
+import { Heap } from "./heap";
 import { timeCallsToJs } from "./interop";
 import { attachInterpreter } from "./interpreter";
-import { aroundSnapshots } from "./snapshots";
+import { aroundSnapshots, findApi } from "./javascript_api";
 
 // Pyodide's loader calls this first once Python is up, whether from `main` or from a snapshot.
 const TRIGGER = "PyRun_SimpleString";
@@ -43,9 +44,12 @@ function attachOnStart(session: Session, instance: WebAssembly.Instance, imports
   const dataStart = Number(imports.env?.__memory_base ?? 0);
   const find = (name: string) =>
     exports[name] instanceof WebAssembly.Global ? dataStart + exports[name].value : exports[name];
+  const heap = session.config.memory ? new Heap(session) : undefined;
+  heap?.followExtensions(instance);
   let started = false;
   const before = () => {
-    if (!started) session.ownWork(() => withoutProbes(() => attach(session, find, memory, table, true)));
+    if (!started)
+      session.ownWork(() => withoutProbes(() => attach(session, find, memory, table, heap, true)));
     started = true;
   };
   const { wrapper } = instantiateOwn<{ wrapper: () => number }>(triggerBytes, {
@@ -63,7 +67,8 @@ function attachLoaded(session: Session, pyodide: unknown): boolean {
   const memory = (module.wasmMemory ?? module.memory ?? exports.memory) as WebAssembly.Memory | undefined;
   const table = (module.wasmTable ?? exports[TABLE]) as WebAssembly.Table | undefined;
   session.announce("python");
-  session.ownWork(() => attach(session, (name) => module[`_${name}`], memory, table, false));
+  const heap = session.config.memory ? new Heap(session) : undefined;
+  session.ownWork(() => attach(session, (name) => module[`_${name}`], memory, table, heap, false));
   return true;
 }
 
@@ -72,6 +77,7 @@ function attach(
   findExport: (name: string) => unknown,
   memory: WebAssembly.Memory | undefined,
   table: WebAssembly.Table | undefined,
+  heap: Heap | undefined,
   booting: boolean,
 ): void {
   if (session.stopped || (memory && attachedMemories.has(memory))) return;
@@ -89,8 +95,14 @@ function attach(
     if (missing.length) throw new Error(`it does not export ${missing.join(", ")}`);
     const interpreter = attachInterpreter(session, python, booting);
     observeInterpreter(session, interpreter);
-    const followSnapshots = () => aroundSnapshots(findExport("_hiwire_get"), interpreter.unhooked);
-    queueMicrotask(() => session.guard("Following snapshots", () => withoutProbes(followSnapshots)));
+    const threadState = findExport("PyThreadState_GetUnchecked") ?? findExport("_PyThreadState_UncheckedGet");
+    session.guard("Following Python's allocators", () => heap?.followAllocators(interpreter, threadState));
+    const followApi = () => {
+      const api = withoutProbes(() => findApi(findExport("_hiwire_get")));
+      if (api) aroundSnapshots(api, interpreter.unhooked);
+      if (api) heap?.followProxies(api);
+    };
+    queueMicrotask(() => session.guard("Following snapshots and proxies", followApi));
     if (minor > NEWEST_PYTHON_MINOR) {
       session.warn("python-untested", { version });
     }

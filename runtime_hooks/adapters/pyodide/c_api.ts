@@ -14,6 +14,7 @@ export const REQUIRED_EXPORTS = [
   "PyBytes_AsString",
   "PyBytes_Size",
   "PyCFunction_NewEx",
+  "PyCode_Addr2Line",
   "PyCode_AddWatcher",
   "PyCode_ClearWatcher",
   "PyCode_GetCode",
@@ -33,6 +34,9 @@ export const REQUIRED_EXPORTS = [
   "PyGC_Disable",
   "PyGC_Enable",
   "PyImport_AddModule",
+  "PyLong_AsLong",
+  "PyMem_GetAllocator",
+  "PyMem_SetAllocator",
   "PyModule_GetDict",
   "PyObject_GetAttrString",
   "PyObject_Repr",
@@ -43,6 +47,7 @@ export const REQUIRED_EXPORTS = [
   "PyThreadState_LeaveTracing",
   "PyUnicode_AsEncodedString",
   "PyUnicode_FromString",
+  "PyUnstable_InterpreterFrame_GetLine",
   "PyVectorcall_Function",
   "Py_CompileString",
   "Py_DecRef",
@@ -76,6 +81,10 @@ export class CApi {
 
   word(address: number): number {
     return new DataView(this.memory.buffer).getInt32(address >>> 0, true);
+  }
+
+  words(address: number, count: number): number[] {
+    return [...new Int32Array(this.memory.buffer, address >>> 0, count)];
   }
 
   private setWord(address: number, value: number): void {
@@ -158,6 +167,10 @@ export class CApi {
       for (const object of objects) c.Py_DecRef(object);
       c.free(vector);
     }
+  }
+
+  functionAt(pointer: number): unknown {
+    return this.table.get(pointer);
   }
 
   /** The C function pointer of a wasm function. */
@@ -248,7 +261,7 @@ export class CApi {
     }
   }
 
-  private allocate(data: Uint8Array | Int32Array): number {
+  allocate(data: Uint8Array | Int32Array): number {
     const address = this.c.malloc(data.byteLength) >>> 0;
     if (!address) throw new Error("Pyodide is out of memory");
     new Uint8Array(this.memory.buffer).set(new Uint8Array(data.buffer), address);

@@ -38,7 +38,9 @@ def install(groups: str, shortest_us: str) -> None:
         sys.modules["_imp"].exec_builtin(gc)
         _monitor.add_to(gc.callbacks, _on_collection)
     if "loader" in groups.split():
-        _monitor.listen("LINE", _on_import_lock, _LOCK_TAKEN, _LOCK_RELEASED)
+        _host("hookLines", id(_on_import_lock), id(_LOCK_TAKEN), id(_LOCK_RELEASED))
+        for code in (_LOCK_TAKEN, _LOCK_RELEASED):
+            _monitor.listen_in(code, "LINE")
     if "exceptions" in groups.split():
         _monitor.listen("RAISE", _on_raise)
 
@@ -61,7 +63,6 @@ def _on_collection(phase: str, info: dict[str, int]) -> None:
         _host("event", "gc", name, duration, "generation", generation, "collected", info["collected"])
 
 
-@_as_own_work
 def _on_import_lock(code: "CodeType", _line: int) -> None:
     lock = sys._getframe(1).f_locals["self"]
     if code is _LOCK_TAKEN:

@@ -1,5 +1,6 @@
 // What is read from Python's running frames.
-import type { Probes } from "../../recorder/recorder";
+import { LINES_KEY } from "../../assembly/pyodide/verdicts";
+import type { Recorder } from "../../recorder/recorder";
 import { withoutProbes } from "../silence";
 import type { CApi } from "./c_api";
 
@@ -10,16 +11,31 @@ const INTERPRETER_FRAME = 12;
 const FRAME_FUNCTION = 8;
 const TAG_BITS = 3;
 const INSTRUCTION_BYTES = 2;
+const THREAD_STATE_WORDS = 32;
+
+/** While Python runs. See `frameOffset` in assembly/pyodide/allocator.ts. */
+export function locateRunningFrame(
+  python: CApi,
+): { frameOffset: number; isFrameIndirect: number } | undefined {
+  const frame = follow(python, python.c.PyEval_GetFrame(), INTERPRETER_FRAME);
+  const words = python.words(python.c.PyThreadState_Get(), THREAD_STATE_WORDS);
+  const isFrameIndirect = !words.includes(frame);
+  const at = words.findIndex((word) => (isFrameIndirect ? follow(python, word, 0) : word) === frame);
+  return frame && at >= 0 ? { frameOffset: 4 * at, isFrameIndirect: Number(isFrameIndirect) } : undefined;
+}
+
+/** 0 if `address` is no pointer. */
+function follow(python: CApi, address: number, offset: number): number {
+  const isInside = address && (address >>> 0) + offset + 4 <= python.memory.buffer.byteLength;
+  return isInside ? python.word(address + offset) : 0;
+}
 
 /** The function object that runs `code` in the current frame. CPython has no way to ask for it. */
 export function runningFunction(python: CApi, code: number, functionType: number): number | undefined {
   const { c } = python;
-  const follow = (address: number, offset: number) =>
-    address && (address >>> 0) + offset + 4 <= python.memory.buffer.byteLength
-      ? python.word(address + offset)
-      : 0;
-  const found = follow(follow(c.PyEval_GetFrame(), INTERPRETER_FRAME), FRAME_FUNCTION) & ~TAG_BITS;
-  return follow(found, OBJECT_TYPE) === functionType && c.PyFunction_GetCode(found) === code
+  const found =
+    follow(python, follow(python, c.PyEval_GetFrame(), INTERPRETER_FRAME), FRAME_FUNCTION) & ~TAG_BITS;
+  return follow(python, found, OBJECT_TYPE) === functionType && c.PyFunction_GetCode(found) === code
     ? found
     : undefined;
 }
@@ -33,18 +49,26 @@ export class Delegators {
 
   constructor(
     private readonly python: CApi,
-    private readonly probes: Probes,
-    private readonly functionOf: (code: number) => number,
+    private readonly probes: Recorder,
+    private readonly keySalt: number,
     /** From `delegation_opcodes` in monitor.py. */
     private readonly opcodes: number[],
   ) {}
 
   /** Before `code` is resumed by a throw. Both give the code whose leaving is to be told, or 0. */
   enter(code: number): number {
-    const functionIds = withoutProbes(() => this.find()).filter((id) => id > 0);
-    if (functionIds.length)
-      this.entered.push({ code, level: this.probes.depth(), count: functionIds.length });
-    for (const id of functionIds) this.probes.restore(id, false);
+    const { probes, keySalt } = this;
+    const level = probes.depth();
+    for (const [waiting, offset] of withoutProbes(() => this.find())) {
+      const functionId = probes.lookup(waiting ^ keySalt);
+      if (functionId > 0) probes.restore(functionId, false);
+      if (probes.lookup((waiting + LINES_KEY) ^ keySalt) <= 0) continue;
+      probes.resumeLine(
+        functionId,
+        withoutProbes(() => this.python.c.PyCode_Addr2Line(waiting, offset)),
+      );
+    }
+    if (probes.depth() > level) this.entered.push({ code, level, count: probes.depth() - level });
     return this.entered.at(-1)?.code ?? 0;
   }
 
@@ -63,13 +87,13 @@ export class Delegators {
   }
 
   /** Outermost first. Each object that is released here is still held by its frame. */
-  private find(): number[] {
+  private find(): [code: number, offset: number][] {
     const { c } = this.python;
     const held = (object: number) => {
       c.Py_DecRef(object);
       return object;
     };
-    const found = [];
+    const found: [number, number][] = [];
     for (let frame = c.PyEval_GetFrame(); frame; ) {
       frame = held(c.PyFrame_GetBack(frame));
       if (!frame || !held(c.PyFrame_GetGenerator(frame))) break;
@@ -78,7 +102,7 @@ export class Delegators {
       const at = (c.PyBytes_AsString(instructions) >>> 0) + c.PyFrame_GetLasti(frame);
       const bytes = new Uint8Array(this.python.memory.buffer);
       if (!this.opcodes.every((opcode, back) => bytes[at - back * INSTRUCTION_BYTES] === opcode)) break;
-      found.push(this.functionOf(code));
+      found.push([code, c.PyFrame_GetLasti(frame)]);
     }
     return found.reverse();
   }

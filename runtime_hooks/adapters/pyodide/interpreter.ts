@@ -1,13 +1,14 @@
 // Hooks one running interpreter up to the recorder.
 import callbackBytes from "wasm:pyodide/callbacks";
 import appApiSource from "../../app_api/wasmscope.py";
-import { EXCLUDED } from "../../assembly/pyodide/verdicts";
+import { EXCLUDED, JUMP_CACHE_BYTES } from "../../assembly/pyodide/verdicts";
 import { instantiateOwn, nowUs } from "../../platform";
 import { newKeySalt } from "../../recorder/key_salt";
 import type { Session } from "../../session";
 import { withoutProbes } from "../silence";
 import type { CApi } from "./c_api";
 import { Delegators } from "./frames";
+import { Lines } from "./lines";
 import monitorSource from "./monitor.py";
 import { Naming } from "./naming";
 import { addRehearsals } from "./rehearsals";
@@ -20,6 +21,9 @@ export interface Interpreter {
   /** The globals of `_wasmscope`. */
   monitor: number;
   handlers: HostHandlers;
+  keySalt: number;
+  /** Those that are not monitor.py's. */
+  hooks: { remove(): void; restore(): void }[];
   /** Runs `action` while nothing in the interpreter leads to the profiler. */
   unhooked(action: () => unknown): unknown;
 }
@@ -31,23 +35,32 @@ const EVENTS = {
   onLeave: "PY_RETURN PY_YIELD",
   onUnwind: "PY_UNWIND",
 };
+// These are turned on for one code object at a time.
+const LOCAL_EVENTS = { onLine: "LINE", onJump: "JUMP" };
 const BUILTIN_EVENTS = { onCallEnd: "C_RETURN C_RAISE", onCall: "CALL" };
 
 export function attachInterpreter(session: Session, python: CApi, booting: boolean): Interpreter {
   const { recorder } = session;
   const monitor = python.loadModule("_wasmscope", monitorSource);
-  const naming = new Naming(session, python, booting);
+  const keySalt = newKeySalt();
+  let rehearseLines: (() => void) | undefined;
+  const lines = new Lines(session, keySalt, (code, everyHit) => {
+    python.tryCall(monitor, "listen_in", code, everyHit ? "LINE JUMP" : "LINE");
+    rehearseLines?.();
+  });
+  const naming = new Naming(session, python, lines, booting);
   const handlers: HostHandlers = {
     ...appHandlers(session),
     source: (text = "") => naming.sources.add(text),
+    hookLines: (...addresses) =>
+      (callbacks.hookLines as (...addresses: number[]) => void)(...addresses.map(Number)),
     noTool() {
       session.warn("python-no-tool");
       recorder.unwindTo(0);
     },
   };
-  const keySalt = newKeySalt();
   const opcodes = python.call(monitor, "delegation_opcodes").split(" ").map(Number);
-  const delegators = new Delegators(python, recorder, (code) => recorder.lookup(code ^ keySalt), opcodes);
+  const delegators = new Delegators(python, recorder, keySalt, opcodes);
 
   const remembering = (identify: (object: number) => number) => (object: number, key: number) => {
     const functionId =
@@ -67,6 +80,10 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
       enterDelegators: (code: number) =>
         session.guard("Following a throw", () => delegators.enter(code)) ?? 0,
       leaveDelegators: () => delegators.leave(),
+      reviewLines: () => session.ownWork(() => session.guard("Timing lines", () => lines.review())) ?? 0,
+      lineAtOffset: python.c.PyCode_Addr2Line,
+      integerOf: python.c.PyLong_AsLong,
+      jumpCache: python.allocate(new Uint8Array(JUMP_CACHE_BYTES)),
       callHost: (args: number, count: number) =>
         session.ownWork(() => withoutProbes(() => callHost(session, python, handlers, args, count))),
       callHook: (hook: number, args: number, count: number) =>
@@ -87,10 +104,18 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
 
   const onCodeEvent = python.pointerTo(callbacks.onCodeEvent);
   let watcher = addWatcher(python, onCodeEvent);
+  const hooks: Interpreter["hooks"] = [
+    {
+      remove: () => python.c.PyCode_ClearWatcher(watcher),
+      restore: () => (watcher = addWatcher(python, onCodeEvent)),
+    },
+  ];
   const newFunction = (name: string) => python.newFunction(name, callbacks[name]);
   python.call(monitor, "install", newFunction("host"), newFunction("ownWork"), appApiSource);
   naming.load();
-  addRehearsals(session, python);
+  rehearseLines = addRehearsals(session, python);
+  for (const [name, event] of Object.entries(LOCAL_EVENTS))
+    python.call(monitor, "register", event, newFunction(name));
   for (const [name, events] of Object.entries({
     ...EVENTS,
     ...(session.config.builtins && BUILTIN_EVENTS),
@@ -106,16 +131,16 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
 
   function unhooked(action: () => unknown): unknown {
     session.ownWork(() => python.call(monitor, "hide"));
-    withoutProbes(() => python.c.PyCode_ClearWatcher(watcher));
+    for (const hook of hooks) withoutProbes(hook.remove);
     try {
       return action();
     } finally {
-      watcher = withoutProbes(() => addWatcher(python, onCodeEvent));
+      for (const hook of hooks) withoutProbes(hook.restore);
       session.ownWork(() => python.call(monitor, "come_back"));
       if (session.stopped) python.call(monitor, "stop");
     }
   }
-  return { python, monitor, handlers, unhooked };
+  return { python, monitor, handlers, keySalt, hooks, unhooked };
 }
 
 function addWatcher(python: CApi, callback: number): number {

@@ -4,6 +4,7 @@ It imports only what is built in or loaded already, so that the app's own import
 """
 
 import sys
+from _weakref import ref
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ tool: int | None = None
 
 _callbacks: "dict[int, Callable[..., object]]" = {}
 _global_events = 0
-_local_events: "dict[CodeType, int]" = {}
+_local_events: "dict[int, tuple[ref[CodeType], int]]" = {}
 # Each of these is in the interpreter's list while the profiler is hooked up.
 _listed: "list[tuple[list[Any], object]]" = []
 _own_modules: "dict[str, ModuleType]" = {}
@@ -43,16 +44,35 @@ def install(
     add_to(sys.meta_path, _AppApiFinder(app_api_source))
 
 
-def listen(event_names: str, callback: "Callable[..., object]", *only_in: "CodeType") -> None:
+def register(event_name: str, callback: "Callable[..., object]") -> int:
+    event: int = getattr(monitoring.events, event_name)
+    _callbacks[event] = callback
+    monitoring.register_callback(tool, event, callback)
+    return event
+
+
+def listen(event_names: str, callback: "Callable[..., object]") -> None:
     global _global_events
     for name in event_names.split():
-        event = getattr(monitoring.events, name)
-        _callbacks[event] = callback
-        _local_events.update({code: _local_events.get(code, 0) | event for code in only_in})
+        event = register(name, callback)
         # These two follow CALL, and cannot be set by themselves.
-        if not only_in and name not in ("C_RETURN", "C_RAISE"):
+        if name not in ("C_RETURN", "C_RAISE"):
             _global_events |= event
-    _set_events(on=True)
+    monitoring.set_events(tool, _global_events)
+
+
+def listen_in(code: "CodeType", event_names: str) -> None:
+    key = id(code)
+    events = _local_events.get(key, (None, 0))[1]
+    for name in event_names.split():
+        events |= getattr(monitoring.events, name)
+    _local_events[key] = (ref(code, lambda _reference: _local_events.pop(key, None)), events)
+    monitoring.set_local_events(tool, code, events)
+
+
+def call_host(name: str) -> None:
+    """For a handler that needs a running frame."""
+    host(name)
 
 
 def add_to(hooks: "list[Any]", hook: object) -> None:
@@ -138,8 +158,9 @@ def _release_tool() -> None:
 def _set_events(*, on: bool) -> None:
     for event, callback in _callbacks.items():
         monitoring.register_callback(tool, event, callback if on else None)
-    for code, events in _local_events.items():
-        monitoring.set_local_events(tool, code, events * on)
+    for reference, events in list(_local_events.values()):
+        if code := reference():
+            monitoring.set_local_events(tool, code, events * on)
     monitoring.set_events(tool, _global_events * on)
 
 

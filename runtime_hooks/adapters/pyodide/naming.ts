@@ -5,7 +5,8 @@ import type { Session } from "../../session";
 import type { CApi } from "./c_api";
 import describeSource from "./describe.py";
 import { runningFunction } from "./frames";
-import { PROBES, rehearsedId } from "./rehearsals";
+import type { Lines } from "./lines";
+import { hasRehearsedLines, PROBES, rehearsedId } from "./rehearsals";
 import { fingerprint, Sources } from "./sources";
 
 const OWN_MODULE = /^(wasmscope$|_wasmscope)/;
@@ -29,6 +30,7 @@ export class Naming {
   constructor(
     private readonly session: Session,
     private readonly python: CApi,
+    private readonly lines: Lines,
     /** Pyodide's loader is running its own snippets, which it finishes before the next microtask. */
     private booting: boolean,
   ) {
@@ -55,6 +57,9 @@ export class Naming {
     const file = python.attributeText(code, "co_filename");
     const module = moduleName(python.globalText("__name__"), file);
     const compiledName = python.attributeText(code, "co_qualname");
+    // Also so that a failure below is not met again at each line.
+    this.lines.decide(code, EXCLUDED);
+    if (hasRehearsedLines(module, compiledName)) this.lines.rehearse(code);
     if (OWN_MODULE.test(module)) return rehearsedId(module, compiledName) ?? EXCLUDED;
     const isGenerated = NO_FILE.test(file) && compiledName !== TOP_LEVEL;
     const qualifiedName = (isGenerated && this.generatedName(code)) || compiledName;
@@ -70,16 +75,20 @@ export class Naming {
       isGenerated && this.ask("content", code),
       ANONYMOUS.test(compiledName) && python.attributeText(code, "co_linetable"),
     ].filter(Boolean);
-    return session.functions.define({
+    // What the user asked for by name is theirs, wherever it is installed.
+    const library = inLibrary && verdict === undefined;
+    const functionId = session.functions.define({
       ...subject,
       file,
       line: Number(python.attributeText(code, "co_firstlineno")),
       source: inLibrary ? this.libraryKey(file) : this.sources.use(sourceNumber),
       variant: traits.length ? fingerprint(traits.join()) : undefined,
-      // What the user asked for by name is theirs, wherever it is installed.
-      library: inLibrary && verdict === undefined,
+      library,
       probe: session.config.builtins && this.isResumable(code) ? PROBES.generator : undefined,
     });
+    // Lines of a text that nobody can read would say nothing.
+    this.lines.decide(code, functionId, subject, !library && (sourceNumber > 0 || !file.startsWith("<")));
+    return functionId;
   }
 
   /** The caller is recorded, so a C function is too, unless a rule excludes it. */

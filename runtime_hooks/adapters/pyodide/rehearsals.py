@@ -56,3 +56,11 @@ def c_functions(calls: int) -> None:
         table.get(1)
         isinstance(table, dict)
         "one".startswith("o")
+
+
+def _called_lines(hits: int) -> None:
+    total = 0
+    for number in range(hits // 4):
+        low = number & 15
+        if low < 16:
+            total = low + (total & 127)

@@ -7,12 +7,19 @@ import type { CApi } from "./c_api";
 import loopsSource from "./rehearsals.py";
 
 // A resume costs what a call does, except with --builtins, where only the call raises a third event.
-export const PROBES = { function: "python", generator: "python-generator", builtin: "python-builtin" };
+export const PROBES = {
+  function: "python",
+  generator: "python-generator",
+  builtin: "python-builtin",
+  line: "python-line",
+};
 
 const PROBED_MODULE = "_wasmscope_probed";
+const LINES_LOOP = "_called_lines";
 const BARE_MODULE = "_wasmscope_bare";
 
-export function addRehearsals(session: Session, python: CApi): void {
+/** Returns what to call when a function gets lines. */
+export function addRehearsals(session: Session, python: CApi): () => void {
   const probed = python.loadModule(PROBED_MODULE, loopsSource);
   const bare = python.loadModule(BARE_MODULE, loopsSource);
   const add = (kind: string, loop: string) => {
@@ -21,9 +28,15 @@ export function addRehearsals(session: Session, python: CApi): void {
     session.calibration.add({ kind, runtime: "python", probed: playIn(probed), bare: playIn(bare) });
   };
   add(PROBES.function, "functions");
-  if (!session.config.builtins) return;
-  add(PROBES.generator, "generators");
-  add(PROBES.builtin, "c_functions");
+  if (session.config.builtins) {
+    add(PROBES.generator, "generators");
+    add(PROBES.builtin, "c_functions");
+  }
+  return () => add(PROBES.line, LINES_LOOP);
+}
+
+export function hasRehearsedLines(module: string, qualifiedName: string): boolean {
+  return module === PROBED_MODULE && qualifiedName === LINES_LOOP;
 }
 
 /** What stands for a function of the loops that have probes. */

@@ -1,6 +1,7 @@
 // sys.monitoring callbacks. This module's memory is Pyodide's. Each callback is a vectorcall
 // function, (self, args, count, keywords) -> object, whose first argument is the code object.
 import { REHEARSED_FUNCTION } from "../recorder/layout";
+import { forgetLines, goOnInLine } from "./lines";
 import {
   boundMethodType,
   builtinFunctionType,
@@ -18,6 +19,8 @@ import {
 } from "./python";
 import { enter, enterKey, leave, leaveKey, lookup, resume, resumeKey, unbind } from "./recorder";
 import { EXCLUDED, REHEARSAL_LOOP } from "./verdicts";
+
+export { hookLines, onJump, onLine } from "./lines";
 
 // CPython's objects on wasm32: a reference count, a type, then the type's own fields.
 const OBJECT_TYPE = 4;
@@ -68,10 +71,12 @@ export function onStart(_self: i32, args: i32, _count: i32, _keywords: i32): i32
 }
 
 export function onResume(_self: i32, args: i32, _count: i32, _keywords: i32): i32 {
-  if (resumeKey(load<i32>(args) ^ keySalt) > 0) return none;
-  const functionId = functionOfCode(args);
-  if (functionId < 0) return never();
-  resume(functionId);
+  if (resumeKey(load<i32>(args) ^ keySalt) <= 0) {
+    const functionId = functionOfCode(args);
+    if (functionId < 0) return never();
+    resume(functionId);
+  }
+  goOnInLine(args);
   return none;
 }
 
@@ -115,7 +120,9 @@ export function onCallEnd(_self: i32, args: i32, _count: i32, _keywords: i32): i
 
 /** A code watcher: the next code object at this address will be another function. */
 export function onCodeEvent(event: i32, code: i32): i32 {
-  if (event === PY_CODE_EVENT_DESTROY) unbind(code ^ keySalt);
+  if (event !== PY_CODE_EVENT_DESTROY) return 0;
+  unbind(code ^ keySalt);
+  forgetLines(code);
   return 0;
 }
 

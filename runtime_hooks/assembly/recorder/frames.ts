@@ -18,7 +18,7 @@ import {
   ROOT,
   STACK,
 } from "./layout";
-import { depthOf } from "./tree";
+import { depthOf, isLine } from "./tree";
 
 export const NO_FUNCTION = -1;
 const NONE = MAX_DEPTH + 1;
@@ -26,6 +26,8 @@ const NONE = MAX_DEPTH + 1;
 let timesEveryCall: bool = false;
 // The lowest frame that the tree cannot stand for, as when it is folded. Above it, every call has a frame.
 let irregularFrom: i32 = NONE;
+
+let lineFrames: i32 = 0;
 
 export function initializeFrames(everyCall: bool): void {
   timesEveryCall = everyCall;
@@ -61,6 +63,18 @@ export function frameFunction(level: i32): i32 {
   return load<i32>(frameAt(level), FRAME_FUNCTION);
 }
 
+/** Of the top frame, counting only calls. */
+export function callDepth(): i32 {
+  return frameCount() - lineFrames - 1;
+}
+
+/** The function or line that is running. */
+export function topFunction(): i32 {
+  return irregularFrom === NONE || load<i32>(CURRENT) > REHEARSAL
+    ? load<i32>(load<i32>(CURRENT), NODE_FUNCTION)
+    : frameFunction(frameCount());
+}
+
 export function isRegular(): bool {
   return irregularFrom === NONE || load<i32>(CURRENT) >= REHEARSAL;
 }
@@ -89,6 +103,7 @@ export function pushFrame(node: i32, functionId: i32): void {
 
 function storeFrame(level: i32, node: i32, functionId: i32): void {
   const frame = frameAt(level);
+  lineFrames += i32(isLine(functionId));
   store<i32>(frame, node, FRAME_NODE);
   store<i32>(frame, functionId, FRAME_FUNCTION);
   store<f64>(frame, load<f64>(NOW), FRAME_START);
@@ -99,6 +114,7 @@ export function topDuration(): f64 {
 }
 
 export function dropFrame(): void {
+  lineFrames -= i32(isLine(frameFunction(frameCount())));
   if (irregularFrom === frameCount()) irregularFrom = NONE;
   store<i32>(FRAME_COUNT, frameCount() - 1);
   store<i32>(CURRENT, topNode());

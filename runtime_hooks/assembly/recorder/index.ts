@@ -1,6 +1,18 @@
+export {
+  addToHeap,
+  functionWithoutLine,
+  isSampled,
+  noteAllocation,
+  noteFree,
+  noteGrowth,
+  ownerAt,
+  release,
+  reviewSampling,
+} from "./heap";
 export { enterInterpreter, leaveInterpreter, setOpaque } from "./interpreter";
 export { enterKey, leaveKey, resumeKey } from "./keyed";
 export { bind, lookup, unbind, unbindAll } from "./keys";
+export { endLine, enterLine, hasRoomForLines, repeatLine, resumeLine } from "./lines";
 export { beginRehearsal, endRehearsal, rehearseClock } from "./rehearsal";
 export {
   boundary,

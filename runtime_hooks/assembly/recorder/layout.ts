@@ -15,6 +15,13 @@ export const CHECK_EVERY = 4096;
 
 // The function id of the node that holds what was folded.
 export const FOLDED_FUNCTION = 0;
+// A node can also stand for a line of its parent's function. Its id is this plus the line's number.
+export const LINE_FUNCTION = 1 << 25;
+export const MAX_LINE = (1 << 24) - 1;
+// With so many nodes, those that are left are kept for calls.
+export const MAX_NODES_WITH_LINES = MAX_CONTEXTS - (1 << 17);
+// The root that is charged with memory while no recorded function runs.
+export const OUTSIDE_FUNCTION = LINE_FUNCTION - 1;
 // From here up are the ids that the collector writes into modules. The shim counts its own from 1.
 export const FIRST_FIXED_FUNCTION = 1 << 26;
 // The first of the ids for what a rehearsal calls.
@@ -48,6 +55,7 @@ export const NODES_BEFORE = 252; // i32: nodes in all earlier slices
 export const DIRTY_COUNT = 256; // i32
 export const SPAN_COUNT = 260; // i32
 export const ABSENCES = 264; // i32: not 0 while the thread is parked or does the profiler's own work
+export const TRACKS_HEAP = 268; // i32: 1 if the memory goes on to HEAP_END
 export const PARKED = 300; // i32: 1 while it is in an atomic wait
 
 // A node. Links are addresses, and counters only ever grow.
@@ -61,6 +69,24 @@ export const NODE_CLOCK_READS = 32; // i64: by the probes that ended a stretch o
 export const NODE_PARENT = 40; // i32
 export const NODE_NEXT_IN_BUCKET = 44; // i32
 export const NODE_SIZE = 48;
+
+// More counters of a node, all i64. They lie apart, so that they take no memory until they are used.
+export const HEAP_ALLOCATIONS = 0;
+export const HEAP_ALLOCATED = 8;
+export const HEAP_FREED = 16; // Of what this node allocated, whoever freed it
+export const HEAP_ESTIMATED = 24; // The part of HEAP_ALLOCATED that sampled blocks stand for
+export const HEAP_PROXIES = 32;
+export const HEAP_FREED_PROXIES = 40;
+export const HEAP_COUNTERS_SIZE = 48;
+
+// A live block of the app's heap.
+export const BLOCK_KEY = 0; // i32
+export const BLOCK_NEXT = 4; // i32: in its bucket, or among the unused
+export const BLOCK_NODE = 8; // i32
+export const BLOCK_BYTES = 12; // u32: those that it stands for
+export const BLOCK_SIZE = 16;
+export const MAX_BLOCKS = 1 << 20;
+export const BLOCK_BUCKET_BITS = 20;
 
 // A frame of the shadow stack. Frame 0 holds ROOT, so frame FRAME_COUNT is always the top.
 export const FRAME_NODE = 0; // i32
@@ -94,4 +120,11 @@ export const NODES = DIRTY + MAX_NODES * 4;
 // The nodes of a rehearsal, which are in no tree. The first is the caller of the others.
 export const REHEARSAL = NODES + MAX_NODES * NODE_SIZE;
 export const REHEARSAL_END = REHEARSAL + 64 * NODE_SIZE;
-export const MEMORY_PAGES = (REHEARSAL_END >> 16) + 1;
+// For each node an i64: the bytes by which it made wasm memories grow.
+export const GROWN = REHEARSAL_END;
+export const HEAP_COUNTERS = GROWN + MAX_NODES * 8;
+export const BLOCK_BUCKETS = HEAP_COUNTERS + MAX_NODES * HEAP_COUNTERS_SIZE;
+export const BLOCKS = BLOCK_BUCKETS + (4 << BLOCK_BUCKET_BITS);
+export const HEAP_END = BLOCKS + MAX_BLOCKS * BLOCK_SIZE;
+export const MEMORY_PAGES = (HEAP_COUNTERS >> 16) + 1;
+export const MEMORY_PAGES_WITH_HEAP = (HEAP_END >> 16) + 1;

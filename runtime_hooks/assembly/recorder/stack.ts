@@ -13,6 +13,7 @@ import {
   runningCalls,
   setLimit,
   setRoot,
+  topFunction,
 } from "./frames";
 import { rehearse } from "./host";
 import {
@@ -48,7 +49,7 @@ import {
   popFrame,
   setParked,
 } from "./time";
-import { addTo, childOf, foldedNode, initializeTree, isChild } from "./tree";
+import { addTo, childOf, foldedNode, initializeTree, isChild, isLine } from "./tree";
 
 // A longer time between two checks is taken for a rest, which brings the next rehearsal no nearer.
 const LONGEST_BUSY_GAP: f64 = 3000;
@@ -129,7 +130,16 @@ export function leave(functionId: i32): void {
   const node = load<i32>(CURRENT);
   const parent = load<i32>(node, NODE_PARENT);
   if (parent > load<i32>(LIMIT) && load<i32>(node, NODE_FUNCTION) === functionId) store<i32>(CURRENT, parent);
-  else leaveSlowly(functionId);
+  else leaveLineOrSlowly(functionId);
+}
+
+// A function leaves from one of its lines, if those are recorded.
+function leaveLineOrSlowly(functionId: i32): void {
+  const top = topFunction();
+  if (isLine(top) && !isLine(functionId) && !excessDepth) {
+    leave(top);
+    leave(functionId);
+  } else leaveSlowly(functionId);
 }
 
 function leaveSlowly(functionId: i32): void {

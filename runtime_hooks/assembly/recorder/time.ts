@@ -1,7 +1,7 @@
 // Time is charged to whichever node is on top when the clock is seen to have moved, so a node holds only
 // its own time and the collector adds up the totals.
 import { isTicking, readForProbe, realTime, skipTicks, takeTick, tickHasMoved } from "./clock";
-import { dropFrame, frameCount, frameRunningCalls, runningCalls, setLimit, topDuration } from "./frames";
+import { callDepth, dropFrame, frameRunningCalls, runningCalls, setLimit, topDuration } from "./frames";
 import { sendSlice, sliceBegan } from "./host";
 import {
   ABSENCES,
@@ -14,6 +14,7 @@ import {
   MAX_SPANS,
   NODE_CLOCK_READS,
   NODE_COUNT,
+  NODE_FUNCTION,
   NODE_SELF,
   NODE_SIZE,
   NODES,
@@ -31,7 +32,7 @@ import {
   STACK,
 } from "./layout";
 import { emptyRecent } from "./recent";
-import { addTo, clearDirty } from "./tree";
+import { addTo, clearDirty, isLine } from "./tree";
 
 const SLICE_LENGTH: f64 = 100000;
 // After this long with nothing running, new work gets a slice of its own.
@@ -93,6 +94,11 @@ export function advance(time: f64): void {
   // The call that is about to begin is not charged for either.
   chargeUntil(endsSlice || opensSlice ? realTime() : time);
   if (sliceIsEmpty()) store<f64>(SLICE_START, load<f64>(NOW));
+}
+
+/** Before a counter changes with no probe to open a slice for it. */
+export function openSlice(): void {
+  if (!runningCalls() && !isAbsent() && (!sliceOpen || sliceIsEmpty())) advance(realTime());
 }
 
 /** Advances to the real time. In an absence, the app first gets what it ran between the last tick and that. */
@@ -172,7 +178,8 @@ function resumeCharging(isOwnWork: bool): void {
 /** After `frameRunningCalls`. */
 export function popFrame(): void {
   const node = load<i32>(CURRENT);
-  if (node >= NODES && node < REHEARSAL && topDuration() >= minDuration) addSpan(node);
+  const isCall = node >= NODES && node < REHEARSAL && !isLine(load<i32>(node, NODE_FUNCTION));
+  if (isCall && topDuration() >= minDuration) addSpan(node);
   dropFrame();
 }
 
@@ -182,7 +189,7 @@ function addSpan(node: i32): void {
   const span = SPANS + spanCount * SPAN_SIZE;
   store<i32>(span, (node - NODES) / NODE_SIZE);
   store<u32>(span, u32(load<f64>(NOW) - load<f64>(SLICE_START)), 4);
-  store<i64>(span, (i64(topDuration()) << 16) | i64(frameCount() - 1), 8);
+  store<i64>(span, (i64(topDuration()) << 16) | i64(callDepth()), 8);
   store<i32>(SPAN_COUNT, spanCount + 1);
 }
 

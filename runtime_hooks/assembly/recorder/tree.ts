@@ -5,7 +5,9 @@ import {
   DIRTY,
   DIRTY_COUNT,
   FOLDED_FUNCTION,
+  LINE_FUNCTION,
   MAX_CONTEXTS,
+  MAX_LINE,
   MAX_NODES,
   NODE_COUNT,
   NODE_DEPTH,
@@ -26,6 +28,10 @@ export function initializeTree(): void {
   store<u16>(ROOT, 1, NODE_DIRTY);
   store<u16>(NOWHERE, 1, NODE_DIRTY);
   for (let node = REHEARSAL; node < REHEARSAL_END; node += NODE_SIZE) store<u16>(node, 1, NODE_DIRTY);
+}
+
+export function isLine(functionId: i32): bool {
+  return u32(functionId - LINE_FUNCTION) <= u32(MAX_LINE);
 }
 
 export function depthOf(node: i32): i32 {

@@ -13,7 +13,7 @@ SCRIPT_TAG = """const script = (src) => new Promise((onload) =>
   document.head.append(Object.assign(document.createElement("script"), { src, onload })));
 const digest = async (bytes) => new Uint8Array(await crypto.subtle.digest("SHA-1", bytes)).join();
 """
-# Put in front of a threaded package's script. It tells, without the profiler, how many threads load the module.
+# Put in front of a threaded package's script. It tells, with no profiler, how many threads load it.
 CENSUS = """
 { const { Instance, instantiate } = WebAssembly, tell = () => new BroadcastChannel("census").postMessage(0);
   if (globalThis.name !== "main" && !globalThis.document) {
@@ -35,7 +35,7 @@ PACKAGES = [
     Package(
         "brotli-wasm@3.0.1",
         """const brotli = await (await import("./package/index.web.js")).default;
-        const packed = [1, 2, 3].map((n) => brotli.compress(new TextEncoder().encode("wasm ".repeat(999 * n))));
+        const packed = [9, 99, 999].map((n) => brotli.compress(new TextEncoder().encode("wasm ".repeat(n))));
         globalThis.results = [packed.map(String), brotli.decompress(packed[2]).length];""",
         ("compress", 3),
     ),
@@ -43,7 +43,8 @@ PACKAGES = [
         "hash-wasm@4.13.0",
         """const { sha256, argon2id } = await import("./package/dist/index.esm.js");
         const costs = { parallelism: 1, iterations: 3, memorySize: 256, hashLength: 16 };
-        globalThis.results = [await sha256("abc"), await argon2id({ password: "a", salt: "saltsalt", ...costs })];""",
+        const key = await argon2id({ password: "a", salt: "saltsalt", ...costs });
+        globalThis.results = [await sha256("abc"), key];""",
     ),
     Package(
         "wasmoon@1.16.0",
@@ -76,7 +77,7 @@ PACKAGES = [
         "quickjs-emscripten@0.31.0",
         """await script("package/dist/index.global.js");
         const engine = await QJS.getQuickJS();
-        globalThis.results = [1, 2].map((n) => engine.evalCode(`[...Array(${n} * 500).keys()].join().length`));""",
+        globalThis.results = [500, 900].map((n) => engine.evalCode(`[...Array(${n}).keys()].join()`));""",
     ),
 ]
 VIPS = """
@@ -86,12 +87,14 @@ const image = vips.Image.xyz(1200, 1200).extractBand(0).remainder(251).gaussblur
 globalThis.results = [image.avg(), await digest(image.writeToBuffer(".png").slice())];"""
 OXIPNG = """
 const worker = new Worker("optimise.js", { type: "module", name: "main" });
-globalThis.results = await digest(await new Promise((resolve) => { worker.onmessage = ({ data }) => resolve(data); }));"""
+const { data } = await new Promise((resolve) => { worker.onmessage = resolve; });
+globalThis.results = await digest(data);"""
 OXIPNG_WORKER = """
 import load, { initThreadPool, optimise_raw } from "./package/codec/pkg-parallel/squoosh_oxipng.js";
 await load();
 await initThreadPool(3);
-postMessage(optimise_raw(Uint8ClampedArray.from({ length: 4 * 160 * 160 }, (_, n) => n % 239), 160, 160, 3, false, false));"""
+const pixels = Uint8ClampedArray.from({ length: 4 * 160 * 160 }, (_, n) => n % 239);
+postMessage(optimise_raw(pixels, 160, 160, 3, false, false));"""
 
 
 def install(folder, spec, script):

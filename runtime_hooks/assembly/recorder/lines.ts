@@ -1,0 +1,34 @@
+// A line is recorded as a call from its function, so that what it calls lies under it.
+import { isRegular, topFunction } from "./frames";
+import { LINE_FUNCTION, MAX_LINE, MAX_NODES_WITH_LINES, NODE_COUNT } from "./layout";
+import { enter, leave, resume } from "./stack";
+import { isLine } from "./tree";
+
+export function hasRoomForLines(): bool {
+  return load<i32>(NODE_COUNT) < MAX_NODES_WITH_LINES;
+}
+
+export function endLine(): void {
+  const top = inline.always(topFunction());
+  if (isLine(top)) inline.always(leave(top));
+}
+
+function mayEnter(functionId: i32, line: i32): bool {
+  inline.always(endLine());
+  return isRegular() && topFunction() === functionId && u32(line) <= u32(MAX_LINE) && hasRoomForLines();
+}
+
+export function enterLine(functionId: i32, line: i32): void {
+  if (inline.always(mayEnter(functionId, line))) inline.always(enter(LINE_FUNCTION + line));
+}
+
+/** For a generator that goes on in the middle of a line, which is no hit. */
+export function resumeLine(functionId: i32, line: i32): void {
+  if (mayEnter(functionId, line)) resume(LINE_FUNCTION + line);
+}
+
+/** For a loop within one line. */
+export function repeatLine(functionId: i32): void {
+  const top = topFunction();
+  if (isLine(top)) enterLine(functionId, top - LINE_FUNCTION);
+}
