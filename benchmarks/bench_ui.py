@@ -13,10 +13,10 @@ import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from benchmarks.checks import check_equal
+from benchmarks.checks import check, check_equal
 from benchmarks.figures import Figure
 from benchmarks.harness import overview_figure
-from benchmarks.large_profile import bushy_parents, write_large_profile
+from benchmarks.large_profile import LOADS, bushy_parents, write_large_profile
 from benchmarks.ui_checks import Action, check_calls_shown, check_chart, check_step, shown
 from collector.browser.chromium import launch_chromium
 
@@ -31,6 +31,16 @@ TAB_MB = 400
 ROWS = "[role=treegrid] [aria-level]"
 RANKED = ".ranking li"
 DRAWN_CHART = ".chart[aria-busy=false]"
+TABLE_ROWS = "tbody tr"
+# A name, the profile, its tab, what shows that it is drawn, and a text that must then be there.
+OTHER_VIEWS = [
+    ("the slowest click's cause", "large", "overview", ".cause .ranking", "click button#run"),
+    ("sections", "large", "sections", TABLE_ROWS, f"click button#run\t{PASSES}\t"),
+    ("modules", "large", "modules", TABLE_ROWS, "package11"),
+    ("start-up", "app", "startup", RANKED, f"{LOADS} files"),
+    ("components", "app", "components", TABLE_ROWS, "App.Page"),
+    ("call tree, libraries folded", "app", "tree", ROWS, "Libraries are folded"),
+]
 
 # Playwright's own waiting looks only twice a second after the first moments.
 _WAIT_UNTIL_DRAWN = """async (selector) => {
@@ -69,10 +79,11 @@ _TIME_STEP = """async (action) => {
 def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         large = write_large_profile(Path(folder, "large.wprof"), bushy_parents(NODES), PASSES)
+        write_large_profile(Path(folder, "app.wprof"), bushy_parents(NODES), PASSES, as_app=True)
         deep = write_large_profile(Path(folder, "deep.wprof"), np.arange(DEPTH) - 1, 1)
         browser = launch_chromium(playwright)
         with _viewing(browser, large) as (page, url):
-            yield _first_view("overview", page, url, RANKED)
+            yield _first_view("overview", page, url, f".cards {RANKED}")
             check_equal("Calls in the overview", overview_figure(page, "Calls"), TIMELINE_CALLS)
         with _viewing(browser, large) as (page, url):
             yield _first_view("timeline", page, f"{url}#profile=large&tab=timeline", DRAWN_CHART)
@@ -81,6 +92,10 @@ def run() -> Iterator[Figure]:
             yield _first_view("call tree", page, f"{url}#profile=large&tab=tree", ROWS)
             check_calls_shown(page, PASSES)
             yield from _steps(browser, page)
+        for name, profile, tab, selector, text in OTHER_VIEWS:
+            with _viewing(browser, Path(folder, f"{profile}.wprof")) as (page, url):
+                yield _first_view(name, page, f"{url}#profile={profile}&tab={tab}", selector)
+                check(f"the view of {name} has {text!r}", text in page.inner_text("main"))
         with _viewing(browser, deep) as (page, url):
             yield _first_view(f"call tree, {DEPTH:,} levels", page, f"{url}#profile=deep&tab=tree", ROWS)
             check_calls_shown(page, 1)

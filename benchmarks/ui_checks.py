@@ -44,7 +44,7 @@ _SHOWN = """() => {
 
 # Bars have colour, and the ruler and the background are grey. A copy is read, because Chromium draws a
 # canvas in another way once it has been read.
-_SHARE_IN_COLOUR = """(canvas) => {
+SHARE_IN_COLOUR = """(canvas) => {
   const { width, height } = canvas;
   const copy = new OffscreenCanvas(width, height).getContext("2d");
   copy.drawImage(canvas, 0, 0);
@@ -86,7 +86,7 @@ def check_calls_shown(page: Page, calls: int) -> None:
 
 
 def check_chart(page: Page) -> None:
-    share = page.locator(".chart canvas").evaluate(_SHARE_IN_COLOUR)
+    share = page.locator(".chart canvas").evaluate(SHARE_IN_COLOUR)
     check("the chart has bars", share >= _LEAST_SHARE_IN_COLOUR)
 
 

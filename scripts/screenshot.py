@@ -18,8 +18,7 @@ def photograph(url: str) -> None:
     with sync_playwright() as playwright:
         page = launch_chromium(playwright).new_page(viewport={"width": 1280, "height": 640})
         page.goto(url)
-        page.get_by_role("button", name="click button#report").click()
-        page.get_by_role("row", name="find_customer").click()
+        page.locator(".cause button", has_text="find_customer").click()
         page.wait_for_selector(".source .marked")
         page.wait_for_selector("[aria-busy=true]", state="detached")
         page.screenshot(path=PICTURE)

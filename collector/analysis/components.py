@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from collector.analysis.totals import function_totals
+from collector.analysis.groups import NO_GROUP, group_totals
 from collector.model.profile import DOTNET, Function
-from collector.model.tree import CallTree
+from collector.model.tree import CallTree, sum_by
 
 _RENDER = re.compile(r"(.+)\.BuildRenderTree(\(.*\))?")
 # Its method is empty, and runs for any component that has no markup or calls its base.
@@ -42,23 +42,22 @@ def component_totals(tree: CallTree, functions: Sequence[Function]) -> list[Comp
     if not renderers:
         return []
     places = {name: place for place, name in enumerate(renderers)}
-    others = len(places)
-    owner, rendering = np.full((2, len(functions)), others)
+    owner, rendering = np.full((2, len(functions)), NO_GROUP)
     for number, function in enumerate(functions):
         if function.runtime == DOTNET and (name := _owner(function.name, places)):
             owner[number] = places[name]
             if function.name.startswith(f"{name}.BuildRenderTree"):
                 rendering[number] = places[name]
-    calls = function_totals(tree, len(functions)).calls
-    in_any, in_render = (
-        function_totals(replace(tree, function=group[tree.function]), others + 1)
-        for group in (owner, rendering)
+    calls = sum_by(tree.function, tree.calls, len(functions))
+    any_calls = sum_by(owner + 1, calls, len(places) + 1)[1:]
+    (in_any, raw_in_any), (in_render, raw_in_render) = (
+        group_totals(tree, group, len(places)) for group in (owner, rendering)
     )
-    times = (in_render.total_us, in_any.total_us, in_render.raw.total_us, in_any.raw.total_us)
+    times = (in_render, in_any, raw_in_render, raw_in_any)
     found = [
         Component(name, ids[0], int(calls[ids].sum()), *(int(column[at]) for column in times))
         for at, (name, ids) in enumerate(renderers.items())
-        if in_any.calls[at] or in_any.total_us[at]
+        if any_calls[at] or in_any[at]
     ]
     return sorted(found, key=lambda component: (-component.total_us, -component.renders))
 

@@ -1,14 +1,15 @@
 """Figures per package, assembly or wasm module."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from collector.analysis.groups import group_totals
 from collector.analysis.totals import function_totals
-from collector.analysis.transforms import without_idle_nodes
+from collector.analysis.transforms import active_nodes
 from collector.model.profile import Function
-from collector.model.tree import CallTree
+from collector.model.tree import CallTree, sum_by
 
 
 @dataclass(frozen=True)
@@ -32,17 +33,23 @@ def module_totals(
     tree: CallTree, functions: Sequence[Function], package_of: Callable[[Function], str]
 ) -> list[ModuleTotals]:
     """The most own time first. Own times add up to the tree's."""
-    tree = without_idle_nodes(tree)
     by_function = function_totals(tree, len(functions))
-    ran = np.unique(tree.function)
+    ran = np.flatnonzero(np.bincount(tree.function[active_nodes(tree)]))
     members: dict[tuple[str, str], list[int]] = {}
     for number in ran[np.lexsort((-by_function.calls[ran], -by_function.self_us[ran]))].tolist():
         members.setdefault((package_of(functions[number]), functions[number].runtime), []).append(number)
+    if not members:
+        return []
+    # Functions that did not run add nothing, wherever they are put.
     group = np.zeros(len(functions), np.int64)
     for place, numbers in enumerate(members.values()):
         group[numbers] = place
-    totals = function_totals(replace(tree, function=group[tree.function]), len(members))
-    columns = (totals.calls, totals.self_us, totals.total_us, totals.raw.self_us, totals.raw.total_us)
+    counted, timed, raw_timed = (
+        sum_by(group, column, len(members))
+        for column in (by_function.calls, by_function.self_us, by_function.raw.self_us)
+    )
+    totals, raw_totals = group_totals(tree, group, len(members))
+    columns = (counted, timed, totals, raw_timed, raw_totals)
     found = []
     for place, ((name, runtime), numbers) in enumerate(members.items()):
         calls, own, total, raw_own, raw_total = (int(column[place]) for column in columns)

@@ -112,7 +112,8 @@ def split_startup(events: Sequence[Event], calls: Ints) -> Startup:
 def _outermost_calls(profile: Profile) -> Ints:
     calls = [_ranges([])]
     for thread in range(len(profile.threads)):
-        for spans in profile.detail.spans(thread):
+        outline = profile.detail.outline(thread)
+        for spans in [outline.spans] if outline and outline.has_all_roots else profile.detail.spans(thread):
             outermost = spans.depth == 0
             calls.append(np.stack([spans.start_us[outermost], spans.end_us[outermost]], axis=1))
     return np.concatenate(calls)

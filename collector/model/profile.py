@@ -109,6 +109,16 @@ class ProfileInfo:
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Outline:
+    """The calls of a thread that can be seen where a pixel is `cell_us` or more."""
+
+    spans: Spans
+    cell_us: int
+    # It also has every call of depth 0.
+    has_all_roots: bool
+
+
 class Detail(Protocol):
     """The bulky parts of a profile, read on demand."""
 
@@ -120,6 +130,9 @@ class Detail(Protocol):
 
         With `within`, chunks that hold nothing from that range are skipped.
         """
+
+    def outline(self, thread: int) -> Outline | None:
+        """None unless the file keeps one of the thread's timeline as it is now."""
 
     def span_count(self) -> int: ...
 

@@ -15,7 +15,7 @@ from collector.model.correction import Correction
 from collector.model.counters import Counts
 from collector.model.heap import with_live
 from collector.model.lines import LineNodes, Lines
-from collector.model.profile import Notice, Profile, ProfileInfo, Thread, with_line_function
+from collector.model.profile import Notice, Outline, Profile, ProfileInfo, Thread, with_line_function
 from collector.model.timeline import Event, Spans, TimeRange
 from collector.model.tree import NO_PARENT, CallTree, Ints
 from collector.store import rows, schema
@@ -23,6 +23,9 @@ from collector.store.columns import decompress, unpack_columns
 from collector.store.upgrade import upgrade_meta
 
 _BLOCK = ("columns", "data")
+_SPANS = ("start_us", *_BLOCK)
+_WITH_IDS = "WHERE id IN (SELECT value FROM json_each(?))"
+_SPANS_PER_BATCH = 250_000
 
 
 # In `meta`: the functions whose lines are partial, or null if any may be.
@@ -151,16 +154,34 @@ class _FileDetail:
             return events
 
     def spans(self, thread: int, within: TimeRange | None = None) -> Iterator[Spans]:
-        listing = "SELECT id, start_us, end_us FROM spans WHERE thread = ? AND id <= ? ORDER BY id"
+        listing = "SELECT id, start_us, end_us, count FROM spans WHERE thread = ? AND id <= ? ORDER BY id"
         with schema.connect(self.path) as connection:
             chunks = connection.execute(listing, (thread, self.last_ids["spans"])).fetchall()
-        for chunk_id, start, end in chunks:
-            if within is None or (start <= within[1] and end >= within[0]):
-                yield self._read_spans(thread, chunk_id, start)
+            # Opening the file takes as long as reading a chunk, and it is not to stay open between them.
+            batches: dict[int, list[int]] = {}
+            so_far = 0
+            for chunk_id, start, end, count in chunks:
+                if within is None or (start <= within[1] and end >= within[0]):
+                    batches.setdefault(so_far // _SPANS_PER_BATCH, []).append(chunk_id)
+                    so_far += count
+        for ids in batches.values():
+            yield from self._read_spans(thread, ids)
         if stack := self.threads[thread].stack:
             node, start_us = np.array(stack[::-1], np.int64).T
             end_us = np.full_like(node, self.threads[thread].end_us)
             yield Spans(thread, node, np.arange(len(node))[::-1], start_us, end_us)
+
+    def outline(self, thread: int) -> Outline | None:
+        with schema.connect(self.path) as connection:
+            if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'outlines'").fetchone():
+                return None
+            # A recording that was resumed has outgrown it.
+            names, wanted = ("cell_us", "has_all_roots", *_SPANS), (thread, self.span_count())
+            for row in rows.select(
+                connection, "outlines", names, "WHERE thread = ? AND of_calls = ?", wanted
+            ):
+                return Outline(self._unpacked(thread, row), int(row["cell_us"]), bool(row["has_all_roots"]))
+        return None
 
     def span_count(self) -> int:
         query = "SELECT coalesce(sum(count), 0) FROM spans WHERE id <= ?"
@@ -179,8 +200,7 @@ class _FileDetail:
             ids, middles = np.array(found, np.int64).reshape(-1, 2).T
             starts, ends = np.sort(np.array(ranges, np.int64).reshape(-1, 2), axis=0).T
             inside = np.searchsorted(starts, middles, "right") > np.searchsorted(ends, middles, "left")
-            chosen = "WHERE id IN (SELECT value FROM json_each(?))"
-            slices = rows.select(connection, "slices", _BLOCK, chosen, (json.dumps(ids[inside].tolist()),))
+            slices = rows.select(connection, "slices", _BLOCK, _WITH_IDS, (json.dumps(ids[inside].tolist()),))
             _add_slices(counts, slices)
         return self.tree.with_counts(counts)
 
@@ -197,13 +217,20 @@ class _FileDetail:
             row = connection.execute("SELECT text FROM sources WHERE key = ?", (key,)).fetchone()
             return decompress(row[0]).decode() if row else None
 
-    def _read_spans(self, thread: int, chunk_id: int, chunk_start: int) -> Spans:
+    def _read_spans(self, thread: int, ids: list[int]) -> list[Spans]:
         with schema.connect(self.path) as connection:
-            (row,) = rows.select(connection, "spans", _BLOCK, "WHERE id = ?", (chunk_id,))
-            block = unpack_columns(row)
-            _check_range(block["node"], len(self.tree), "node")
-            end = chunk_start + np.cumsum(block["end_step_us"])
-            return Spans(thread, block["node"], block["depth"], end - block["duration_us"], end)
+            # Fetched first, so that a recording is not locked out while they are unpacked.
+            clauses = f"{_WITH_IDS} ORDER BY id"
+            found = list(rows.select(connection, "spans", _SPANS, clauses, (json.dumps(ids),)))
+            if len(found) < len(ids):
+                raise ValueError("a part of its timeline has gone")
+            return [self._unpacked(thread, row) for row in found]
+
+    def _unpacked(self, thread: int, row: rows.Row) -> Spans:
+        block = unpack_columns(row)
+        _check_range(block["node"], len(self.tree), "node")
+        end = row["start_us"] + np.cumsum(block["end_step_us"])
+        return Spans(thread, block["node"], block["depth"], end - block["duration_us"], end)
 
 
 @dataclass(frozen=True)

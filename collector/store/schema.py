@@ -38,6 +38,13 @@ CREATE TABLE events (
     start_us INTEGER NOT NULL, duration_us INTEGER NOT NULL, detail TEXT NOT NULL);
 CREATE TABLE sources (key TEXT PRIMARY KEY, text BLOB NOT NULL);
 """
+# Only a large profile has it.
+OUTLINES_TABLE = """
+CREATE TABLE IF NOT EXISTS outlines (
+    thread INTEGER PRIMARY KEY, of_calls INTEGER NOT NULL, cell_us INTEGER NOT NULL,
+    has_all_roots INTEGER NOT NULL, start_us INTEGER NOT NULL, end_us INTEGER NOT NULL,
+    count INTEGER NOT NULL, columns TEXT NOT NULL, data BLOB NOT NULL)
+"""
 
 
 class ProfileFileError(CollectorError):

@@ -22,6 +22,19 @@ from collector.store.upgrade import upgrade_file
 _ROW_OVERHEAD = 300
 
 
+def spans_row(spans: Spans) -> rows.Row:
+    start, end = int(spans.start_us.min()), int(spans.end_us.max())
+    columns = {
+        "node": spans.node,
+        "depth": spans.depth,
+        # Ends only grow, so their differences are tiny. The first is counted from the chunk's start.
+        "end_step_us": np.diff(spans.end_us, prepend=start),
+        "duration_us": spans.end_us - spans.start_us,
+    }
+    row = {"thread": spans.thread, "start_us": start, "end_us": end, "count": len(spans)}
+    return {**row, **pack_columns(columns)}
+
+
 class ProfileWriter:
     """Changes wait in memory until `commit`, so the file is locked only briefly and is always whole.
 
@@ -75,16 +88,7 @@ class ProfileWriter:
         self._appended += [("DELETE FROM totals", {}), (insert, pack_columns(counts))]
 
     def add_spans(self, spans: Spans) -> None:
-        start, end = int(spans.start_us.min()), int(spans.end_us.max())
-        columns = {
-            "node": spans.node,
-            "depth": spans.depth,
-            # Ends only grow, so their differences are tiny. The first is counted from the chunk's start.
-            "end_step_us": np.diff(spans.end_us, prepend=start),
-            "duration_us": spans.end_us - spans.start_us,
-        }
-        row = {"thread": spans.thread, "start_us": start, "end_us": end, "count": len(spans)}
-        self._append("spans", {**row, **pack_columns(columns)})
+        self._append("spans", spans_row(spans))
 
     def add_event(self, event: Event) -> None:
         self._append("events", rows.EVENTS.row(event))

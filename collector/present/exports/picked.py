@@ -33,10 +33,10 @@ def picked_ranges(profile: Profile, options: ExportOptions) -> list[TimeRange] |
 
 def _check(profile: Profile, options: ExportOptions) -> None:
     check_occurrence(options.section, options[OCCURRENCE])
-    within, thread, end = options[RANGE], options[THREAD], profile.info.duration_us
+    within, thread = options[RANGE], options[THREAD]
     if within and options.section is not None:
         raise UsageError("A section and a range both say what time to export. Give one of them.")
-    if within and within[0] > end:
+    if within and within[0] > (end := profile.info.duration_us):
         raise UsageError(f"The range begins after the profile ends. Give one within {format_duration(end)}.")
     if thread is not None and thread >= len(profile.threads):
         threads = ", ".join(f"{number} ({label})" for number, label in enumerate(thread_labels(profile)))

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from collector.analysis.lanes import Lane, timeline_lane
 from collector.model.profile import Profile
+from collector.present.views.timelines import Timelines
 from collector.store.reader import open_profile
 from collector.store.schema import ProfileFileError
 
@@ -21,7 +21,6 @@ _RESULTS_KEPT = 32
 _PROFILES_KEPT = 4
 # File times are coarse, so a file this fresh may change again and keep its time.
 _SETTLING_NS = 20_000_000
-_FOR_EVER = 1 << 62
 
 
 @dataclass
@@ -38,10 +37,7 @@ class Snapshot:
         self.version = version
         self._results: OrderedDict[Hashable, _Slot] = OrderedDict()
         self._lock = threading.Lock()
-        self._lane_lock = threading.Lock()
-        self._lanes: dict[int, Lane] = {}
-        # By thread: a lane from earlier in the recording, and the time before which it is final.
-        self._settled: dict[int, tuple[Lane, int]] = dict(earlier._settled) if earlier else {}
+        self.timelines: Timelines = Timelines(profile, earlier.timelines if earlier else None)
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Requests that need the same result wait for the first of them."""
@@ -54,16 +50,6 @@ class Snapshot:
             if slot.value is None:
                 slot.value = compute()
             return cast("T", slot.value)
-
-    def lane(self, thread: int) -> Lane:
-        with self._lane_lock:
-            if thread not in self._lanes:
-                earlier, since = self._settled.get(thread, (None, 0))
-                chunks = self.profile.detail.spans(thread, (since, _FOR_EVER))
-                lane = self._lanes[thread] = timeline_lane(chunks, earlier, since)
-                if not self.profile.info.complete:
-                    self._settled[thread] = (lane, lane.last_end_before(self.profile.threads[thread].end_us))
-            return self._lanes[thread]
 
 
 class Snapshots:

@@ -115,4 +115,4 @@ class Subject:
         kept = active_nodes(selection.tree)
         if scope.thread is not None:
             kept &= selection.tree.thread == scope.thread
-        return selection.regrouped(keeping(selection.tree, kept))
+        return selection if kept.all() else selection.regrouped(keeping(selection.tree, kept))

@@ -29,6 +29,7 @@ def create_blueprint(catalog: Catalog, live: Live | None = None) -> Blueprint:
 
     @blueprint.get("/")
     def page() -> Response:
+        catalog.read_ahead()
         return send_file(asset_path("ui/index.html"), "text/html")
 
     @blueprint.get("/ui/<name>")

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import shutil
 import tempfile
+import threading
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 from collector.capture.importers.registry import import_profile
 from collector.errors import CollectorError, UsageError
+from collector.present.views.snapshot import Snapshots
 from collector.store.folder import LATEST, Store, new_profile_id
 
 
@@ -27,6 +30,7 @@ class Catalog:
         self.store = store
         self.files = files or {}
         self.editable = files is None
+        self.snapshots = Snapshots()
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
 
     @classmethod
@@ -49,6 +53,17 @@ class Catalog:
     def only_id(self) -> str | None:
         """The profile to open at once, if just one file was named."""
         return next(iter(self.files)) if len(self.files) == 1 else None
+
+    def read_ahead(self) -> None:
+        """Open the only profile while the browser is still loading the page that will ask for it."""
+
+        def read(profile_id: str) -> None:
+            # The page's own request reports any fault.
+            with suppress(CollectorError):
+                self.snapshots.current(self.path(profile_id))
+
+        if self.only_id:
+            threading.Thread(target=read, args=(self.only_id,), daemon=True).start()
 
     def paths(self) -> dict[str, Path]:
         return {**{path.stem: path for path in self.store.paths()}, **self.files}

@@ -13,7 +13,6 @@ from collector.present.exports.html import write_comparison
 from collector.present.exports.registry import EXPORTERS
 from collector.present.views.answers import ANSWERS
 from collector.present.views.question import parse_question
-from collector.present.views.snapshot import Snapshots
 from collector.present.views.subject import Subject
 from collector.present.views.wire import encode
 from collector.server.ui.catalog import Catalog, UnknownProfileError
@@ -28,7 +27,7 @@ _LONGEST_LABEL = 200
 
 def internal_routes(catalog: Catalog, live: Live | None) -> Blueprint:
     routes = Blueprint("internal", __name__)
-    snapshots = Snapshots()
+    snapshots = catalog.snapshots
 
     def recording(profile_id: str) -> Live:
         if live is None or profile_id not in live.states():

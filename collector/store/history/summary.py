@@ -13,6 +13,7 @@ from collector.model.event_kinds import LONG_TASK
 from collector.model.profile import Profile, ProfileInfo
 from collector.model.tree import sum_by
 from collector.store import rows, schema
+from collector.store.outline import keep_outlines
 from collector.store.reader import open_profile
 from collector.store.upgrade import is_current
 
@@ -38,8 +39,12 @@ def summarize(profile: Profile) -> Summary:
 
 
 def keep_summary(path: Path) -> Summary:
-    """Compute the summary, and save it in an ended recording that is writable and of today's format."""
+    """Compute the summary. An ended recording that is writable and of today's format keeps it.
+
+    A large one also keeps an outline of its timeline.
+    """
     profile = open_profile(path)
+    keep_outlines(path, profile)
     summary = summarize(profile)
     if profile.info.end_reason:
         value = json.dumps({**vars(summary), "of": _stamp(profile.info)})
@@ -69,7 +74,10 @@ def _longest_task_us(profile: Profile) -> int:
     """Browsers report only tasks over 50 ms, and only in the page, so the longest call counts too."""
     durations = [event.duration_us for event in profile.events if event.kind == LONG_TASK]
     for thread in range(len(profile.threads)):
-        chunks = profile.detail.spans(thread)
+        # An outline has every call of a cell or more.
+        kept = profile.detail.outline(thread)
+        has_longest = kept and (kept.spans.end_us - kept.spans.start_us >= kept.cell_us).any()
+        chunks = [kept.spans] if kept and has_longest else profile.detail.spans(thread)
         durations.extend(int((spans.end_us - spans.start_us).max(initial=0)) for spans in chunks)
     return max(durations, default=0)
 

@@ -94,6 +94,7 @@ export interface Status {
   node_count: number;
   threads: { name: string; stack: { function: number; running_us: number }[] }[];
   sections: { name: string; count: number; ranges: Range[] }[];
+  slowest: SectionRun | null;
   has_startup: boolean;
   has_components: boolean;
   live?: { paused: boolean; pending: boolean; filters: Filter[] } | null;

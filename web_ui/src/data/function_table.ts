@@ -32,13 +32,29 @@ export interface Search {
 // Up to the last separator that comes before any parameters and is not within <angle brackets>.
 const OWNER = /^(?:[^(<\s]|<[^<>]*>)*(?:(?<!\.)\.|::)(?=.)/;
 
+const NO_IDS = new Int8Array();
+const NO_TEXTS: Interned = { texts: [], ids: NO_IDS };
+const NO_FUNCTIONS: Functions = {
+  name: [],
+  namespace: NO_TEXTS,
+  runtime: NO_TEXTS,
+  module: NO_TEXTS,
+  file: NO_TEXTS,
+  name_source: NO_TEXTS,
+  source: NO_TEXTS,
+  no_source: NO_TEXTS,
+  line: NO_IDS,
+  index: NO_IDS,
+  library: NO_IDS,
+};
+
 export class FunctionTable {
   private readonly known = new Map<number, FunctionInfo>();
   private ranks?: Int32Array;
 
   private readonly namespaceNumbers = new Map<string, Map<string, number>>();
 
-  constructor(private readonly columns: Functions) {
+  constructor(private readonly columns: Functions = NO_FUNCTIONS) {
     const { runtime, namespace } = columns;
     const byRuntime = runtime.texts.map(() => new Map<string, number>());
     namespace.ids.forEach((place, id) => {

@@ -24,9 +24,23 @@ export function OverviewView() {
   const { data, failure, stale } = useAnswer("overview", scopeOf(route.value));
   const hasStart = isWhole && status.has_startup && canAnswer("startup", {});
   const startup = useAnswer("startup", data && hasStart ? {} : undefined).data?.startup;
-  if (!data) return <Unanswered failure={failure} />;
+  if (failure) return <Unanswered failure={failure} />;
+  return (
+    <div class="scrolling">
+      <div class="overview" aria-busy={stale}>
+        <div class="wide causes">
+          <FunctionCause run={(isWhole && status.slowest) || undefined} />
+          {hasStart && startup && startup.end_us > 0 && <StartupCause startup={startup} />}
+        </div>
+        {data ? <Figures overview={data} /> : <Unanswered />}
+      </div>
+    </div>
+  );
+}
+
+function Figures({ overview: data }: Part) {
+  const { status } = useProfile();
   const hasTrouble = data.notices.some(({ code }) => !ROUTINE_NOTICES.includes(code));
-  const slowest = isWhole ? data.sections[0] : undefined;
   const tiles = [
     ["Recorded", formatDuration(status.info.duration_us)],
     ["Time in functions", formatTime(data.whole_us, data.is_rough)],
@@ -35,32 +49,26 @@ export function OverviewView() {
     ["Functions", formatCount(data.function_count)],
   ];
   return (
-    <div class="scrolling">
-      <div class="overview" aria-busy={stale}>
-        <div class="wide causes">
-          <FunctionCause run={slowest} />
-          {hasStart && startup && startup.end_us > 0 && <StartupCause startup={startup} />}
-        </div>
-        <dl class="card tiles">
-          {tiles.map(([title, figure]) => (
-            <div key={title}>
-              <dt>{title}</dt>
-              <dd>{figure}</dd>
-            </div>
-          ))}
-        </dl>
-        {hasTrouble && <Trust overview={data} />}
-        <div class="cards">
-          <Interactions overview={data} />
-          <Runtimes overview={data} />
-          {!hasTrouble && <Trust overview={data} />}
-        </div>
-        <div class="cards">
-          <Hottest overview={data} />
-          <Namespaces overview={data} />
-        </div>
+    <>
+      <dl class="card tiles">
+        {tiles.map(([title, figure]) => (
+          <div key={title}>
+            <dt>{title}</dt>
+            <dd>{figure}</dd>
+          </div>
+        ))}
+      </dl>
+      {hasTrouble && <Trust overview={data} />}
+      <div class="cards">
+        <Interactions overview={data} />
+        <Runtimes overview={data} />
+        {!hasTrouble && <Trust overview={data} />}
       </div>
-    </div>
+      <div class="cards">
+        <Hottest overview={data} />
+        <Namespaces overview={data} />
+      </div>
+    </>
   );
 }
 

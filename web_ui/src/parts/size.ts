@@ -12,8 +12,12 @@ export function useSize(element: RefObject<HTMLElement | null>): Size {
   useLayoutEffect(() => {
     const target = element.current;
     if (!target) return;
-    const measure = () => setSize({ width: target.clientWidth, height: target.clientHeight });
-    const observer = new ResizeObserver(measure);
+    const measure = () => {
+      const [width, height] = [target.clientWidth, target.clientHeight];
+      setSize((old) => (old.width === width && old.height === height ? old : { width, height }));
+    };
+    // Drawing for the new size can change it again, as by a scroll bar, which is an error within this frame.
+    const observer = new ResizeObserver(() => requestAnimationFrame(measure));
     observer.observe(target);
     measure();
     return () => observer.disconnect();

@@ -46,12 +46,13 @@ export function ProfilePage({ id }: { id: string }) {
     "functions",
     status && (base === undefined ? {} : comparisonOf(route.value)),
   );
+  const functions = useMemo(() => new FunctionTable(table.data), [table.data]);
+  const lacksNames = !table.data || table.stale;
+  const search = useMemo(() => functions.search(query, regex), [functions, query, regex]);
   const { data: scope } = useAnswerOf(id, status?.version ?? "", "scope", status && scopeOf(route.value));
-  const functions = useMemo(() => table.data && new FunctionTable(table.data), [table.data]);
-  const search = useMemo(() => functions?.search(query, regex) ?? {}, [functions, query, regex]);
   const profile = useMemo(
-    () => status && functions && { id, status, functions, search, scope },
-    [status, functions, search, scope],
+    () => status && { id, status, functions, lacksNames, search, scope },
+    [status, functions, lacksNames, search, scope],
   );
   const title = status ? titleOf(status.info, id) : id;
   useEffect(() => {
@@ -64,7 +65,7 @@ export function ProfilePage({ id }: { id: string }) {
       <div class="page">
         <TopBar />
         <main class="scrolling" tabIndex={-1}>
-          {failure ? <Unavailable failure={failure} /> : <Unanswered failure={table.failure} />}
+          {failure ? <Unavailable failure={failure} /> : <Unanswered />}
         </main>
       </div>
     );
@@ -76,7 +77,7 @@ export function ProfilePage({ id }: { id: string }) {
           <ProfileHeading onChanged={polled.refresh} />
         </TopBar>
         <TabBar />
-        <Workspace isRenumbering={table.stale} />
+        <Workspace failure={table.failure} />
       </div>
     </ProfileContext.Provider>
   );
@@ -97,8 +98,7 @@ function Unavailable({ failure }: { failure: Failure }) {
   );
 }
 
-/** In a comparison, another section brings other numbers for the functions. */
-function Workspace({ isRenumbering }: { isRenumbering: boolean }) {
+function Workspace({ failure }: { failure?: Failure }) {
   const { status, functions } = useProfile();
   const selected = route.value.function;
   const view = VIEWS[currentTab(status)];
@@ -112,7 +112,7 @@ function Workspace({ isRenumbering }: { isRenumbering: boolean }) {
       <div class="view">
         {status.base && <Verdict />}
         {view.heeds && <ScopeBar view={view} />}
-        {isRenumbering ? <Unanswered /> : isEmpty ? <NoCallsYet /> : <view.Content />}
+        {failure ? <Unanswered failure={failure} /> : isEmpty ? <NoCallsYet /> : <view.Content />}
         <RunningStack />
       </div>
       {selected !== undefined && functions.has(selected) && <FunctionPanel id={selected} />}

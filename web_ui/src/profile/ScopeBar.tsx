@@ -56,21 +56,27 @@ export function ScopeBar({ view }: { view: View }) {
           Clear all
         </button>
       )}
-      {view.folds && scope?.is_folded && (
-        <span class="muted">
-          Libraries are folded into the code that calls them.{" "}
-          {canScope(refolded(scope)) && (
-            <button type="button" class="link" onClick={() => toggleLibraries(scope)}>
-              Unfold
-            </button>
-          )}
-        </span>
-      )}
-      {!hasFigures && !range && section === undefined && (
-        <span class="muted">Click an interaction, or drag along the ruler, to narrow the other views.</span>
-      )}
-      <span class="spacer" />
-      {hasFigures ? <RawSwitch /> : <span class="muted">Real timestamps, with the probes’ cost in them</span>}
+      <span class="scope-hint muted">
+        {view.folds && scope?.is_folded && (
+          <>
+            <span class="clipped">Libraries are folded into the code that calls them.</span>
+            {canScope(refolded(scope)) && (
+              <button type="button" class="link" onClick={() => toggleLibraries(scope)}>
+                Unfold
+              </button>
+            )}
+          </>
+        )}
+        {!hasFigures && (
+          <span class="clipped">
+            Real timestamps, with the probes’ cost in them.{" "}
+            {!range &&
+              section === undefined &&
+              "Click an interaction, or drag along the ruler, to narrow the other views."}
+          </span>
+        )}
+      </span>
+      {hasFigures && <RawSwitch />}
       {hasFigures &&
         remarks.map(({ text, tone }) => (
           <p key={text} class={`remark ${tone}`}>

@@ -58,6 +58,9 @@ export function useNavigation(tree: Tree, identity: string): Navigation {
       const place = usualPlace(outline, state.function, weight);
       targets = [state.function === undefined ? outOfLibraries(outline, place, functions) : place];
     }
+    // A focus is for seeing what lies below.
+    const isFocused = tree.view === "top-down" && state.steps?.at(-1)?.startsWith("focus");
+    if (isFocused && !matches) targets.push(outline.hotPathEnd(NONE, weight));
     const open = outline.deepestKeys(outline.withAncestors(targets.map((node) => outline.parent(node))));
     const [first = NONE] = selected === NONE || (matches && chosenOpen === undefined) ? targets : [selected];
     return { open, key: first === NONE ? NONE : outline.keyOf(first) };

@@ -82,22 +82,27 @@ def timeline(subject: Subject, question: Question) -> Answer:
         of_events = [
             replace(track, lane=lane) for track in of_events if len(lane := track.lane.touching(ranges))
         ]
-    extent = max(profile.info.duration_us, *(thread.end_us for thread in profile.threads), 0)
+    extent = snapshot.timelines.extent
+    window = window and _filled(window, extent)
     tall = [track for track in of_events if track.lane.row_count > _TALL_TRACK_ROWS]
     tracks = [_event_track(track, window, extent) for track in of_events if track not in tall]
     left_out = 0
     for number, thread in enumerate(profile.threads):
         if question.scope.thread not in (None, number):
             continue
-        lane, name = snapshot.lane(number), f"thread-{number}"
-        lane = lane.touching(ranges) if ranges else lane
+        name = f"thread-{number}"
+        if window:
+            lane, rows = snapshot.timelines.visible(number, window.start, window.end, window.pixels)
+        else:
+            lane = snapshot.timelines.lane(number)
+            lane = lane.touching(ranges) if ranges else lane
+            rows = lane.row_count
         bars = _visible(lane, name, window, extent)
         left_out += len(lane) - len(bars)
-        if len(lane):
+        if rows:
             function = profile.tree.function[bars.node]
-            tracks.append(
-                {**_track(name, "calls", thread.name, lane, bars), "function": function, "thread": number}
-            )
+            described = _track(name, "calls", thread.name, lane, bars)
+            tracks.append({**described, "rows": rows, "function": function, "thread": number})
     tracks += [_event_track(track, window, extent) for track in tall]
     several = len({counter.thread for counter in counters}) > 1
     return {
@@ -115,9 +120,13 @@ def _visible(lane: Lane, track: str, window: Window | None, extent: int) -> Bars
     if window is None:
         outline = lane.sample(0, extent, _OUTLINE_PIXELS, _OUTLINE_ROWS)
         return lane.bars(np.union1d(lane.longest(BARS_SENT_AT_ONCE), outline))
-    # The page does not know the extent before its first answer.
-    end = window.end if window.end > window.start else extent
-    return lane.bars(lane.sample(window.start, end, window.pixels, window.rows_of(track)))
+    window = _filled(window, extent)
+    return lane.bars(lane.sample(window.start, window.end, window.pixels, window.rows_of(track)))
+
+
+def _filled(window: Window, extent: int) -> Window:
+    """The page does not know the extent before its first answer."""
+    return window if window.end > window.start else replace(window, end=extent)
 
 
 def _track(name: str, kind: str, label: str, lane: Lane, bars: Bars) -> dict[str, object]:

@@ -33,7 +33,7 @@ def slowest(subject: Subject, question: Question) -> Answer:
     for thread in range(len(profile.threads)) if scope.thread is None else [scope.thread]:
         if not 0 <= thread < len(profile.threads):
             continue
-        lane = subject.snapshot.lane(thread)
+        lane = subject.snapshot.timelines.lane(thread)
         wanted = selection.shows(np.arange(len(profile.tree)))
         if question.function is not None:
             wanted &= profile.tree.function == question.function

@@ -41,16 +41,7 @@ def overview(subject: Subject, question: Question) -> Answer:
         "is_folded": ranked.is_folded,
         "is_rough": is_rough(totals.self_us.sum(), totals.raw.self_us.sum()),
         "function_count": len(ran),
-        "sections": [
-            {
-                "kind": event.kind,
-                "name": event.name,
-                "occurrence": occurrence,
-                "start_us": event.start_us,
-                "end_us": event.end_us,
-            }
-            for event, occurrence in slowest_sections(profile)
-        ],
+        "sections": [described_run(*run) for run in slowest_sections(profile)],
         "section_count": len(profile.sections),
         "hottest": _hottest(ranked, _LISTED),
         "namespaces": [
@@ -90,6 +81,11 @@ def slowest_sections(profile: Profile) -> list[tuple[Event, int]]:
         seen[section.name] += 1
         numbered.append((section, seen[section.name]))
     return heapq.nlargest(_LISTED, numbered, key=lambda run: run[0].duration_us)
+
+
+def described_run(event: Event, occurrence: int) -> Answer:
+    times = {"start_us": event.start_us, "end_us": event.end_us}
+    return {"kind": event.kind, "name": event.name, "occurrence": occurrence, **times}
 
 
 def _hottest(selection: Selection, count: int) -> list[Answer]:

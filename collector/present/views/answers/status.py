@@ -8,6 +8,7 @@ from collector.analysis.components import has_components
 from collector.analysis.startup import has_startup
 from collector.model.timeline import TimeRange
 from collector.present.missing_source import why_no_source
+from collector.present.views.answers.overview import described_run, slowest_sections
 from collector.present.views.legend import legend
 from collector.present.views.question import Question
 from collector.present.views.subject import Subject
@@ -44,6 +45,7 @@ def status(subject: Subject, _question: Question) -> Answer:
         "probe_us": profile.overhead and profile.overhead.total_us,
         "node_count": len(profile.tree),
         "threads": threads,
+        "slowest": next((described_run(*run) for run in slowest_sections(profile)), None),
         "has_startup": has_startup(profile.events),
         "has_components": has_components(profile.functions),
         "sections": [
