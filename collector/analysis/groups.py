@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from collector.analysis.transforms import heirs
+from collector.model.paths import heirs
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask, sum_by
 
 NO_GROUP = -1

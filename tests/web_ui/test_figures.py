@@ -1,12 +1,14 @@
 """What each view says about a profile whose figures are known."""
 
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
 from collector.model.profile import Function
-from tests.support.command import collector
-from tests.support.fib_app import wait_for
-from tests.support.recording import serve
+from tests.support.command import ROOT, collector
+from tests.support.fib_app import fib_app, open_app, wait_for
+from tests.support.recording import ended_profiles, serve, write_app
 from tests.support.synthetic import write_profile
 from tests.web_ui.screen import (
     NOTE_CANVAS_TEXT,
@@ -21,6 +23,8 @@ from tests.web_ui.screen import (
     view_width,
 )
 from tests.web_ui.shop import CLICK, call
+
+WASM_BUILDS = ROOT / "tests/symbols/fixtures"
 
 
 def region(page, name):
@@ -178,3 +182,28 @@ def test_one_file_of_a_section_opens_on_it_and_holds_nothing_else(page, shop, tm
     go_to(page, "Timeline")
     expect(page.locator(".track-title")).to_have_text(["Interactions", "main"])
     expect(page.get_by_role("link", name="Start-up")).to_have_count(0)
+
+
+def test_wasm_source_comes_from_a_source_map_or_with_dwarf_from_a_folder(page, store, tmp_path):
+    script = """for (const [file, name] of [["sourced.wasm", "spin"], ["shapes.wasm", "measure"]]) {
+      const { instance } = await WebAssembly.instantiateStreaming(fetch(file), { env: { report() {} } });
+      instance.exports[name](3);
+    }"""
+    built = ("emscripten/sourced.wasm", "emscripten/sourced.wasm.map", "shapes.wasm")
+    files = {Path(name).name: (WASM_BUILDS / name).read_bytes() for name in built}
+    text = (WASM_BUILDS / "shapes.cpp").read_text()
+    sources = write_app(tmp_path / "project", {"src/shapes.cpp": text, "old/shapes.cpp": "// not this one"})
+    with serve(fib_app(tmp_path / "app", script, files=files)) as served:
+        app = open_app(page.context.browser, served.app)
+        app.goto("about:blank")
+        app.close()
+        (profile,) = ended_profiles()
+        show(page, served, f"profile={profile.info.id}&tab=tree&view=flat")
+        row_of(page, "spin").click()
+        expect(page.locator(".source")).to_contain_text("int spin(int rounds)")
+        row_of(page, "measure").click()
+        with page.expect_file_chooser() as chooser:
+            press(page, "Choose the source folder")
+        chooser.value.set_files(sources)
+        expect(page.locator(".source .marked")).to_contain_text("int measure(int side)")
+        expect(region(page, "Source")).to_contain_text("project/src/shapes.cpp")

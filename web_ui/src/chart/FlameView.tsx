@@ -71,12 +71,16 @@ export function FlameView() {
           />
         )}
         <ReshapeControls />
-        <span class="spacer" />
-        {base === undefined ? (
-          <span class="muted clipped">Width is total time, heaviest on the left</span>
-        ) : (
+        <span class="scope-hint muted">
+          <span class="clipped">
+            {base === undefined
+              ? "Width is total time, heaviest on the left"
+              : "Width is time before plus time after"}
+          </span>
+        </span>
+        {base !== undefined && (
           <span class="legend muted">
-            Width is the share of the time before plus the time after · Less
+            Less
             {[0, 0.5, 1, 2, 100].map((after) => (
               <span key={after} style={{ background: changeColour(100, 100 * after) }} />
             ))}

@@ -13,6 +13,7 @@ import { navigate, route } from "../state/route";
 import { ALL_TIME, scopeOf, showFunction } from "../state/scope";
 
 const LOADS_NAMED = 3;
+const PACKAGES_NAMED = 5;
 
 function Cause({ label, title, children }: { label: string; title: string; children: ComponentChildren }) {
   return (
@@ -110,6 +111,15 @@ export function StartupCause({ startup }: { startup: Startup }) {
         </button>
       </p>
       <StartupPhases startup={startup} />
+      {longest.name === "imports" && (
+        <p class="muted">
+          By package:{" "}
+          {startup.packages
+            .slice(0, PACKAGES_NAMED)
+            .map(({ name, us }) => `${name} ${formatDuration(us)}`)
+            .join(", ")}
+        </p>
+      )}
     </Cause>
   );
 }

@@ -17,7 +17,8 @@ export function ModulesView() {
   const columns: TableColumn<Row>[] = [
     {
       name: "name",
-      title: "Package, assembly or module",
+      title: "Module",
+      hint: "A package, an assembly or a wasm module",
       kind: "name",
       value: (row) => row.name,
       show: (row) => (
@@ -60,12 +61,15 @@ export function ModulesView() {
       (row) => row.self_us,
       (us, row) => formatTime(us, row.is_own_rough),
     ),
-    figureColumn(
-      "share",
-      "Share",
-      (row) => row.self_us,
-      (us) => formatShare(us, data.whole_us),
-    ),
+    {
+      ...figureColumn<Row>(
+        "share",
+        "Share",
+        (row) => row.self_us,
+        (us) => formatShare(us, data.whole_us),
+      ),
+      kind: "figure minor",
+    },
   ];
   return (
     <TablePage note="Own times add up to the whole, and libraries are never folded here. Total is the time during which any function of the module was on the stack.">
