@@ -5,11 +5,15 @@ import cProfile
 import difflib
 import inspect
 import json
+import sys
 import textwrap
 import time
+import tracemalloc
 from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
+from types import FrameType
+from typing import Any
 
 SOURCE = inspect.getsource(textwrap)
 TREE = ast.parse(SOURCE)
@@ -60,3 +64,40 @@ def cprofile_counts(name: str) -> str:
     for entry in _profilers[name].getstats():
         counts[entry.code if isinstance(entry.code, str) else entry.code.co_qualname] += entry.callcount
     return json.dumps(counts)
+
+
+def seconds_under_settrace(name: str, size: int) -> float:
+    """With a tracer that only counts each line's hits."""
+    hits: Counter[tuple[object, int]] = Counter()
+
+    def trace(frame: FrameType, event: str, _argument: object) -> Any:
+        if event == "line":
+            hits[frame.f_code, frame.f_lineno] += 1
+        return trace
+
+    sys.settrace(trace)
+    try:
+        return seconds(name, size)
+    finally:
+        sys.settrace(None)
+
+
+def seconds_under_tracemalloc(name: str, size: int) -> float:
+    tracemalloc.start(25)
+    try:
+        return seconds(name, size)
+    finally:
+        tracemalloc.stop()
+
+
+KEPT: list[object] = []
+
+
+def hoard(count: int) -> None:
+    KEPT.append([number + 0.5 for number in range(count)])
+
+
+def traced_bytes(count: int) -> int:
+    tracemalloc.start()
+    hoard(count)
+    return tracemalloc.get_traced_memory()[0]

@@ -25,6 +25,8 @@ _POLL_MS = 50
 _QUIET_SECONDS = 1.5
 # How long a loaded, silent page gets to bring in a runtime.
 _NO_RUNTIME_SECONDS = 5.0
+# A thread pool that keeps waking to look for work would never go quiet.
+_POLLING_SECONDS = 5.0
 _CLOSE_WAIT_SECONDS = 5
 
 
@@ -209,6 +211,9 @@ class PageRun(threading.Thread):
         if self._requests or time.monotonic() - asked_at > _QUIET_SECONDS / 3:
             self._last_request_at = time.monotonic()
         recording = self._recording.live.recording
+        polling_for = recording.last_work_at - max(self._last_request_at, recording.last_busy_at)
+        if polling_for > _POLLING_SECONDS:
+            return True
         idle_for = time.monotonic() - max(self._last_request_at, recording.last_work_at)
         if idle_for < (_QUIET_SECONDS if recording.runtimes else _NO_RUNTIME_SECONDS):
             return False

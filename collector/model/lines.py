@@ -29,6 +29,11 @@ class Lines:
     outermost: Mask
     # False where some hits of the function's lines were not recorded, or only its allocations were.
     complete: Mask
+    # The tree that has these lines as nodes; for each of its nodes, the one in the profile's tree; and each
+    # row's node in it.
+    tree: CallTree
+    call_of: Ints
+    place: Ints
 
     def __len__(self) -> int:
         return len(self.node)
@@ -86,6 +91,9 @@ class LineNodes:
             total.take(rows),
             outermost[rows],
             complete[rows],
+            stored.with_counts(counts),
+            self.call_of,
+            rows,
         )
 
     @cached_property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import numpy as np
 
 from collector.model.correction import Correction
 from collector.model.counters import Counts
-from collector.model.heap import with_live
+from collector.model.heap import LIVE_UNKNOWN, with_live
 from collector.model.lines import LineNodes, Lines
 from collector.model.profile import Notice, Outline, Profile, ProfileInfo, Thread, with_line_function
 from collector.model.timeline import Event, Spans, TimeRange
@@ -62,13 +62,18 @@ def open_profile(path: Path) -> Profile:
     profile = open_stored(path)
     correction = Correction(*with_line_function(profile.tree, profile.functions), profile.threads)
     line_nodes = LineNodes(profile.tree, read_meta(path).get(PARTIAL_LINES, ()))
-    counts = with_live(correction.corrected(profile.tree.counts), profile.tree.counts)
+    is_live_unknown = any(notice.fields.get(LIVE_UNKNOWN) for notice in profile.info.warnings)
+
+    def shown(recorded: Counts) -> Counts:
+        return with_live(correction.corrected(recorded), profile.tree.counts, is_live_unknown=is_live_unknown)
+
+    counts = shown(profile.tree.counts)
     threads = [
         replace(thread, stack=[frame for frame in thread.stack if line_nodes.is_call(frame[0])])
         for thread in profile.threads
     ]
     stored = {**vars(profile.detail), "threads": threads}
-    detail = _ShownDetail(**stored, correction=correction, line_nodes=line_nodes, whole=counts)
+    detail = _ShownDetail(**stored, shown=shown, line_nodes=line_nodes, whole=counts)
     threads = [
         replace(thread, stack=[(int(line_nodes.call_of[node]), start) for node, start in thread.stack])
         for thread in threads
@@ -237,7 +242,7 @@ class _FileDetail:
 class _ShownDetail(_FileDetail):
     """Of a profile whose times are corrected, and whose lines are apart from its tree."""
 
-    correction: Correction
+    shown: Callable[[Counts], Counts]
     line_nodes: LineNodes
     whole: Counts
 
@@ -252,4 +257,4 @@ class _ShownDetail(_FileDetail):
         return self.line_nodes.lines(self.whole if ranges is None else self._counts_during(ranges))
 
     def _counts_during(self, ranges: Sequence[TimeRange]) -> Counts:
-        return with_live(self.correction.corrected(super().tree_during(ranges).counts), self.tree.counts)
+        return self.shown(super().tree_during(ranges).counts)

@@ -110,3 +110,15 @@ def test_a_page_whose_workers_are_parked_is_quiet_and_complete(tmp_path):
     report = record(fib_app(tmp_path / "app", script, files=files), tmp_path / "run.wprof")
     assert (report.figure("fib"), report.profile["complete"]) == (fib_calls(10) + 1, True)
     assert warnings_of(open_profile(report.path)) == {}
+
+
+@pytest.mark.integration
+def test_a_worker_that_polls_for_ever_does_not_keep_a_recording_from_ending(tmp_path):
+    worker = """onmessage = ({ data }) => {
+      const { fib } = new WebAssembly.Instance(data).exports;
+      for (fib(25); ; fib(1)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
+    };"""
+    script = 'new Worker("pool.js").postMessage(await WebAssembly.compileStreaming(fetch("fib.wasm")))'
+    report = record(fib_app(tmp_path / "app", script, files={"pool.js": worker}), tmp_path / "run.wprof")
+    assert report.figure("fib") > fib_calls(25)
+    assert list(warnings_of(open_profile(report.path))) == ["still-running"]

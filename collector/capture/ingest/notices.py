@@ -32,11 +32,7 @@ def stream_notices(streams: Sequence[ThreadStream], *, folded: bool) -> Iterator
         yield notices.too_deep(count=too_deep, max_depth=MAX_DEPTH)
     elif folded:
         yield notices.folded_paths()
-    if names := [
-        stream.thread.name
-        for stream in streams
-        if stream.state.outlived and stream.is_at_work and not stream.state.terminated
-    ]:
+    if names := [stream.thread.name for stream in streams if stream.worked_past_the_end]:
         yield notices.still_running(threads=names)
     if names := [stream.thread.name for stream in streams if stream.state.terminated and stream.is_at_work]:
         yield notices.terminated(threads=names)

@@ -38,6 +38,8 @@ from collector.store.writer import ProfileWriter
 MAX_THREADS = 1000
 _MAX_NOTICES = 200
 _REFUSALS_NAMED = 3
+# A slice is of about 100 ms.
+_POLLING_US = 10_000
 _TOTALS_INTERVAL_SECONDS = 10
 _FILTER_CHECK_INTERVAL_SECONDS = 3
 # Held in memory between commits, beyond which the timeline is dropped.
@@ -66,7 +68,8 @@ class Recording:
         self.changed = False
         # While recording, so that they are no longer those of the shim's configuration.
         self.filters_changed = False
-        self.last_work_at = time.monotonic()
+        # The second leaves out workers that only poll.
+        self.last_work_at = self.last_busy_at = time.monotonic()
         self.notices = list(info.warnings)
         self._functions = ProfileFunctions(self.writer, names, keep_source=info.options.get("source", True))
         self._refusals = _Refusals()
@@ -199,10 +202,7 @@ class Recording:
             raise WireError("too much was sent that could not be saved")
         match kind:
             case "slice":
-                stream.add_slice(
-                    Slice.read(message), keep_spans=self.writer.pending_bytes < MAX_PENDING_BYTES
-                )
-                self.last_work_at = time.monotonic()
+                self._add_slice(stream, Slice.read(message))
             case "function":
                 stream.functions.define(message)
             case "functions":
@@ -248,6 +248,12 @@ class Recording:
             case _:
                 raise WireError(f"there is no message type {kind[:40]!r}")
 
+    def _add_slice(self, stream: ThreadStream, piece: Slice) -> None:
+        work_us = stream.add_slice(piece, keep_spans=self.writer.pending_bytes < MAX_PENDING_BYTES)
+        self.last_work_at = time.monotonic()
+        if stream.state.is_page or work_us > _POLLING_US:
+            self.last_busy_at = self.last_work_at
+
     def _note_partial_lines(self, stream: ThreadStream, message: Fields) -> None:
         if "functions" not in message:
             self._partial_lines = None
@@ -273,7 +279,7 @@ class Recording:
             clock = "performance"
         self.info = replace(self.info, clock=clock, clock_step_us=max(self.info.clock_step_us, clock_step_us))
         self.runtimes = list(dict.fromkeys([*self.runtimes, name]))[:16]
-        self.last_work_at = time.monotonic()
+        self.last_work_at = self.last_busy_at = time.monotonic()
 
     def _add_stream(self, thread: Thread, state: StreamState) -> ThreadStream:
         functions = ThreadFunctions(self._functions)

@@ -8,7 +8,7 @@ import numpy as np
 
 from collector.capture.ingest.functions import ThreadFunctions
 from collector.capture.ingest.wire import DEPTH_BITS, Fields, Slice, WireError
-from collector.model.counters import Counts
+from collector.model.counters import SELF_US, Counts
 from collector.model.profile import Thread
 from collector.model.timeline import Event, Spans
 from collector.model.tree import NO_PARENT, Ints, Mask
@@ -105,6 +105,13 @@ class ThreadStream:
         return not state.ended and (state.busy or (bool(self.thread.stack) and not state.parked))
 
     @property
+    def worked_past_the_end(self) -> bool:
+        """With shared memory, a thread that is idle without answering is known to be parked."""
+        state = self.state
+        is_active = not state.parked if state.shared_clock else self.is_at_work
+        return state.outlived and is_active and not state.terminated
+
+    @property
     def was_cut_off(self) -> bool:
         """A worker is simply gone with its page. That matters only if it was busy."""
         state = self.state
@@ -112,7 +119,8 @@ class ThreadStream:
             state.is_page or state.lost_parting or self.is_at_work
         )
 
-    def add_slice(self, piece: Slice, *, keep_spans: bool) -> None:
+    def add_slice(self, piece: Slice, *, keep_spans: bool) -> int:
+        """Gives the microseconds of work that it added."""
         self._add_nodes(piece)
         end_us = self._profile_time(piece.end)
         nodes = self.node_ids[piece.changed]
@@ -128,6 +136,7 @@ class ThreadStream:
         self.state.health = piece.health
         self.state.parked = piece.parked
         self.state.merged |= piece.merged
+        return int(added[SELF_US].sum())
 
     def add_event(self, fields: Fields) -> Event:
         duration = fields.integer("duration") if "duration" in fields else None

@@ -108,7 +108,7 @@ str((square(7), ours, gc.callbacks, tools, sys.monitoring.use_tool_id))`);"""
 @pytest.mark.parametrize("package", on_versions())
 def test_a_snapshot_holds_nothing_of_the_profiler(chromium, tmp_path, package):
     app = write_app(tmp_path, MAKE_SNAPSHOT, pyodide=NODE_MODULES / package)
-    with serving(app) as url, chromium.new_context() as context, record(context) as recording:
+    with serving(app) as url, chromium.new_context() as context, record(context, memory=True) as recording:
         page = context.new_page()
         page.goto(url)
         page.wait_for_function("globalThis.done", timeout=120_000)
