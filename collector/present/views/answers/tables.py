@@ -1,5 +1,6 @@
 """The views that are tables: the start, sections, modules and components, and a comparison's verdict."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import chain, islice, repeat
 
@@ -12,6 +13,7 @@ from collector.analysis.startup import startup_of
 from collector.present.report.startup import phase_title
 from collector.present.report.verdict import FUNCTIONS_NAMED, verdict_lines
 from collector.present.views.question import Question, Scope
+from collector.present.views.selection import Selection
 from collector.present.views.subject import Subject
 from collector.present.views.wire import Answer
 from collector.runtimes.registry import package_of
@@ -44,11 +46,7 @@ def modules(subject: Subject, question: Question) -> Answer:
         }
         for module in module_totals(selection.tree, selection.functions, package_of)
     ]
-    return {
-        "rows": rows,
-        "whole_us": selection.tree.self_us.sum(),
-        "is_lower_bound": selection.is_lower_bound,
-    }
+    return _table(rows, selection)
 
 
 def components(subject: Subject, question: Question) -> Answer:
@@ -61,11 +59,11 @@ def components(subject: Subject, question: Question) -> Answer:
         }
         for component in component_totals(selection.tree, selection.functions)
     ]
-    return {
-        "rows": rows,
-        "whole_us": selection.tree.self_us.sum(),
-        "is_lower_bound": selection.is_lower_bound,
-    }
+    return _table(rows, selection)
+
+
+def _table(rows: Sequence[Answer], of: Selection) -> Answer:
+    return {"rows": rows, "whole_us": of.tree.self_us.sum(), "is_lower_bound": of.is_lower_bound}
 
 
 def verdict(subject: Subject, question: Question) -> Answer:
