@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import PureWindowsPath
-from typing import Literal
 
 import numpy as np
 
+from collector.analysis.libraries import script_module
+from collector.analysis.metrics import METRICS, Metric
 from collector.analysis.sections import Occurrence, section_tree
 from collector.analysis.totals import FunctionTotals, function_totals
 from collector.analysis.transforms import merging, without_idle_nodes
@@ -18,8 +18,6 @@ from collector.errors import CollectorError, UsageError
 from collector.model.counters import Counts
 from collector.model.profile import PYTHON, Function, Profile
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
-
-Metric = Literal["calls", "time"]
 
 _UNNAMED = re.compile(r"wasm-function\[\d+\]")
 # The recording options that decide which calls are counted.
@@ -58,15 +56,19 @@ class Comparison:
         """Per function: it ran only in the base profile."""
         return _never_ran(self.new_totals)
 
-    def by_function(self, metric: Metric) -> tuple[Ints, Ints]:
-        """Calls or own time per function, before and after."""
-        base, new = self.base_totals, self.new_totals
-        return (base.calls, new.calls) if metric == "calls" else (base.self_us, new.self_us)
+    def by_function(self, metric: str) -> tuple[Ints, Ints]:
+        """Each function's own figure, before and after. `metric` is a key of METRICS."""
+        counter = METRICS[metric].counter
+        return self.base_totals.counts[counter], self.new_totals.counts[counter]
 
-    def by_path(self, metric: Metric) -> tuple[Ints, Ints]:
-        """Calls or own time per node, before and after."""
-        base, new = self.base, self.new
-        return (base.calls, new.calls) if metric == "calls" else (base.self_us, new.self_us)
+    def by_path(self, metric: str) -> tuple[Ints, Ints]:
+        """Each node's own figure, before and after."""
+        counter = METRICS[metric].counter
+        return self.base.counts[counter], self.new.counts[counter]
+
+    def weighed(self, metric: Metric) -> Comparison:
+        """With this metric in place of time."""
+        return replace(self, base=metric.weighed(self.base), new=metric.weighed(self.new))
 
     def path_names(self, node: int) -> list[str]:
         return [self.functions[function].name for function in self.new.function[self.new.path(node)]]
@@ -90,6 +92,11 @@ def compare_profiles(
     return replace(comparison, warnings=comparison_warnings(base, new), is_complete=is_complete)
 
 
+def check_metric(base: Profile, new: Profile, metric: Metric) -> None:
+    metric.check(base, "The base profile")
+    metric.check(new, "The new profile")
+
+
 def compare_trees(
     base: CallTree, base_functions: Sequence[Function], new: CallTree, new_functions: Sequence[Function]
 ) -> Comparison:
@@ -111,7 +118,7 @@ def compare_trees(
 
 def under_new_names(base: Profile, new: Profile) -> Profile:
     """If each is a run of one `.py` file, the functions of the base's file are named as if in the new one."""
-    old, now = _script_module(base), _script_module(new)
+    old, now = script_module(base), script_module(new)
     if not old or not now or old == now:
         return base
     # One may import the other.
@@ -124,12 +131,6 @@ def under_new_names(base: Profile, new: Profile) -> Profile:
         for one in base.functions
     ]
     return replace(base, functions=functions)
-
-
-def _script_module(profile: Profile) -> str:
-    # This kind of path splits at either kind of slash.
-    target = PureWindowsPath(str(profile.info.options.get("target", "")))
-    return target.stem if target.suffix == ".py" else ""
 
 
 def largest_changes(before: Ints, after: Ints) -> Ints:
@@ -177,6 +178,11 @@ def comparison_warnings(base: Profile, new: Profile) -> list[str]:
         warnings.append(
             f"The profiles were recorded with different options ({', '.join(differing)}), "
             "so they count different calls. Record both alike."
+        )
+    if bool(before.get("memory")) != bool(after.get("memory")):
+        warnings.append(
+            "Only one of the profiles was recorded with --memory, which slows the code that allocates. "
+            "To compare times, record both alike."
         )
     if not _are_timed_alike(base, new):
         warnings.append(

@@ -8,11 +8,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from collector.analysis.compare import Comparison, Metric, largest_changes
+from collector.analysis.compare import Comparison, largest_changes
+from collector.analysis.metrics import METRICS
 from collector.model.profile import ProfileInfo
 
 # Of the base's total. Without such a floor, a function going from 1 call to 2 would fail any gate.
-_MIN_CHANGE_SHARE = {"calls": Fraction(1, 100), "time": Fraction(5, 100)}
+_MIN_CHANGE_SHARE = {"count": Fraction(1, 100), "time": Fraction(5, 100), "bytes": Fraction(1, 100)}
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Breach:
 @dataclass(frozen=True)
 class Verdict:
     limit: Fraction
-    # In calls or microseconds: the least growth that counts against less than the total.
+    # In calls, microseconds or bytes: the least growth that counts against less than the total.
     min_change: int
     breaches: list[Breach]
     # Why the new profile proves nothing, however low its figures are.
@@ -42,14 +43,14 @@ class Verdict:
 def judge(
     comparison: Comparison,
     new: ProfileInfo,
-    metric: Metric,
+    metric: str,
     limit: Fraction,
     min_change: int | Fraction | None,
 ) -> Verdict:
     """`min_change` is an amount, or as a Fraction a share of the base's total."""
     before, after = comparison.by_function(metric)
     total = Breach("total", None, int(before.sum()), int(after.sum()))
-    floor = _MIN_CHANGE_SHARE[metric] if min_change is None else min_change
+    floor = _MIN_CHANGE_SHARE[METRICS[metric].unit] if min_change is None else min_change
     floor = max(1, math.ceil(floor * total.before) if isinstance(floor, Fraction) else floor)
     added, removed = comparison.added, comparison.removed
     grown = largest_changes(before, after)

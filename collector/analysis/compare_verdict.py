@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from collector.analysis.compare import Comparison, largest_changes
 from collector.analysis.libraries import folds_by_default, library_mask
 from collector.analysis.reshape import charging
-from collector.analysis.totals import function_totals
+from collector.analysis.totals import FunctionTotals, function_totals
 from collector.model.tree import Mask
 
 _TOTAL_FACTOR, _FUNCTION_FACTOR = 1.3, 2.0
@@ -43,12 +43,8 @@ class Changes:
 
 
 def find_changes(comparison: Comparison) -> Changes:
-    base, new, functions = comparison.base, comparison.new, comparison.functions
-    drift, library = _drift(comparison), library_mask(functions)
-    if is_charged := any(folds_by_default(tree, functions) for tree in (base, new)):
-        plan = charging(new, library)
-        base, new = plan.of(base), plan.of(new)
-    old, now = (function_totals(tree, len(functions)) for tree in (base, new))
+    drift, library = _drift(comparison), library_mask(comparison.functions)
+    old, now, is_charged = charged_totals(comparison)
     probes = np.maximum(old.raw.self_us - old.self_us, now.raw.self_us - now.self_us).clip(0)
     before, after = int(old.self_us.sum()), int(now.self_us.sum())
     # A runtime's start can dwarf the app, and must not hide a change in it.
@@ -70,6 +66,15 @@ def find_changes(comparison: Comparison) -> Changes:
         for n in changed[is_real[changed]].tolist()
     }
     return Changes(total, of_functions, drift, is_charged)
+
+
+def charged_totals(comparison: Comparison) -> tuple[FunctionTotals, FunctionTotals, bool]:
+    """Before and after, and whether the app's functions are charged for the library code that they call."""
+    base, new, functions = comparison.base, comparison.new, comparison.functions
+    if is_charged := any(folds_by_default(tree, functions) for tree in (base, new)):
+        plan = charging(new, library_mask(functions))
+        base, new = plan.of(base), plan.of(new)
+    return function_totals(base, len(functions)), function_totals(new, len(functions)), is_charged
 
 
 def _differ(before: ArrayLike, after: ArrayLike, factor: float, floor: ArrayLike, drift: float) -> Mask:

@@ -1,12 +1,13 @@
 """Tells the app's own code from that of its libraries."""
 
 from collections.abc import Sequence
+from pathlib import PureWindowsPath
 
 import numpy as np
 
 from collector.analysis.transforms import active_nodes
-from collector.model.profile import JS, PROFILER, Function
-from collector.model.tree import CallTree, Mask
+from collector.model.profile import JS, PROFILER, Function, Profile
+from collector.model.tree import NO_PARENT, CallTree, Mask
 
 
 def library_mask(functions: Sequence[Function]) -> Mask:
@@ -27,3 +28,22 @@ def folds_by_default(tree: CallTree, functions: Sequence[Function]) -> bool:
     """Both the app's own code and library code ran. With no app code, folding would leave nothing to read."""
     ran = tree.function[active_nodes(tree)]
     return bool(app_mask(functions)[ran].any() and library_mask(functions)[ran].any())
+
+
+def script_module(profile: Profile) -> str:
+    """The module's name, if the profile is a run of one `.py` file."""
+    # This kind of path splits at either kind of slash.
+    target = PureWindowsPath(str(profile.info.options.get("target", "")))
+    return target.stem if target.suffix == ".py" else ""
+
+
+def before_the_script(profile: Profile) -> Mask:
+    """In a run of one `.py` file, the nodes of Pyodide's own start, which no edit to the file can change."""
+    tree = profile.tree
+    is_app = app_mask(profile.functions)[tree.function]
+    if not script_module(profile) or not is_app.any():
+        return np.zeros(len(tree), np.bool_)
+    # Nodes are numbered as they first run.
+    is_early = (tree.parent == NO_PARENT) & (np.arange(len(tree)) < is_app.argmax())
+    roots = is_early & (tree.subtree_sum(is_app.astype(np.int64)) == 0)
+    return tree.path_sum(roots.astype(np.int64)) > 0

@@ -81,6 +81,13 @@ def section_tree(profile: Profile, name: str | None, occurrence: Occurrence | No
     return profile.detail.tree_during(section_ranges(profile, name, occurrence))
 
 
+def chosen_ranges(
+    profile: Profile, name: str | None, occurrence: Occurrence | None
+) -> list[TimeRange] | None:
+    """None means the whole profile."""
+    return None if name is None else section_ranges(profile, name, occurrence)
+
+
 def check_occurrence(name: str | None, occurrence: Occurrence | None) -> None:
     if occurrence not in (None, "slowest") and type(occurrence) is not int:
         raise UsageError(f"Bad occurrence {occurrence!r}. Give a whole number, from 1, or 'slowest'.")

@@ -3,10 +3,11 @@
 import ast
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from collector.analysis.compare import identity, under_new_names
+from collector.analysis.source_text import SourceText
 from collector.model.profile import PYTHON, Function, Profile
 
 _CONTEXT_LINES = 2
@@ -53,9 +54,8 @@ def _text_of(profile: Profile, wanted: Function) -> tuple[int, list[str]] | None
     if len(places) != 1:
         return None
     ((source, first),) = places
-    if not source or not first or first < 1 or (text := profile.detail.source(source)) is None:
+    if not first or first < 1 or not (lines := SourceText(profile).of(replace(wanted, source=source))):
         return None
-    lines = re.split(r"\r\n|\r|\n", text.rstrip("\r\n"))
     if wanted.runtime != PYTHON:
         last = _closing_line(lines, first)
     elif wanted.name.endswith("<module>"):

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from collector.base.units import format_duration
+from collector.analysis.metrics import Metric
 from collector.model.profile import Function
 from collector.model.tree import CallTree, Ints
 
@@ -13,13 +13,13 @@ _PATHS_SHOWN = 3
 _FRAMES_SHOWN = 10
 
 
-def describe_paths(tree: CallTree, functions: Sequence[Function], weight: Ints, *, is_time: bool) -> str:
+def describe_paths(tree: CallTree, functions: Sequence[Function], weight: Ints, metric: Metric) -> str:
     """Each frame comes with its own count, so the place where calls multiply stands out."""
     ranked = np.argsort(-weight, kind="stable")[: np.count_nonzero(weight)].tolist()
     width = len(f"{int(tree.calls.max(initial=0)):,}")
     lines = []
     for node in ranked[:_PATHS_SHOWN]:
-        spent = format_duration(int(weight[node])) if is_time else f"{int(weight[node]):,} calls"
+        spent = metric.format(int(weight[node])) + " calls" * (not metric.is_cost)
         path = tree.path(node)
         lines.append(f"\n{spent} by this path:")
         if len(path) > _FRAMES_SHOWN:

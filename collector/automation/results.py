@@ -3,24 +3,34 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from collector.analysis.callers import call_edges
+from collector.analysis.doubt import is_rough
+from collector.analysis.metrics import ALLOCATED, CALL_COUNT, LIVE, TIME, Metric
+from collector.analysis.reshape import at_or_below
 from collector.analysis.sections import Occurrence, section_tree
 from collector.analysis.totals import function_totals
 from collector.automation.offenders import describe_paths
 from collector.capture.filters.lookup import find_functions, matching_functions
 from collector.errors import UsageError
 from collector.model.profile import Profile
-from collector.model.tree import NO_PARENT, CallTree, Mask
+from collector.model.tree import NO_PARENT, CallTree, Ints, Mask, sum_by
 from collector.present.notices import all_notices
 from collector.store.folder import Store
 from collector.store.reader import open_profile
 
-_FIGURES = ("self_ms", "total_ms", "calls")
+_FIGURES = {
+    "self_ms": TIME,
+    "total_ms": TIME,
+    "calls": CALL_COUNT,
+    "allocated_bytes": ALLOCATED,
+    "live_bytes": LIVE,
+}
 
 
 class BudgetExceeded(AssertionError):
@@ -36,6 +46,9 @@ class FunctionResult:
     total_ms: float
     file: str | None = None
     line: int | None = None
+    # With all that it calls. None unless the profile was recorded with `memory`.
+    allocated_bytes: int | None = None
+    live_bytes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +77,7 @@ class Results:
         self.complete: bool = profile.info.complete
         self.sections: list[str] = list(dict.fromkeys(event.name for event in profile.sections))
         self.warnings: list[str] = [notice.message for notice in all_notices(profile)]
+        self._profile = profile
         self._functions = profile.functions
         self._tree = tree
         self._section = section
@@ -90,6 +104,7 @@ class Results:
             total_ms=int(tree.total_us[self._outermost(nodes)].sum()) / 1000,
             file=only.file if only else None,
             line=only.line if only else None,
+            **{name: int(total[self._outermost(nodes)].sum()) for name, total in self._bytes.items()},
         )
 
     def callers(self, name: str) -> list[Caller]:
@@ -110,13 +125,21 @@ class Results:
         return sorted(callers, key=lambda caller: -caller.calls)
 
     def top(
-        self, count: int = 10, by: Literal["self_ms", "total_ms", "calls"] = "self_ms"
+        self,
+        count: int = 10,
+        by: Literal["self_ms", "total_ms", "calls", "allocated_bytes", "live_bytes"] = "self_ms",
     ) -> list[FunctionResult]:
         if by not in _FIGURES:
             raise UsageError(f"There is no figure {by!r} to rank by. Choose from: {', '.join(_FIGURES)}.")
-        totals = function_totals(self._tree, len(self._functions))
-        figure = {"self_ms": totals.self_us, "total_ms": totals.total_us, "calls": totals.calls}[by]
-        ran = np.flatnonzero(totals.calls + totals.resumes + totals.total_us)
+        _FIGURES[by].check(self._profile, option="memory=True")
+        tree, functions = self._tree, len(self._functions)
+        totals = function_totals(tree, functions)
+        memory = {
+            name: sum_by(tree.function, total * tree.outermost, functions)
+            for name, total in self._bytes.items()
+        }
+        figure = {"self_ms": totals.self_us, "total_ms": totals.total_us, "calls": totals.calls, **memory}[by]
+        ran = np.flatnonzero(totals.calls + totals.resumes + totals.total_us + figure)
         return [
             FunctionResult(
                 self._functions[number].name,
@@ -126,6 +149,7 @@ class Results:
                 int(totals.total_us[number]) / 1000,
                 self._functions[number].file,
                 self._functions[number].line,
+                **{name: int(column[number]) for name, column in memory.items()},
             )
             for number in ran[np.argsort(-figure[ran], kind="stable")][:count].tolist()
         ]
@@ -137,12 +161,24 @@ class Results:
         calls: int | None = None,
         total_ms: float | None = None,
         self_ms: float | None = None,
+        allocated_bytes: int | None = None,
+        live_bytes: int | None = None,
     ) -> None:
         """Raise `BudgetExceeded` if a figure is over its limit. `calls=0` holds for a name that never ran."""
         __tracebackhide__ = True
-        limits = {"calls": calls, "total_ms": total_ms, "self_ms": self_ms}
+        limits = {
+            "calls": calls,
+            "total_ms": total_ms,
+            "self_ms": self_ms,
+            "allocated_bytes": allocated_bytes,
+            "live_bytes": live_bytes,
+        }
         if all(limit is None for limit in limits.values()):
-            raise UsageError("A budget needs a limit. Give calls=, total_ms= or self_ms=.")
+            raise UsageError(
+                "A budget needs a limit. Give calls=, total_ms=, self_ms=, allocated_bytes= or live_bytes=."
+            )
+        for figure in (figure for figure, limit in limits.items() if limit is not None):
+            _FIGURES[figure].check(self._profile, option="memory=True")
         if calls == 0 and not self._matching(name).any():
             return
         result, tree = self.function(name), self._tree
@@ -151,14 +187,28 @@ class Results:
             "calls": tree.calls * nodes,
             "total_ms": tree.total_us * self._outermost(nodes),
             "self_ms": tree.self_us * nodes,
+            # By the paths that allocated, which may lie far below the function.
+            **{name: tree.counts[name] * at_or_below(tree, nodes) for name in self._bytes},
         }
         for figure, limit in limits.items():
             if limit is not None and (spent := getattr(result, figure)) > limit:
                 where = f" in section {self._section!r}" if self._section is not None else ""
-                paths = describe_paths(tree, self._functions, weights[figure], is_time=figure != "calls")
+                metric = _FIGURES[figure]
+                paths = describe_paths(tree, self._functions, weights[figure], metric)
+                doubt = " (estimated from samples)" * self._is_estimate(metric, nodes)
                 raise BudgetExceeded(
-                    f"{name}{where}: {figure} is {spent:,}, over the budget of {limit:,}.\n{paths}"
+                    f"{name}{where}: {figure} is {spent:,}{doubt}, over the budget of {limit:,}.\n{paths}"
                 )
+
+    @cached_property
+    def _bytes(self) -> dict[str, Ints]:
+        """For each node, with all that it calls."""
+        recorded = (metric for metric in (ALLOCATED, LIVE) if metric.is_in(self._profile))
+        return {metric.counter: metric.weighed(self._tree).total_us for metric in recorded}
+
+    def _is_estimate(self, metric: Metric, nodes: Mask) -> bool:
+        tree, tops = metric.weighed(self._tree), self._outermost(nodes)
+        return metric.is_sampled and bool(is_rough(tree.total_us[tops].sum(), tree.raw.total_us[tops].sum()))
 
     def _outermost(self, nodes: Mask) -> Mask:
         outermost: Mask = nodes & (self._tree.path_sum(nodes.astype(np.int64)) == 1)

@@ -9,7 +9,7 @@ from collector.cli.compare_output import LAYOUTS, json_document
 from collector.errors import CollectorError, UsageError
 from collector.present.report.blocks import counted
 from collector.present.report.comparison import Report
-from collector.present.report.markdown import code_span
+from collector.present.report.markdown import code_span, plain_tildes
 from collector.present.terminal import printable
 from collector.store.folder import Store
 
@@ -69,7 +69,8 @@ def batch_lines(batch: Batch, form: str, views: Sequence[str], top: int) -> Iter
     yield f"{heading * is_markdown}{counted(len(batch.reports), 'pair')} of profiles" + "\n" * is_markdown
     for label, report in batch.reports.items():
         gate = "" if report.verdict is None else f" Gate {'passed' if report.verdict.passed else 'FAILED'}."
-        yield f"{item}{quote(label)}: {report.summary(quote)[0]}{gate}"
+        line = f"{item}{quote(label)}: {report.summary(quote)[0]}{gate}"
+        yield plain_tildes(line) if is_markdown else line
     for role, labels in (("BASE", batch.only_in_base), ("NEW", batch.only_in_new)):
         yield from (f"{item}{quote(label)}: not compared, as only {role} has it." for label in labels)
     yield from (f"{item}Not compared: {quote(error)}" for error in batch.errors)

@@ -1,11 +1,18 @@
 """Says what a reshaping left out, or why it left nothing."""
 
+from collector.analysis.metrics import TIME, Metric
 from collector.analysis.transforms import active_nodes
-from collector.base.units import format_duration
 from collector.model.tree import NO_PARENT, CallTree, Mask
 
 
-def focus_note(name: str, function: int | Mask, narrowed: CallTree, before: CallTree, after: CallTree) -> str:
+def focus_note(
+    name: str,
+    function: int | Mask,
+    narrowed: CallTree,
+    before: CallTree,
+    after: CallTree,
+    metric: Metric = TIME,
+) -> str:
     """`function` is an id, or a mask of them. `narrowed` is the tree before any reshaping."""
 
     def ran_in(tree: CallTree) -> bool:
@@ -14,7 +21,7 @@ def focus_note(name: str, function: int | Mask, narrowed: CallTree, before: Call
 
     if len(after):
         outside = int(before.self_us.sum() - after.self_us.sum())
-        return f"The focus on {name} leaves out {format_duration(outside)}." if outside else ""
+        return f"The focus on {name} leaves out {metric.format(outside)}." if outside else ""
     if not ran_in(narrowed):
         reason = "it did not run in the chosen section, range or thread. Widen that"
     elif not ran_in(before):

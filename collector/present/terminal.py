@@ -14,7 +14,7 @@ err = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 # For the signs that our own output is drawn with.
-_PLAIN_SIGNS = dict(zip("─│├└·×µμ›’", "-|+`-xuu>'", strict=True)) | {"…": "...", "→": "->"}
+_PLAIN_SIGNS = dict(zip("─│├└·×µμ›’", "-|+`-xuu>'", strict=True)) | {"…": "...", "→": "->", "≥": ">="}
 _SPELL_OUT = "wasmscope.spell_out"
 
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from collector.analysis.metrics import LIVE, Metric
 from collector.model import notices
 from collector.model.profile import Notice, Profile
 from collector.present.notices import all_notices
+
+ESTIMATES = "Bytes marked ~ are estimated from samples."
 
 
 def trust_notices(profile: Profile) -> list[Notice]:
@@ -26,3 +29,15 @@ def times_notice(profile: Profile) -> Notice:
         app_us=int(profile.tree.self_us.sum()),
         passes=profile.info.options.get("passes", 1),
     )
+
+
+def memory_note(metric: Metric, *, is_narrowed: bool) -> str:
+    """How to read a view by a metric of memory."""
+    if metric != LIVE:
+        return f"Allocated bytes include those that were freed again. {ESTIMATES}"
+    meaning = (
+        "what was added in this part, up to what the same code still holds at the end"
+        if is_narrowed
+        else "those not yet freed at the end of the recording"
+    )
+    return f"Live bytes are {meaning}. {ESTIMATES}"

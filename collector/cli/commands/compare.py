@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import click
 
-from collector.analysis.compare import Metric, compare_profiles
+from collector.analysis.compare import check_metric, compare_profiles
 from collector.analysis.compare_gate import judge
+from collector.analysis.metrics import METRICS
 from collector.analysis.sections import Occurrence, check_occurrence
 from collector.base.units import parse_duration
 from collector.cli.compare_folders import batch_json, batch_lines, compare_folders
@@ -29,23 +30,26 @@ from collector.present.terminal import print_warning
 from collector.store.folder import LATEST, PREVIOUS, Store
 from collector.store.reader import open_profile
 
+_BYTE_PREFIXES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
+
 
 @click.command("compare")
 @click.argument("base_reference", metavar="BASE")
 @click.argument("new_reference", metavar="NEW")
 @click.option(
     "--metric",
-    type=click.Choice(["calls", "time"]),
+    type=click.Choice(tuple(METRICS)),
     default="calls",
     show_default=True,
-    help="Calls are exact; own time varies from run to run.",
+    help="Calls are exact; own time varies from run to run. "
+    "allocated and live need profiles recorded with --memory.",
 )
 @click.option("--fail-over", metavar="PERCENT", help="Exit with 1 if the total or a function grew by more.")
 @click.option(
     "--min-change",
     metavar="AMOUNT",
-    help="The least growth with which one function fails the gate: 500, 20ms, or a share of the base's "
-    "total. [default: 1% for calls, 5% for time]",
+    help="The least growth with which one function fails the gate: 500, 20ms, 2MB, or a share of the base's "
+    "total. [default: 5% for time, else 1%]",
 )
 @section_options
 @click.option("--by", type=click.Choice(VIEWS), help="Show one table. [default: both]")
@@ -71,7 +75,7 @@ from collector.store.reader import open_profile
 def command(
     base_reference: str,
     new_reference: str,
-    metric: Metric,
+    metric: str,
     fail_over: str | None,
     min_change: str | None,
     section: str | None,
@@ -96,6 +100,7 @@ def command(
     def report_on(base_path: Path, new_path: Path) -> Report:
         check_not_a_profile(output, [base_path, new_path], "changes.html")
         base, new = open_profile(base_path), open_profile(new_path)
+        check_metric(base, new, METRICS[metric])
         comparison = compare_profiles(base, new, section, occurrence)
         verdict = None if limit is None else judge(comparison, new.info, metric, limit, floor)
         if base_path.samefile(new_path):
@@ -128,7 +133,7 @@ def command(
         if verdict and not verdict.passed:
             raise CollectorError(
                 verdict.objection
-                or f"The new profile is over the limit of {fail_over} on {metric}. "
+                or f"The new profile is over the limit of {fail_over} on {METRICS[metric].title.lower()}. "
                 "Fix what grew or, if it is intended, make this profile the base."
             )
 
@@ -141,13 +146,28 @@ def _write(output: Path, content: dict[str, Any] | Iterator[str]) -> None:
         write_output(output, iter([f"{click.unstyle(text)}\n".encode()]))
 
 
-def _parse_min_change(text: str, metric: Metric) -> int | Fraction:
+def _parse_min_change(text: str, metric: str) -> int | Fraction:
     if text.strip().endswith("%"):
         return parse_percent(text, "--min-change")
-    if metric == "time":
-        return parse_duration(text)
+    return _AMOUNT_PARSERS[METRICS[metric].unit](text)
+
+
+def _parse_bytes(text: str) -> int:
+    if match := re.fullmatch(r"(\d{1,15}\.?\d*|\.\d+) *([kmg]?)b?", text.strip().lower()):
+        return round(float(match[1]) * _BYTE_PREFIXES[match[2]])
+    raise UsageError(f"Bad --min-change {text!r}. Give a size, such as 500kB or 2MB, or a share, such as 1%.")
+
+
+def _parse_calls(text: str) -> int:
     if re.fullmatch(r"\d{1,15}", text.strip()):
         return int(text)
     raise UsageError(
         f"Bad --min-change {text!r}. Give a number of calls, such as 500, or a share, such as 1%."
     )
+
+
+_AMOUNT_PARSERS: dict[str, Callable[[str], int]] = {
+    "time": parse_duration,
+    "bytes": _parse_bytes,
+    "count": _parse_calls,
+}

@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from collector.analysis.metrics import METRICS, TIME
 from collector.analysis.sections import Occurrence
 from collector.capture.filters.lookup import find_functions
 from collector.cli.section_options import section_options
@@ -12,7 +13,6 @@ from collector.cli.store_option import store_option
 from collector.errors import UsageError
 from collector.present.notices import all_notices
 from collector.present.report.markdown import markdown_lines
-from collector.present.report.metrics import METRICS, TIME
 from collector.present.report.request import DEFAULT_ROWS, Layout, Request
 from collector.present.report.text import print_report
 from collector.present.report.views import CALL_OPTIONS, VIEWS, report_blocks, report_document
@@ -28,7 +28,7 @@ from collector.store.reader import open_profile
     type=click.Choice(tuple(METRICS)),
     default=TIME.name,
     show_default=True,
-    help="What to rank by.",
+    help="What to rank by. allocated and live need a profile recorded with --memory.",
 )
 @section_options
 @click.option("--focus", metavar="PATTERN", help="Only these functions, and what they call.")

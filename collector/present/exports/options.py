@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from collector.analysis.compare import Metric
+from collector.analysis.metrics import METRICS, find_metric
 from collector.analysis.sections import Occurrence, parse_occurrence
 from collector.base.units import parse_duration
 from collector.errors import UsageError
@@ -38,10 +38,8 @@ class Option(Generic[T_co]):
         return self.keyword or self.name.replace("-", "_")
 
 
-def _parse_metric(text: str) -> Metric:
-    if text not in ("time", "calls"):
-        raise UsageError(f"Bad metric {text!r}. Use time or calls.")
-    return "time" if text == "time" else "calls"
+def _parse_metric(text: str) -> str:
+    return find_metric(text).name
 
 
 def _parse_share(text: str) -> float:
@@ -96,8 +94,8 @@ MIN_DURATION = Option(
     0,
     keyword="min_duration_us",
 )
-METRIC: Option[Metric] = Option(
-    "metric", "[time|calls]", "What collapsed counts.", _parse_metric, "time", "time"
+METRIC: Option[str] = Option(
+    "metric", f"[{'|'.join(METRICS)}]", "What collapsed counts.", _parse_metric, "time", "time"
 )
 SHARE = Option(
     "share", "PERCENT", "The own time that hot-functions covers.", _parse_share, 0.9, "90%", sign="%"

@@ -1,13 +1,17 @@
 """The part of a profile that an export's options pick: a section or a range, and a thread."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from collector.analysis.sections import check_occurrence, section_ranges, section_tree
 from collector.analysis.time_range import range_tree
-from collector.analysis.transforms import keep_nodes, without_idle_nodes
+from collector.analysis.transforms import active_nodes, keep_nodes, without_idle_nodes
 from collector.base.units import format_duration
 from collector.errors import UsageError
 from collector.model.profile import Profile
 from collector.model.timeline import TimeRange
-from collector.model.tree import CallTree
+from collector.model.tree import CallTree, Ints
 from collector.present.exports.exporter import ExportOptions
 from collector.present.exports.labels import thread_labels
 from collector.present.exports.options import OCCURRENCE, RANGE, THREAD
@@ -21,6 +25,20 @@ def picked_tree(profile: Profile, options: ExportOptions) -> CallTree:
         tree = section_tree(profile, options.section, options[OCCURRENCE])
     thread = options[THREAD]
     return without_idle_nodes(tree if thread is None else keep_nodes(tree, tree.thread == thread))
+
+
+def picked_lines(profile: Profile, options: ExportOptions) -> tuple[CallTree, Ints]:
+    """The same tree with its lines as nodes, each with its function; and each node's line, or 0.
+
+    A range has no lines: its ends are divided by the timeline, which holds only calls.
+    """
+    if options[RANGE]:
+        tree = picked_tree(profile, options)
+        return tree, np.zeros(len(tree), np.int64)
+    lines, thread = profile.detail.lines(picked_ranges(profile, options)), options[THREAD]
+    kept = active_nodes(lines.tree) & (thread is None or lines.tree.thread == thread)
+    tree = keep_nodes(lines.tree, kept)
+    return replace(tree, function=profile.tree.function[lines.call_of[kept]]), (-tree.function).clip(0)
 
 
 def picked_ranges(profile: Profile, options: ExportOptions) -> list[TimeRange] | None:

@@ -69,7 +69,7 @@ EXPORTERS = {
         ),
         Exporter(
             "pprof",
-            "Calls and time per call path, for go tool pprof",
+            "Calls, time and memory per call path and line, for go tool pprof",
             ".pb.gz",
             "application/gzip",
             pprof.write,

@@ -17,6 +17,18 @@ class Name(Styled):
     """Text from the app, which no format may take for markup. Any other text must be our own."""
 
 
+class Code(Name):
+    """A line of the app's source."""
+
+
+@dataclass(frozen=True)
+class Place(Name):
+    """It names a function, or a line of one, to which a page can link."""
+
+    function: int = 0
+    line: int = 0
+
+
 Part = str | Styled
 
 

@@ -32,20 +32,16 @@ class Columns:
         own = own if self._has_calls else calls
         first, second = ((total, rough & ROUGH_TOTAL), (own, rough & ROUGH_OWN))[:: self._order]
         share = first[0] / self._whole
-        heat = next(style for floor, style in _HEAT if share >= floor)
         return [
-            Styled(self._amount(*first), heat),
-            Styled(f"{share:.1%}", heat),
-            self._amount(*second),
+            Styled(self._metric.format(*first), heat(share)),
+            Styled(f"{share:.1%}", heat(share)),
+            self._metric.format(*second),
             *[f"{calls:,}"] * self._has_calls,
         ]
 
     def summary(self, amount: int, text: str) -> tuple[list[Part], Line]:
-        cells: list[Part] = [self._amount(amount, 0), f"{amount / self._whole:.1%}", ""]
+        cells: list[Part] = [self._metric.format(amount), f"{amount / self._whole:.1%}", ""]
         return cells + [""] * self._has_calls, Line(text, style="dim")
-
-    def _amount(self, value: int, rough: int) -> str:
-        return ("~" if rough else "") + self._metric.format(value)
 
 
 class FunctionRows:
@@ -70,6 +66,10 @@ class FunctionRows:
             place_in_file = PurePosixPath(function.file).name + (f":{function.line}" if function.line else "")
             parts += ["  ", Name(place_in_file, "dim")]
         return self._columns.cells(*figures), Line(*parts, *more)
+
+
+def heat(share: float) -> str:
+    return next(style for floor, style in _HEAT if share >= floor)
 
 
 def function_name(function: Function) -> Name:

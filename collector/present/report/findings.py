@@ -7,6 +7,8 @@ import numpy as np
 from collector.analysis.components import component_totals
 from collector.analysis.doubt import is_rough
 from collector.analysis.libraries import app_mask
+from collector.analysis.lines import Places
+from collector.analysis.metrics import TIME
 from collector.analysis.sections import section_runs
 from collector.analysis.startup import COMPILE, DOWNLOAD, IMPORTS, OTHER, Load, Startup, startup_of
 from collector.base.units import format_duration
@@ -24,7 +26,10 @@ from collector.present.report.blocks import (
     joined,
 )
 from collector.present.report.figures import Columns, FunctionRows, function_name, marked_time
+from collector.present.report.line_findings import line_findings
+from collector.present.report.memory_findings import has_memory, memory_findings, repeat_findings
 from collector.present.report.outline import fold_recursion
+from collector.present.report.places import PlaceNames
 from collector.present.report.request import Request
 from collector.present.report.sections import options_for
 from collector.present.report.startup import phase_title
@@ -43,10 +48,18 @@ _NOTABLE = 0.25
 def findings(request: Request) -> Iterator[Block]:
     is_whole = request.section is None and request.focus is None
     is_large = len(request.tree) > _SMALL_TREE
-    lines = list(_slowest_section(request)) if is_whole and is_large else []
+    is_of_time = not request.layout.metric.is_memory
+    lines = list(_slowest_section(request)) if is_whole and is_large and is_of_time else []
     if is_large and not lines:
         lines += _hot_path(request, Line)
-    if is_whole:
+    if request.layout.metric == TIME and request.places.is_timed.any():
+        lines += line_findings(
+            request.place_figures(TIME), PlaceNames(request.places), ". See `--view lines`"
+        )
+    # What --memory was asked for comes first. A memory's growth alone does not.
+    memory = list(_memory(request))
+    lines = memory + lines if request.profile.info.options.get("memory") else lines + memory
+    if is_whole and is_of_time and request.start is None:
         lines += _start(request)
     lines += _components(request)
     if is_large and name_coverage(request.profile).named_share < 1 - _NOTABLE:
@@ -59,6 +72,16 @@ def findings(request: Request) -> Iterator[Block]:
     if is_large:
         yield _hottest(request)
         yield Space()
+
+
+def _memory(request: Request) -> Iterator[Line]:
+    if not has_memory(request.profile):
+        return
+    if request.occurrence is None:
+        whole = request.places if request.section is None else Places(request.profile, nodes=request.nodes)
+        yield from repeat_findings(PlaceNames(whole), request.section)
+    view = "lines" if request.places.is_line.any() else "flat"
+    yield from memory_findings(PlaceNames(request.places), f". See `--view {view} --metric live`")
 
 
 def _slowest_section(request: Request) -> Iterator[Line]:
@@ -100,7 +123,7 @@ def _hot_path(request: Request, kind: type[Line]) -> Iterator[Line]:
     if len(shown) > _FRAMES_SHOWN:
         shown[1 : 1 - _FRAMES_SHOWN] = [["…"]]
     total, raw = (int(form.total_us[frames[-1]]) for form in (tree, tree.raw))
-    amount = "~" * bool(is_rough(total, raw)) + request.layout.metric.format(total)
+    amount = request.layout.metric.format(total, is_rough(total, raw))
     yield kind(Styled("Hot path: ", "bold"), *joined(shown, " › "), f" ({amount} in the last)")
 
 
@@ -165,6 +188,8 @@ def _hottest(request: Request) -> Table:
     functions, columns = request.profile.functions, Columns(request, by_own=True)
     rows = FunctionRows(columns, totals)
     ranked = ranked[~request.library[ranked]] if request.charges else ranked
+    # A stand-in that holds only memory has no place among the slow.
+    ranked = ranked[(totals.calls + totals.resumes + totals.total_us)[ranked] > 0]
     listed = ranked[: min(_FUNCTIONS_LISTED, request.layout.top or _FUNCTIONS_LISTED)].tolist()
     callees = _library_callees(request, listed) if request.charges else {}
     subject = (
@@ -186,7 +211,8 @@ def _library_callees(request: Request, callers: list[int]) -> dict[int, list[Par
         costs = sum_by(entered.function[nodes], entered.self_us[nodes], len(request.library))
         own = entered.self_us[entered.function == number].sum()
         if costs.max() > _NOTABLE * (own + costs.sum()):
-            amount = request.layout.metric.format(int(costs.max()))
+            raw = entered.raw.self_us[nodes & (entered.function == costs.argmax())].sum()
+            amount = request.layout.metric.format(int(costs.max()), is_rough(costs.max(), raw))
             callee = request.profile.functions[int(costs.argmax())]
             found[number] = [Styled(f"  {amount} in ", "dim"), function_name(callee)]
     return found

@@ -4,12 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from collector.analysis.lines import Places
+from collector.analysis.metrics import TIME
 from collector.analysis.totals import FunctionTotals, function_totals
-from collector.model.counters import COUNTERS, RAW_SELF_US
+from collector.model.counters import ALLOCATED_BYTES, ALLOCATIONS, COUNTERS, LIVE_BYTES, RAW_SELF_US
 from collector.model.profile import Profile
 from collector.model.tree import NO_PARENT, CallTree, Ints
 from collector.present.notices import all_notices
 from collector.symbols.coverage import name_coverage
+
+_OF_MEMORY = (ALLOCATIONS, ALLOCATED_BYTES, LIVE_BYTES)
 
 
 def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bool = True) -> dict[str, Any]:
@@ -63,6 +67,22 @@ def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bo
             for event in profile.sections
         ],
     }
+
+
+def lines_data(places: Places, tree: CallTree) -> list[dict[str, Any]]:
+    """Functions have the ids that `report_data` gives those of `tree`."""
+    totals = places.figures(TIME).totals
+    rows = np.flatnonzero(places.is_line & (places.is_timed | totals.counts.any()))
+    times = zip(totals.total_us[rows].tolist(), places.is_timed[rows].tolist(), strict=True)
+    columns = {
+        "function": np.searchsorted(np.unique(tree.function), places.function[rows]).tolist(),
+        "line": places.line[rows].tolist(),
+        "hits": places.hits[rows].tolist(),
+        "ms": [time / 1000 if is_timed else None for time, is_timed in times],
+        "complete": places.is_complete[rows].tolist(),
+        **{name: totals.counts[name][rows].tolist() for name in _OF_MEMORY if name in totals.counts},
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def in_milliseconds(record: dict[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from collector.present.terminal import printable
 _NAME_LENGTH = 200
 _TREE_LINE_LENGTH = 300
 _WARNING_LENGTH = 1000
+_SPAN_OR_TILDE = re.compile(r"(`+)(?!`).*?(?<!`)\1(?!`)|~")
 
 
 def markdown_lines(blocks: Iterable[Block], warnings: Iterable[str] = ()) -> Iterator[str]:
@@ -39,6 +40,11 @@ def code_span(text: str, length: int = _NAME_LENGTH) -> str:
     return f"{fence} {text} {fence}" if "`" in text or not text else f"`{text}`"
 
 
+def plain_tildes(text: str) -> str:
+    """GitHub strikes through what lies between two of the ~ of rough figures. Code stays as it is."""
+    return _SPAN_OR_TILDE.sub(lambda match: r"\~" if match[0] == "~" else match[0], text)
+
+
 def table_row(cells: Iterable[str]) -> str:
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
@@ -61,10 +67,8 @@ def _tree(table: Table) -> list[str]:
 
 
 def _inline(parts: Iterable[Part]) -> str:
-    # GitHub strikes through what lies between two of the ~ that mark rough times.
     return "".join(
-        code_span(part.text) if isinstance(part, Name) else text_of(part).replace("~", r"\~")
-        for part in parts
+        code_span(part.text) if isinstance(part, Name) else plain_tildes(text_of(part)) for part in parts
     )
 
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from collector.analysis.libraries import folds_by_default, library_mask
-from collector.analysis.reshape import charging, focusing, folding
-from collector.analysis.sections import Occurrence, section_tree
-from collector.analysis.transforms import without_idle_nodes
+from collector.analysis.libraries import before_the_script, folds_by_default, library_mask
+from collector.analysis.lines import PlaceFigures, Places
+from collector.analysis.metrics import TIME, Metric
+from collector.analysis.reshape import at_or_below, charging, focusing, folding
+from collector.analysis.sections import Occurrence, chosen_ranges, section_tree
+from collector.analysis.transforms import keep_nodes, without_idle_nodes
 from collector.errors import CollectorError
 from collector.model.profile import Profile
 from collector.model.tree import CallTree, Mask
-from collector.present.report.metrics import TIME, Metric
 from collector.present.reshape_notes import focus_note
 
 DEFAULT_ROWS = 40
@@ -49,6 +50,10 @@ class Request:
     section: str | None = None
     occurrence: Occurrence | None = None
     focus: Focus | None = None
+    # Those of the profile's tree that count, if not all do.
+    nodes: Mask | None = None
+    # Pyodide's own start, if that is left out.
+    start: CallTree | None = None
 
     @classmethod
     def of(
@@ -59,6 +64,7 @@ class Request:
         occurrence: Occurrence | None = None,
     ) -> Request:
         layout = layout or Layout()
+        layout.metric.check(profile)
         tree = section_tree(profile, section, occurrence)
         return cls(profile, without_idle_nodes(tree.raw if layout.raw else tree), layout, section, occurrence)
 
@@ -67,7 +73,25 @@ class Request:
         if not len(tree):
             raise CollectorError(focus_note(repr(pattern), functions, self.tree, self.tree, tree))
         left_out_us = int(self.tree.self_us.sum() - tree.self_us.sum())
-        return replace(self, tree=tree, focus=Focus(pattern, functions, left_out_us))
+        nodes = at_or_below(self.profile.tree, functions[self.profile.tree.function])
+        return replace(self, tree=tree, focus=Focus(pattern, functions, left_out_us), nodes=nodes)
+
+    def without_start(self) -> Request:
+        """For a run of one `.py` file, which Pyodide's own start would dwarf."""
+        if self.section is not None or self.focus or self.layout.everything:
+            return self
+        if not (is_start := before_the_script(self.profile)).any():
+            return self
+        whole = self.profile.tree.raw if self.layout.raw else self.profile.tree
+        tree = without_idle_nodes(keep_nodes(whole, ~is_start))
+        return replace(self, tree=tree, nodes=~is_start, start=keep_nodes(whole, is_start))
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(self.profile, chosen_ranges(self.profile, self.section, self.occurrence), self.nodes)
+
+    def place_figures(self, metric: Metric) -> PlaceFigures:
+        return self.places.figures(metric, raw=self.layout.raw, folds=self.library & self.folds)
 
     @cached_property
     def library(self) -> Mask:

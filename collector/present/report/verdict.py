@@ -7,6 +7,7 @@ from collector.analysis.compare_verdict import Change, Changes, find_changes
 from collector.base.units import format_duration
 
 FUNCTIONS_NAMED = 5
+INCOMPLETE = "No verdict: a profile is incomplete."
 _NOTABLE_DRIFT = 1.2
 
 
@@ -21,7 +22,7 @@ def verdict_lines(
     calls = _calls(total)
     if total.base_calls == total.new_calls and (comparison.base.calls != comparison.new.calls).any():
         calls = f"{total.new_calls:,} in both, but by different paths"
-    outcome = _outcome(changes, named) if comparison.is_complete else "No verdict: a profile is incomplete."
+    outcome = _outcome(changes, named) if comparison.is_complete else INCOMPLETE
     lines = [f"{outcome} Time: {time}. Calls: {calls}."]
     for number, (name, one) in zip(changes.functions, named[:FUNCTIONS_NAMED], strict=False):
         is_charged = changes.is_charged and not comparison.functions[number].library

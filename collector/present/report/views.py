@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from collector.analysis.bottom_up import bottom_up
+from collector.analysis.metrics import ALLOCATED, LIVE, TIME
 from collector.analysis.sections import run_label
 from collector.base.units import format_duration
 from collector.model.tree import CallTree
-from collector.present.report import modules, sections, startup, trees
+from collector.present.report import lines, modules, sections, startup, trees
 from collector.present.report.blocks import Block, Line, Name, Note, Part, Space, Styled, Title, joined
 from collector.present.report.findings import findings
-from collector.present.report.json import report_data
+from collector.present.report.json import lines_data, report_data
 from collector.present.report.request import Request
-from collector.present.trust import times_notice
+from collector.present.trust import ESTIMATES, memory_note, times_notice
 from collector.symbols.coverage import name_coverage
 
 _SECTIONS_LISTED = 8
@@ -50,15 +51,17 @@ VIEWS = {
         View("tree", _answer_then_tree),
         View("bottom-up", trees.callers, nodes=lambda tree: bottom_up(tree, max_nodes=_MAX_INVERTED_NODES)),
         View("flat", trees.flat),
+        View("lines", lines.lines),
         View("modules", modules.modules, modules.modules_data),
         View("startup", startup.startup, startup.startup_data, (), is_of_calls=False),
-        View("sections", sections.sections, sections.sections_data, ("section",), is_of_calls=False),
+        View("sections", sections.sections, sections.sections_data, ("section", "metric"), is_of_calls=False),
     )
 }
 
 
 def report_blocks(request: Request) -> Iterator[Block]:
-    view, profile = VIEWS[request.layout.view], request.profile
+    view = VIEWS[request.layout.view]
+    request = request.without_start() if view.is_of_calls else request
     yield from _heading(request)
     yield Space()
     if not view.is_of_calls:
@@ -67,13 +70,22 @@ def report_blocks(request: Request) -> Iterator[Block]:
         yield Line(_NO_CALLS)
     else:
         yield from view.blocks(request)
-        yield Note(_RAW_TIMES if request.layout.raw and profile.overhead else times_notice(profile).message)
+        yield Note(_how_to_read(request))
+
+
+def _how_to_read(request: Request) -> str:
+    profile, metric = request.profile, request.layout.metric
+    if metric.is_memory:
+        return memory_note(metric, is_narrowed=request.section is not None)
+    times = _RAW_TIMES if request.layout.raw and profile.overhead else times_notice(profile).message
+    return f"{times} {ESTIMATES}" if ALLOCATED.is_in(profile) else times
 
 
 def report_document(request: Request) -> dict[str, Any]:
     view, tree = VIEWS[request.layout.view], request.tree
     nodes = view.nodes(tree) if view.nodes else tree
-    return {**report_data(request.profile, tree, nodes, threads=not view.nodes), **view.data(request)}
+    data = report_data(request.profile, tree, nodes, threads=not view.nodes)
+    return {**data, "lines": lines_data(request.places, tree), **view.data(request)}
 
 
 def _heading(request: Request) -> Iterator[Line]:
@@ -93,6 +105,11 @@ def _heading(request: Request) -> Iterator[Line]:
     if not info.complete:
         facts += [Styled(" · incomplete (", "bold yellow"), Name(info.end_reason or "not ended"), ")"]
     yield Line(*facts)
+    if request.start is not None:
+        shown = [TIME, *[LIVE] * LIVE.is_in(profile)]
+        time, *live = (one.format(int(request.start.counts[one.counter].sum())) for one in shown)
+        amounts = " and ".join([time, *(f"{amount} live" for amount in live)])
+        yield Line(f"Left out: Pyodide's own start, {amounts}. See `--all` or `--view startup`", style="dim")
     if request.focus:
         outside = format_duration(request.focus.left_out_us)
         yield Line("Focus: ", Name(request.focus.pattern), f", which leaves out {outside}")

@@ -4,9 +4,10 @@ import re
 import pytest
 
 from tests.present.exports.cases import AWKWARD_NAMES, export, reported, tally
+from tests.support.pantry import write_pantry
 from tests.support.toolchains import CACHE, conda, run
 
-ROW = re.compile(r"^ *(\d+)(?:us)? +\S+% +\S+% +(\d+)(?:us)? +\S+%  ", re.MULTILINE)
+ROW = re.compile(r"^ *(\d+)(?:us|B)? +\S+% +\S+% +(\d+)(?:us|B)? +\S+%  ", re.MULTILINE)
 
 
 @pytest.fixture(scope="module")
@@ -50,3 +51,18 @@ def test_files_lines_and_threads(case_path, pprof):
     )
     worker = top(pprof, case_path("threads"), "-tagfocus=thread=worker", "-unit=us")
     assert worker == [("app.shared", 1000, 1000), ("app.work", 950, 1950)]
+
+
+def test_lines_and_memory(tmp_path, pprof):
+    pantry = write_pantry(tmp_path / "pantry.wprof")
+    times = top(pprof, pantry, "-lines", "-unit=us")
+    assert {
+        ("app.add /home/app.py:3", 12_000, 360_000),
+        ("app.price /home/app.py:10", 180_000, 180_000),
+    } <= set(times)
+    assert ("app.add", 72_000, 600_000) in top(pprof, pantry, "-unit=us")
+    assert ("app.add", 6, 18) in top(pprof, pantry, "-sample_index=calls")
+    live = top(pprof, pantry, "-lines", "-sample_index=live", "-unit=B")
+    assert ("app.add /home/app.py:4", 12_000_000, 12_000_000) in live
+    allocated = top(pprof, pantry, "-lines", "-sample_index=allocated", "-unit=B")
+    assert ("app.add /home/app.py:3", 0, 60_000_000) in allocated

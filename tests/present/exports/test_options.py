@@ -62,7 +62,7 @@ def test_new_and_released_options_reach_the_route():
             "toy?nap-time=long": "Bad duration 'long'",
             "toy?section=sort": "It takes: nap-time.",
             "marks?share=50": "It takes: section, occurrence, range, thread, no-source, min-duration.",
-            "collapsed?metric=size": "Use time or calls",
+            "collapsed?metric=size": "Use one of: time, calls",
             "hot-functions?share=0": "more than 0%",
         }.items():
             refusal = client.get(url)
