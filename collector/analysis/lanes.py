@@ -16,6 +16,8 @@ Lengths = NDArray[np.int32] | Ints
 # A bar's key is its row above the 44 bits of its end, which hold 200 days of microseconds.
 _TIME_BITS = 44
 _LATEST = (1 << _TIME_BITS) - 1
+# Temporary columns of a whole lane would take several times its memory.
+_BARS_AT_ONCE = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +86,14 @@ class Lane:
     def touching(self, ranges: Sequence[TimeRange]) -> Lane:
         """With only the bars that overlap one of these."""
         starts, ends = np.sort(np.array(ranges, np.int64).reshape(-1, 2), axis=0).T
-        end = self.keys & _LATEST
-        return self.take(np.searchsorted(starts, end) > np.searchsorted(ends, end - self.lengths, "right"))
+        keep = np.empty(len(self), np.bool_)
+        for first in range(0, len(self), _BARS_AT_ONCE):
+            part = slice(first, first + _BARS_AT_ONCE)
+            end = self.keys[part] & _LATEST
+            keep[part] = np.searchsorted(starts, end) > np.searchsorted(
+                ends, end - self.lengths[part], "right"
+            )
+        return self if keep.all() else self.take(keep)
 
     def take(self, places: Ints | Mask) -> Lane:
         """`places` must be in order."""

@@ -50,7 +50,8 @@ def regrouping(tree: CallTree, kept: Mask | Ints, parent: Ints, calls_to: Ints, 
 
 def active_nodes(tree: CallTree) -> Mask:
     """The nodes that ran, or that lead to one that did."""
-    return tree.subtree_sum(tree.counts.any().astype(np.int64)) > 0
+    ran = tree.counts.any()
+    return ran if ran.all() else tree.subtree_sum(ran.astype(np.int64)) > 0
 
 
 def without_idle_nodes(tree: CallTree) -> CallTree:

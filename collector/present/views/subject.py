@@ -20,6 +20,7 @@ from collector.present.views.question import Scope
 from collector.present.views.selection import Selection
 from collector.present.views.snapshot import Snapshot
 from collector.present.views.steps import apply_step
+from collector.runtimes.registry import namespace_of
 
 T = TypeVar("T")
 
@@ -67,6 +68,14 @@ class Subject:
             return [scope.range]
         profile = self.snapshot.profile
         return [] if scope.section is None else section_ranges(profile, scope.section, scope.occurrence)
+
+    def namespaces(self, scope: Scope) -> list[str]:
+        """Of each function."""
+        if self.base:
+            return list(map(namespace_of, self.comparison(scope).functions))
+        return self.remember(
+            "namespaces", Scope(), lambda: list(map(namespace_of, self.profiles[0].functions))
+        )
 
     def comparison(self, scope: Scope) -> Comparison:
         """It heeds only the section."""

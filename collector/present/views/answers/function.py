@@ -29,15 +29,15 @@ def slowest(subject: Subject, question: Question) -> Answer:
     """The longest timeline calls of the function, or of each, that are in the selection."""
     profile, scope = subject.snapshot.profile, question.scope
     selection, ranges = subject.select(scope), subject.ranges(scope)
+    wanted = selection.shows(np.arange(len(profile.tree)))
+    if question.function is not None:
+        wanted &= profile.tree.function == question.function
     found = [np.zeros((5, 0), np.int64)]
     for thread in range(len(profile.threads)) if scope.thread is None else [scope.thread]:
         if not 0 <= thread < len(profile.threads):
             continue
         lane = subject.snapshot.timelines.lane(thread)
-        wanted = selection.shows(np.arange(len(profile.tree)))
-        if question.function is not None:
-            wanted &= profile.tree.function == question.function
-        lane = lane.take(wanted[lane.nodes])
+        lane = lane if wanted.all() else lane.take(wanted[lane.nodes])
         lane = lane.touching(ranges) if ranges else lane
         bars = lane.bars(
             lane.longest(_SLOWEST_LISTED if question.function is not None else BARS_SENT_AT_ONCE)

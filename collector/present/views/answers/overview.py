@@ -16,7 +16,6 @@ from collector.present.views.question import Question
 from collector.present.views.selection import Selection
 from collector.present.views.subject import Subject
 from collector.present.views.wire import Answer
-from collector.runtimes.registry import namespace_of
 from collector.symbols.source import Origin
 
 _LISTED = 10
@@ -27,12 +26,12 @@ _FRAMES_LISTED = 5
 def overview(subject: Subject, question: Question) -> Answer:
     profile = subject.snapshot.profile
     selection, ranked = subject.select(question.scope), subject.ranked(question.scope)
-    totals = selection.totals
+    totals, namespace_of = selection.totals, subject.namespaces(question.scope)
     namespaces, runtimes = Counter[tuple[str, str]](), Counter[str]()
     ran = np.flatnonzero(totals.calls + totals.resumes + totals.self_us)
     for number, own_us in zip(ran.tolist(), totals.self_us[ran].tolist(), strict=True):
         function = selection.functions[number]
-        namespaces[function.runtime, namespace_of(function)] += own_us
+        namespaces[function.runtime, namespace_of[number]] += own_us
         runtimes[function.runtime] += own_us
     return {
         "whole_us": totals.self_us.sum(),

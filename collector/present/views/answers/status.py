@@ -13,7 +13,6 @@ from collector.present.views.legend import legend
 from collector.present.views.question import Question
 from collector.present.views.subject import Subject
 from collector.present.views.wire import Answer
-from collector.runtimes.registry import namespace_of
 
 _SECTIONS_LISTED = 200
 
@@ -64,7 +63,7 @@ def functions(subject: Subject, question: Question) -> Answer:
     table = subject.comparison(question.scope).functions if subject.base else profile.functions
     return {
         "name": [function.name for function in table],
-        "namespace": _interned([namespace_of(function) for function in table]),
+        "namespace": _interned(subject.namespaces(question.scope)),
         "runtime": _interned([function.runtime for function in table]),
         "module": _interned([function.module for function in table]),
         "file": _interned([function.file or "" for function in table]),
