@@ -74,6 +74,9 @@ export const SENTENCES = {
   "wasm-start": ({ module }: { module: string }) =>
     `${module} was compiled on another thread, so its start function ran here before the probes were ` +
     "connected and its calls are not counted. To count them, compile the module where it runs.",
+  "heap-collected": ({ module }: { module: string }) =>
+    `The browser has collected an instance of ${module} with its memory. Blocks that it had not freed still ` +
+    "count as live. To tell them from a leak, keep one instance while you profile.",
   "native-opaque": () =>
     "--native records none of the interpreter's own functions while Python starts, imports or compiles: " +
     "Python and extension frames appear there, and hold that time. To see inside imports, add " +
@@ -97,6 +100,12 @@ export const SENTENCES = {
   "dotnet-inlining": ({ detail }: { detail: string }) =>
     `This .NET runtime's inliner was not recognised: ${detail}. Methods that have probes are not inlined, ` +
     "so tiny ones look slower than they are. Counts are not affected. Use --passes 2, or upgrade wasmscope.",
+  "dotnet-live": () =>
+    ".NET's objects count as allocated and never as live, because its garbage collector does not report what " +
+    "it frees. Rank by allocated bytes; to see a leak, compare GC.GetTotalMemory(true) between runs.",
+  "dotnet-allocations": ({ detail }: { detail: string }) =>
+    `This .NET runtime's allocations are not recorded, because ${detail}. Calls are not affected. ` +
+    "Use .NET 8, 9 or 10, or upgrade wasmscope.",
   "dotnet-reload": () =>
     "The new filter includes .NET methods that were already prepared without probes. " +
     "Reload the app to record them.",
@@ -110,6 +119,9 @@ const UNPROFILED: Kind[] = ["python-unsupported", "dotnet-unsupported"];
 /** These say that a module or a scope does, and have the field `missed`. */
 const MISSED: Kind[] = ["worker-unprofiled", "scope-unprofiled", "module-skipped", "module-foreign"];
 
+/** These say that some blocks are never counted as live, and have the field `liveUnknown`. */
+const LIVE_UNKNOWN: Kind[] = ["dotnet-live"];
+
 /** A kind, and its fields if it has any. */
 export type Warning = { [Each in Kind]: [kind: Each, ...Parameters<(typeof SENTENCES)[Each]>] }[Kind];
 
@@ -122,6 +134,7 @@ export function describeWarning(...[code, given]: Warning): {
     ...given,
     ...(UNPROFILED.includes(code) && { unprofiled: true }),
     ...(MISSED.includes(code) && { missed: true }),
+    ...(LIVE_UNKNOWN.includes(code) && { liveUnknown: true }),
   };
   return { code, message: SENTENCES[code](given as never), fields };
 }

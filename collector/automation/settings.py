@@ -18,6 +18,7 @@ class Settings(TypedDict, total=False):
     min_duration: str
     lines: str | Sequence[str] | bool
     memory: bool
+    allocator: str | Sequence[str]
     native: bool
     builtins: bool
     symbols: str | Path | Sequence[str | Path]

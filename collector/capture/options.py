@@ -15,6 +15,7 @@ from collector.base.units import parse_duration
 from collector.capture.filters.callspec import compile_callspec
 from collector.capture.filters.patterns import compile_pattern
 from collector.capture.filters.rules import Rule
+from collector.capture.instrument.allocator_forms import NamedAllocator, parse_allocators
 from collector.errors import UsageError
 from collector.model.event_kinds import EVENT_KINDS
 
@@ -26,7 +27,17 @@ FILTER_KINDS = ("include", "exclude", "callspec")
 _FILTER_ORDER = ("include", "filters", "callspec", "exclude")
 _TABLES = ("wasmscope", "collector")
 _SWITCHES = ("native", "builtins", "marks", "source", "paused", "memory")
-_SETTINGS = (*FILTER_KINDS, "filters", "min-duration", "symbols", "mute-hot", "events", "lines", *_SWITCHES)
+_SETTINGS = (
+    *FILTER_KINDS,
+    "filters",
+    "min-duration",
+    "symbols",
+    "mute-hot",
+    "events",
+    "lines",
+    "allocator",
+    *_SWITCHES,
+)
 
 # (one of FILTER_KINDS, its text)
 FilterTerm = tuple[str, str]
@@ -45,6 +56,8 @@ class RecordingOptions:
     source: bool = True
     paused: bool = False
     memory: bool = False
+    # Functions that `memory` follows, besides those that it knows by name.
+    allocators: tuple[NamedAllocator, ...] = ()
     # Patterns of the functions whose every line is counted.
     lines: tuple[str, ...] = ()
     # Whether the lines of the app's own functions are timed too, within a budget.
@@ -79,6 +92,8 @@ class RecordingOptions:
                 changes["own_lines"] = value is not False
                 changes[name] = () if isinstance(value, bool) else tuple(_texts(key, value))
                 compile_lines(changes[name])
+            elif name == "allocator":
+                changes["allocators"] = parse_allocators(_texts(key, value))
             elif name == "events":
                 changes[name] = _event_groups(_texts(key, value))
             elif name in _SWITCHES:
@@ -98,6 +113,7 @@ class RecordingOptions:
             "mute_hot": self.mute_hot,
             "events": list(self.events),
             "lines": list(self.lines),
+            "allocator": list(map(str, self.allocators)),
             "own_lines": self.own_lines,
             **{name: getattr(self, name) for name in _SWITCHES},
         }

@@ -32,6 +32,12 @@ def _flags() -> list[click.Option]:
             ["--no-lines"], is_flag=True, help="Time no lines. By default the app's own are, if cheap."
         ),
         switch("memory", "Record allocations, and the bytes that are still live."),
+        option(
+            "--allocator",
+            "ROLE=NAME",
+            "For --memory: a wasm module's own allocator, as in malloc=my_alloc,free=my_free.",
+            True,
+        ),
         switch("native", "Also probe the wasm under Python or C#."),
         switch("builtins", "Also show Python's calls into C functions."),
         option(
@@ -76,7 +82,9 @@ class RecordingCommand(click.Command):
             if "lines" in given:
                 raise click.UsageError("--lines and --no-lines contradict each other. Give one.", ctx)
             given["lines"] = False
-        ctx.params["options"] = project_options().updated(given)
+        ctx.params["options"] = options = project_options().updated(given)
+        if "allocator" in given and not options.memory:
+            raise click.UsageError("--allocator does nothing without --memory. Add that.", ctx)
         return rest
 
 

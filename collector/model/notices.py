@@ -8,6 +8,7 @@ from functools import wraps
 from typing import Literal, ParamSpec
 
 from collector.base.units import format_duration
+from collector.model.heap import LIVE_UNKNOWN
 from collector.model.profile import Notice
 
 P = ParamSpec("P")
@@ -32,13 +33,15 @@ def leaves_unprofiled(notice: Notice) -> bool:
 
 
 def _kind(
-    code: str, *, about_symbols: bool = False, unprofiled: bool = False
+    code: str, *, about_symbols: bool = False, unprofiled: bool = False, live_unknown: bool = False
 ) -> Callable[[Callable[P, str]], Callable[P, Notice]]:
     """Makes a function from keyword-only JSON values to a sentence give a `Notice` with those fields."""
     KINDS.add(code)
     if about_symbols:
         SYMBOL_KINDS.add(code)
-    marks = {UNPROFILED: True} if unprofiled else {}
+    marks = {
+        mark: True for mark, is_set in ((UNPROFILED, unprofiled), (LIVE_UNKNOWN, live_unknown)) if is_set
+    }
 
     def declare(sentence: Callable[P, str]) -> Callable[P, Notice]:
         @wraps(sentence)
@@ -109,6 +112,69 @@ def go_stacks(*, module: str) -> str:
         f"{module} was built by Go, which unwinds the stack to switch goroutines or to grow a stack. A "
         "function that continues afterwards is counted as a resume and appears under the scheduler, not "
         "under its caller, so totals and counts are not exact. Rely on own time."
+    )
+
+
+# Allocators
+
+
+@_kind("allocator-missing")
+def allocator_missing(*, module: str, advice: str) -> str:
+    return (
+        f"No allocator was found in {module}, so its blocks are not recorded; its memory's growth is. It may "
+        "have none, or one that is inlined or has no name. Name it with `--allocator malloc=NAME,free=NAME`, "
+        f"or keep the module's names. {advice}"
+    )
+
+
+@_kind("allocator-unmatched")
+def allocator_unmatched(*, module: str, allocator: str) -> str:
+    return (
+        f"--allocator {allocator} names no function of {module}. Give a name as the profile shows it, or an "
+        "export's. If the function was inlined, mark it `noinline`."
+    )
+
+
+@_kind("allocator-signature")
+def allocator_signature(*, module: str, names: Sequence[str]) -> str:
+    return (
+        f"In {module}, the parameters or the result of {', '.join(names[:_LISTED_FUNCTIONS])} do not fit an "
+        "allocator's, so those calls are not taken for allocations. `--allocator ROLE=NAME@N` skips N "
+        "parameters that come before those of the C function."
+    )
+
+
+@_kind("allocator-no-free", live_unknown=True)
+def allocator_no_free(*, module: str) -> str:
+    return (
+        f"No `free` was found in {module}: it is never called, inlined, or has no name. So its blocks "
+        "count as allocated and never as live. Name it with `--allocator free=NAME`, or export it."
+    )
+
+
+@_kind("allocator-no-realloc")
+def allocator_no_realloc(*, module: str) -> str:
+    return (
+        f"No `realloc` was found in {module}. If it is inlined or has no name, a block that is resized in "
+        "place keeps its first size. Name it with `--allocator realloc=NAME`, or build with names and "
+        "without LTO."
+    )
+
+
+@_kind("allocator-bypassed", live_unknown=True)
+def allocator_bypassed(*, module: str, advice: str) -> str:
+    return (
+        f"The code in {module} does not call the `malloc` or the `free` that was found, so the one that "
+        "it uses may be inlined or have no name. Blocks may be missing, and none counts as live. Name it with "
+        f"`--allocator malloc=NAME,free=NAME`, or keep the module's names. {advice}"
+    )
+
+
+@_kind("allocator-threads", live_unknown=True)
+def allocator_threads(*, module: str) -> str:
+    return (
+        f"The memory of {module} is shared, so one thread may free what another allocated, unseen. "
+        "Its blocks count as allocated and never as live. To find a leak, build it without threads."
     )
 
 

@@ -1,5 +1,7 @@
 """Writes instructions."""
 
+import struct
+
 from collector.wasm import encoding
 from collector.wasm.opcodes import PLAIN
 
@@ -20,6 +22,10 @@ def i32(value: int) -> bytes:
 
 def i64(value: int) -> bytes:
     return _CODES["i64.const"] + encoding.signed(value)
+
+
+def f64(value: float) -> bytes:
+    return _CODES["f64.const"] + struct.pack("<d", value)
 
 
 def access(name: str, memory: int, offset: int) -> bytes:

@@ -136,6 +136,11 @@ class WasmModule:
     def imported_functions(self) -> list[Import]:
         return self.imported(Kind.FUNCTION)
 
+    @cached_property
+    def all_memories(self) -> list[Limits]:
+        """By index, so imports first."""
+        return [*(item.type for item in self.imports if isinstance(item.type, Limits)), *self.memories]
+
     def imported(self, kind: Kind) -> list[Import]:
         return [item for item in self.imports if item.kind == kind]
 

@@ -26,6 +26,7 @@ _PACKED_TYPES = (0x78, 0x77)
 # The numeric types, then the shorthands for nullable references to abstract heap types.
 ONE_BYTE_TYPES = frozenset((*range(0x7B, 0x80), *range(0x69, 0x75)))
 _MAX_VALUES = 1000
+_PAGE_BITS = 16
 
 
 class FunctionType(NamedTuple):
@@ -38,6 +39,8 @@ class Limits(NamedTuple):
     maximum: int | None
     shared: bool
     is_64_bit: bool
+    # Of a memory.
+    page_bytes: int = 1 << _PAGE_BITS
 
 
 class TableType(NamedTuple):
@@ -67,9 +70,8 @@ def read_limits(reader: Reader) -> Limits:
         reader.fail(f"unknown limits flags 0x{flags:02x}", reader.position - 1)
     minimum = reader.unsigned(64)
     maximum = reader.unsigned(64) if flags & 1 else None
-    if flags & 8:
-        reader.unsigned()
-    return Limits(minimum, maximum, bool(flags & 2), bool(flags & 4))
+    page_bits = min(reader.unsigned(), _PAGE_BITS) if flags & 8 else _PAGE_BITS
+    return Limits(minimum, maximum, bool(flags & 2), bool(flags & 4), 1 << page_bits)
 
 
 def read_table_type(reader: Reader) -> TableType:

@@ -23,12 +23,24 @@ export interface Probes {
   unbindAll(): void;
 }
 
-/** See assembly/recorder/heap.ts. All but `noteGrowth` need a recorder that tracks the heap. */
+/** See heap.ts and allocators.ts in assembly/recorder/. All but `noteGrowth` need a recorder that tracks the heap. */
 export interface HeapProbes {
   isSampled(size: number): boolean;
   noteAllocation(key: number, size: number, line: number): void;
   noteFree(key: number): void;
   noteGrowth(bytes: number): void;
+  noteUnfollowed(size: number, typeId: number): void;
+  beginAllocating(heap: number): number;
+  endAllocating(
+    outer: number,
+    heap: number,
+    isFollowed: boolean,
+    resized: number,
+    block: number,
+    size: number,
+  ): void;
+  freeBlock(heap: number, block: number): void;
+  abandonAllocators(): void;
   ownerAt(line: number): number;
   addToHeap(node: number, counter: number, amount: number): void;
   release(node: number, counter: number, amount: number): void;

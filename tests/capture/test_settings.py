@@ -23,6 +23,11 @@ def test_the_order_of_keys_does_not_matter(tmp_path, table):
         assert [name for name in names if selects(rules, {"name": name})] == ["work", "extra"]
 
 
+def test_an_allocators_name_may_have_commas(tmp_path):
+    options = read(tmp_path, "[tool.wasmscope]\nallocator = 'malloc=Pool::get(Pool*, int)@1, free=put'")
+    assert options.allocators == (("malloc", "Pool::get(Pool*, int)", 1), ("free", "put", 0))
+
+
 def test_both_tables_are_read(tmp_path):
     options = read(tmp_path, "[tool.wasmscope]\nexclude = 'a.b'\n[tool.collector]\ninclude = 'a'")
     assert options.filters == (("include", "a"), ("exclude", "a.b"))
@@ -36,6 +41,8 @@ def test_both_tables_are_read(tmp_path):
         ("[tool.wasm-scope]\nnative = true", r"Did you mean \[tool.wasmscope\]"),
         ("[wasmscope]\nnative = true", r"Did you mean \[tool.wasmscope\]"),
         ("[tool]\nwasmscope = 1", "must be a table"),
+        ("[tool.wasmscope]\nallocator = 'alloc=get'", "The roles are malloc, calloc"),
+        ("[tool.wasmscope]\nallocator = 'malloc='", "is not ROLE=NAME"),
     ],
 )
 def test_no_setting_is_ignored_in_silence(tmp_path, text, message):

@@ -8,10 +8,11 @@ import pytest
 
 from collector.browser.sections import IS_READY
 from collector.capture.ingest import functions, thread_stream, wire
-from collector.capture.instrument import probes, recorder_layout, rewriter, twin
+from collector.capture.instrument import heap_probes, probes, recorder_layout, rewriter, twin
 from collector.capture.options import EVENT_GROUPS
 from collector.model import notices
 from collector.model.counters import BASIC, COUNTERS
+from collector.model.heap import LIVE_UNKNOWN
 from collector.model.profile import Notice
 from collector.model.tree import NO_PARENT
 from collector.server.app_host.worker_scripts import SHIM_PATH
@@ -56,7 +57,9 @@ export default {
   ROUTES: { ...protocol.ROUTES, probed: protocol.ROUTES.probed("hash") },
   kinds: Object.keys(SENTENCES),
   warnings: [describeWarning("python-unsupported", { reason: "why" }), describeWarning("dotnet-aot")],
-  addedExports: [manifest.CONNECT, manifest.DISCONNECT, manifest.START, manifest.REWINDING]
+  liveWarnings: [describeWarning("dotnet-live"), describeWarning("dotnet-aot")],
+  addedExports: [manifest.CONNECT, manifest.DISCONNECT, manifest.START, manifest.REWINDING,
+    manifest.CONNECT_HEAP]
     .filter(manifest.isAddedExport),
   bootstrap: hostedBootstrap({ url: "http://app/app.js", type: "classic" }).url.replace("http://app", ""),
 };
@@ -78,6 +81,7 @@ EQUAL = {
         probes.DISCONNECT_EXPORT,
         probes.START_EXPORT,
         probes.REWINDING_EXPORT,
+        heap_probes.CONNECT_HEAP_EXPORT,
     ],
     "CUSTOM_SECTION": SectionId.CUSTOM,
     "START_SECTION": SectionId.START,
@@ -131,6 +135,10 @@ def test_each_kind_of_warning_is_in_one_table(shim):
 
 def test_the_collector_knows_a_warning_that_a_runtime_is_unprofiled(shim):
     assert [notices.leaves_unprofiled(Notice(**each)) for each in shim["warnings"]] == [True, False]
+
+
+def test_the_collector_knows_a_warning_that_live_bytes_are_unknown(shim):
+    assert [LIVE_UNKNOWN in each["fields"] for each in shim["liveWarnings"]] == [True, False]
 
 
 def test_the_driver_awaits_what_the_shim_offers(shim):

@@ -4,11 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from collector.wasm import encoding
+from collector.wasm.assembly import END, i32
 from collector.wasm.module import Kind, Section, SectionId, WasmModule
 from collector.wasm.parser import MODULE_HEADER
-from collector.wasm.types import FUNCTION_TYPE, ValueType
+from collector.wasm.types import FUNCREF, FUNCTION_TYPE, I32, ValueType
 
 _ORDER = list(SectionId)
+_HAS_MAXIMUM = b"\x01"
+_MUTABLE = b"\x01"
+_ACTIVE_IN_TABLE = b"\x02"
+_FUNCTION_INDICES = b"\x00"
 # These describe code by its offset, which probes change.
 _STALE_SECTIONS = (
     ".debug_",
@@ -37,12 +42,34 @@ class Additions:
         return self._types[entry]
 
     def add_function(self, type_index: int, code: bytes) -> int:
-        self._add(SectionId.CODE, encoding.sized(b"\0" + code))
+        return self.add_body(type_index, b"\0" + code)
+
+    def add_body(self, type_index: int, body: bytes) -> int:
+        """For a function that declares locals."""
+        self._add(SectionId.CODE, encoding.sized(body))
         return self._module.function_count + self._add(SectionId.FUNCTION, encoding.unsigned(type_index))
 
     def add_table(self, entry: bytes) -> int:
         before = len(self._module.imported(Kind.TABLE)) + len(self._module.tables)
         return before + self._add(SectionId.TABLE, entry)
+
+    def add_function_table(self, functions: Sequence[int]) -> int:
+        """One of fixed size, that starts out holding these."""
+        table = self.add_table(FUNCREF + _HAS_MAXIMUM + encoding.unsigned(len(functions)) * 2)
+        placement = _ACTIVE_IN_TABLE + encoding.unsigned(table) + i32(0) + END
+        self.add_element(
+            placement + _FUNCTION_INDICES + encoding.vector([*map(encoding.unsigned, functions)])
+        )
+        return table
+
+    def add_variable(self) -> int:
+        """A global i32 that starts at 0."""
+        return self.add_global(I32 + _MUTABLE + i32(0) + END)
+
+    def add_export(
+        self, name: str, params: Sequence[ValueType], results: Sequence[ValueType], code: bytes
+    ) -> None:
+        self.export_function(name, self.add_function(self.add_type(params, results), code + END))
 
     def add_memory(self, entry: bytes) -> int:
         before = len(self._module.imported(Kind.MEMORY)) + len(self._module.memories)

@@ -11,6 +11,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from collector.capture.filters.rules import Rule, selects
+from collector.capture.instrument.allocator_forms import NamedAllocator
+from collector.capture.instrument.allocators import NO_ALLOCATOR, Allocator, find_allocator
 from collector.capture.instrument.interpreters import event_path
 from collector.capture.instrument.rehearsal import rehearsal_modules
 from collector.capture.instrument.rewriter import Engine, Rewritten, rewrite
@@ -100,7 +102,7 @@ class CachedModule:
         self.module = module
         self.probed: ProbedModule | None = None
         self._lock = threading.Lock()
-        self._last: tuple[tuple[frozenset[int], Engine], Rewritten] | None = None
+        self._last: tuple[tuple[frozenset[int], Engine, Allocator], Rewritten] | None = None
 
     def probe(
         self,
@@ -109,16 +111,25 @@ class CachedModule:
         engine: Engine,
         rules: Sequence[Rule],
         library: SymbolLibrary,
+        allocators: Sequence[NamedAllocator] | None,
     ) -> bytes:
+        """With `allocators`, which may be empty, the module's allocator gets probes too."""
         # Names are looked up at every load, because symbol files change while the module does not.
         with self._lock:
             module = self.module
-            probed = ProbedModule(self.hash, url, module, name_module(module, side_files, library))
-            choice = probed.select(rules), engine
+            table = name_module(module, side_files, library)
+            probed = ProbedModule(self.hash, url, module, table)
+            allocator = NO_ALLOCATOR if allocators is None else find_allocator(module, table, allocators)
+            choice = probed.select(rules), engine, allocator
             if not self._last or self._last[0] != choice:
                 unsafe, notices = event_path(module)
                 rewritten = rewrite(
-                    module, self.hash, choice[0] - unsafe, engine, rehearsal=rehearsal_modules
+                    module,
+                    self.hash,
+                    choice[0] - unsafe,
+                    engine,
+                    rehearsal=rehearsal_modules,
+                    allocator=allocator,
                 )
                 self._last = choice, replace(rewritten, notices=(*notices, *rewritten.notices))
             probed.rewriter_notices = self._last[1].notices
@@ -129,7 +140,13 @@ class CachedModule:
 class Instrumenter:
     """Safe to use from several threads."""
 
-    def __init__(self, rules: Callable[[], Sequence[Rule]], symbols: Sequence[Path | str] = ()) -> None:
+    def __init__(
+        self,
+        rules: Callable[[], Sequence[Rule]],
+        symbols: Sequence[Path | str] = (),
+        allocators: Sequence[NamedAllocator] = (),
+    ) -> None:
+        self._allocators = allocators
         self._rules = rules
         self._library = SymbolLibrary(symbols)
         self._lock = threading.Lock()
@@ -156,8 +173,17 @@ class Instrumenter:
                 self._cache.move_to_end(module_hash)
             return self._cache.get(module_hash)
 
-    def probe(self, cached: CachedModule, url: str, side_files: Mapping[str, bytes], engine: Engine) -> bytes:
-        return cached.probe(url, side_files, engine, self._rules(), self._library)
+    def probe(
+        self,
+        cached: CachedModule,
+        url: str,
+        side_files: Mapping[str, bytes],
+        engine: Engine,
+        *,
+        heap: bool = False,
+    ) -> bytes:
+        allocators = self._allocators if heap else None
+        return cached.probe(url, side_files, engine, self._rules(), self._library, allocators)
 
     def find(self, module_hash: str) -> ProbedModule | None:
         cached = self.cached(module_hash)

@@ -4,25 +4,20 @@ An interpreter reports a Python or C# call through a few C functions of its own.
 the new frame would be opened inside it and closed again as it returned.
 """
 
-import re
-from bisect import bisect_right
-from collections.abc import Iterator
 
 from collector.errors import CollectorError
 from collector.model.notices import native_unsupported
 from collector.model.profile import Notice
 from collector.runtimes.dotnet.locator import is_dotnet_runtime, locate_profiler
 from collector.runtimes.dotnet.search import UnrecognisedRuntimeError
-from collector.wasm import encoding
 from collector.wasm.module import Kind, WasmModule, constant_value
+from collector.wasm.search import callers_of, users_of
 
 _EVAL_LOOP = "_PyEval_EvalFrameDefault"
 # Only the code that calls sys.monitoring's callbacks uses this message, so it marks them in a stripped build.
 _MONITORING_MESSAGE = b"Cannot disable %s events"
 _C_API_EVENTS = "_PyMonitoring_Fire"
 _MOST_FUNCTIONS = 100
-_I32_CONST = b"\x41"
-_CALL = b"\x10"
 
 
 def event_path(module: WasmModule) -> tuple[frozenset[int], list[Notice]]:
@@ -44,7 +39,7 @@ def event_path(module: WasmModule) -> tuple[frozenset[int], list[Notice]]:
 
 def _python_event_path(module: WasmModule, exports: dict[str, int]) -> set[int]:
     eval_loop = exports[_EVAL_LOOP]
-    dispatchers = set(_users(module, _I32_CONST, _message_address(module), eval_loop))
+    dispatchers = set(users_of(module, _message_address(module), eval_loop))
     # A dispatcher calls the callback through a private function, and the eval loop calls it through others.
     public = {*range(len(module.imported_functions)), *exports.values()}
     below = {
@@ -53,7 +48,7 @@ def _python_event_path(module: WasmModule, exports: dict[str, int]) -> set[int]:
     ends = {eval_loop, *(index for name, index in exports.items() if name.startswith(_C_API_EVENTS))}
     above, pending = set(dispatchers), list(dispatchers)
     while pending and len(above) <= _MOST_FUNCTIONS:
-        callers = set(_users(module, _CALL, pending.pop(), eval_loop)) - above
+        callers = set(callers_of(module, pending.pop(), eval_loop)) - above
         above |= callers
         pending += callers - ends
     if eval_loop not in above or pending:
@@ -68,22 +63,3 @@ def _message_address(module: WasmModule) -> int:
             # Relocatable code adds its memory base to an offset in the segment.
             return (constant_value(segment.offset) or 0) + found - segment.start
     raise CollectorError("it has no sys.monitoring")
-
-
-def _users(module: WasmModule, opcode: bytes, operand: int, trusted: int) -> Iterator[int]:
-    """The functions that hold this instruction. A byte search finds them, and the decoder confirms it.
-
-    `trusted` is too long to be worth decoding.
-    """
-    bodies, first = module.bodies, len(module.imported_functions)
-    shortest = encoding.signed(operand) if opcode == _I32_CONST else encoding.unsigned(operand)
-    # An unoptimised link pads its numbers to five bytes.
-    padded = bytes(byte | 0x80 for byte in shortest).ljust(4, b"\x80") + b"\0"
-    search = re.compile(b"%b(?:%b|%b)" % tuple(map(re.escape, (opcode, shortest, padded))))
-    found: dict[int, set[int]] = {}
-    for match in search.finditer(module.data, bodies[0].start, bodies[-1].end) if bodies else ():
-        function = first + bisect_right(bodies, match.start(), key=lambda body: body.start) - 1
-        found.setdefault(function, set()).add(match.start())
-    for function, positions in found.items():
-        if function == trusted or any(step.start in positions for step in module.instructions(function)):
-            yield function

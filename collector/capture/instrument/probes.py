@@ -9,14 +9,16 @@ from itertools import pairwise
 
 from collector.capture.instrument import inline_probes
 from collector.capture.instrument.additions import Additions
+from collector.capture.instrument.frames import Frame, frame_for
+from collector.capture.instrument.heap_probes import HeapProbes
 from collector.capture.instrument.reentry import GO_SIGNATURE, REWINDING, Asyncify
 from collector.capture.instrument.scan import Exceptions, Scan
 from collector.capture.instrument.twin import EMPTY_MEMORY
 from collector.wasm import encoding
-from collector.wasm.assembly import END, NO_VALUES, i32, op
+from collector.wasm.assembly import END, i32, op
 from collector.wasm.module import WasmModule
 from collector.wasm.parser import MAX_BODY_BYTES
-from collector.wasm.types import EXNREF, FUNCREF, I32, ValueType
+from collector.wasm.types import FUNCREF, I32
 
 # (enter, resume, leave, set parked: funcref, first function id: i32) -> ()
 CONNECT_EXPORT = "wasmscope:connect"
@@ -30,14 +32,7 @@ REWINDING_EXPORT = "wasmscope:rewinding"
 # Slots of the table. A test for re-entry gives 0 or 1, and so picks one of the first two.
 _ENTER, _RESUME, _LEAVE, _SET_PARKED = _SLOTS = range(4)
 _ENTER_SLOT, _LEAVE_SLOT = i32(_ENTER), i32(_LEAVE)
-_HAS_MAXIMUM = b"\x01"
-_MUTABLE = b"\x01"
-_ACTIVE_IN_TABLE = b"\x02"
-_FUNCTION_INDICES = b"\x00"
 _TABLE_FILL = b"\xfc\x11"
-_CATCH_ALL_REF_TO_LABEL_0 = encoding.vector([b"\x03\x00"])
-# Places for a leave, in the code that closes a frame. No instruction there is a percent sign.
-_RETURNED, _THROWN = b"%(returned)b", b"%(thrown)b"
 # The limit that browsers set.
 _MAX_LOCALS = 50_000
 
@@ -53,37 +48,34 @@ class Probes:
         asyncify: Asyncify | None,
         go: bool,
         first_id: int | None,
+        heap: HeapProbes,
     ) -> None:
         self._module = module
         self._additions = additions
         self._exceptions = exceptions
         self._go = go
+        self._heap = heap
         self._first_id = first_id
-        self._frames: dict[tuple[int, bool], tuple[bytes, bytes]] = {}
+        self._frames: dict[tuple[int, bool], Frame] = {}
 
         probe_type = additions.add_type([I32], [])
-        table = additions.add_table(FUNCREF + _HAS_MAXIMUM + encoding.unsigned(len(_SLOTS)) * 2)
-        base = additions.add_global(I32 + _MUTABLE + i32(0) + END)
+        idle = additions.add_function(probe_type, END)
+        table = additions.add_function_table([idle] * len(_SLOTS))
+        base = additions.add_variable()
         self._call = op("call_indirect", probe_type, table)
         self._add_base = op("global.get", base) + op("i32.add")
         self._is_rewinding = b""
 
-        idle = additions.add_function(probe_type, END)
-        placement = _ACTIVE_IN_TABLE + encoding.unsigned(table) + i32(0) + END
-        additions.add_element(
-            placement + _FUNCTION_INDICES + encoding.vector([encoding.unsigned(idle)] * len(_SLOTS))
-        )
-
         connect = b"".join(i32(slot) + op("local.get", slot) + op("table.set", table) for slot in _SLOTS)
         connect += op("local.get", len(_SLOTS)) + op("global.set", base)
-        self._export(CONNECT_EXPORT, [FUNCREF] * len(_SLOTS) + [I32], [], connect)
+        additions.add_export(CONNECT_EXPORT, [FUNCREF] * len(_SLOTS) + [I32], [], connect)
         disconnect = i32(0) + op("ref.func", idle) + i32(len(_SLOTS)) + _TABLE_FILL
-        self._export(DISCONNECT_EXPORT, [], [], disconnect + encoding.unsigned(table))
+        additions.add_export(DISCONNECT_EXPORT, [], [], disconnect + encoding.unsigned(table))
         if module.start_function is not None:
             additions.export_function(START_EXPORT, module.start_function)
         if asyncify:
             self._is_rewinding = op("global.get", asyncify.state_global) + i32(REWINDING) + op("i32.eq")
-            self._export(REWINDING_EXPORT, [], [I32], self._is_rewinding)
+            additions.add_export(REWINDING_EXPORT, [], [I32], self._is_rewinding)
         if first_id is not None:
             self._memory = additions.add_memory(EMPTY_MEMORY)
             # (function index, slot) -> (). A direct call is shorter, in the module and in machine code.
@@ -113,8 +105,8 @@ class Probes:
         body = self._framed(function, scan, declarations + enter, leave, leave)
         return body if len(body) <= MAX_BODY_BYTES else None
 
-    def body_with_waits(self, function: int, scan: Scan) -> bytes | None:
-        """For a function with no probes. While it waits, its caller is not running either."""
+    def unprobed_body(self, function: int, scan: Scan) -> bytes | None:
+        """While it waits, its caller is not running either. A memory's growth is charged to that."""
         body = self._module.body(function)
         code = self._code(scan, body.start, body.end)
         return code if len(code) <= MAX_BODY_BYTES else None
@@ -127,49 +119,25 @@ class Probes:
     def _framed(self, function: int, scan: Scan, head: bytes, leave: bytes, leave_on_throw: bytes) -> bytes:
         key = self._module.function_types[function], scan.can_throw
         if key not in self._frames:
-            self._frames[key] = self._frame(function, self._exceptions if scan.can_throw else Exceptions.NONE)
-        opening, closing = self._frames[key]
+            exceptions = self._exceptions if scan.can_throw else Exceptions.NONE
+            self._frames[key] = frame_for(
+                self._additions, self._module.signature(function).results, exceptions
+            )
+        frame = self._frames[key]
         # The code is cut before each exit and before its final `end`, and a leave goes in every gap.
         cuts = [scan.start, *scan.exits, self._module.body(function).end - 1]
         runs = [self._code(scan, start, end) for start, end in pairwise(cuts)]
-        return b"".join(
-            (head, opening, leave.join(runs), closing % {b"returned": leave, b"thrown": leave_on_throw})
-        )
+        return b"".join((head, frame.opening, leave.join(runs), frame.closing(leave, leave_on_throw)))
 
     def _code(self, scan: Scan, start: int, end: int) -> bytes:
         data = self._module.data
-        if not scan.waits:
+        if not (scan.waits or scan.grows):
             return data[start:end]
+        park, unpark = (i32(parked) + i32(_SET_PARKED) + self._call for parked in (1, 0))
+        edits = [(at, to, park + data[at:to] + unpark) for at, to in scan.waits if start <= at < end]
+        edits += [(at, to, self._heap.grow(memory)) for at, to, memory in scan.grows if start <= at < end]
         pieces: list[bytes] = []
-        for wait_start, wait_end in scan.waits:
-            if start <= wait_start < end:
-                park, unpark = (i32(parked) + i32(_SET_PARKED) + self._call for parked in (1, 0))
-                pieces += (data[start:wait_start], park, data[wait_start:wait_end], unpark)
-                start = wait_end
+        for at, to, replacement in sorted(edits):
+            pieces += (data[start:at], replacement)
+            start = to
         return b"".join((*pieces, data[start:end]))
-
-    def _frame(self, function: int, exceptions: Exceptions) -> tuple[bytes, bytes]:
-        """What goes before the code, and what goes after it.
-
-        The block directly around the code takes the place of the function's own label, so no branch changes.
-        """
-        results = self._block_type(self._module.signature(function).results)
-        match exceptions:
-            case Exceptions.LEGACY:
-                return op("try") + results, op("catch_all") + _THROWN + op(
-                    "rethrow", 0
-                ) + END + _RETURNED + END
-            case Exceptions.EXNREF:
-                opening = op("block") + EXNREF + op("try_table") + results + _CATCH_ALL_REF_TO_LABEL_0
-                return opening, END + _RETURNED + op("return") + END + _THROWN + op("throw_ref") + END
-            case Exceptions.NONE:
-                return op("block") + results, END + _RETURNED + END
-
-    def _block_type(self, results: tuple[ValueType, ...]) -> bytes:
-        if len(results) > 1:
-            return encoding.signed(self._additions.add_type([], results))
-        return results[0] if results else NO_VALUES
-
-    def _export(self, name: str, params: list[ValueType], results: list[ValueType], code: bytes) -> None:
-        function = self._additions.add_function(self._additions.add_type(params, results), code + END)
-        self._additions.export_function(name, function)

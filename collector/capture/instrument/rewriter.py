@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from collector.capture.instrument.additions import Additions
+from collector.capture.instrument.allocators import NO_ALLOCATOR, Allocator
+from collector.capture.instrument.heap_probes import HeapProbes
 from collector.capture.instrument.probes import Probes
 from collector.capture.instrument.recorder_layout import FIRST_FIXED_FUNCTION
 from collector.capture.instrument.reentry import find_asyncify, is_go
@@ -18,7 +20,7 @@ from collector.wasm import encoding
 from collector.wasm.module import Kind, WasmModule
 from collector.wasm.parser import MAX_MODULE_BYTES
 from collector.wasm.reader import MalformedModuleError, Reader
-from collector.wasm.types import FUNCREF, REF, REF_NULL, GlobalType, Limits, ValueType
+from collector.wasm.types import FUNCREF, REF, REF_NULL, GlobalType, ValueType
 
 # JSON that tells the page how to connect the module. It travels with a compiled module, to workers too.
 MANIFEST_SECTION = "wasmscope"
@@ -54,6 +56,7 @@ def rewrite(
     *,
     first_id: int | None = None,
     rehearsal: Callable[[Engine], Mapping[str, str]] | None = None,
+    allocator: Allocator = NO_ALLOCATOR,
 ) -> Rewritten:
     """Probes the `selected` functions. The page wraps the selected imports, as the manifest tells it."""
     if module.custom_sections(MANIFEST_SECTION):
@@ -61,14 +64,19 @@ def rewrite(
     asyncify, go = find_asyncify(module), is_go(module)
     wanted = set(selected).difference(asyncify.controls if asyncify else ())
     scanner = Scanner(module)
-    scans, undecoded = _scan(module, scanner, wanted)
+    scans, undecoded = _scan(module, scanner, wanted, catches=bool(wanted or allocator.shapes))
     first_id = first_id or _fixed_first_id(module_hash, module.function_count)
     exceptions = scanner.exceptions or engine.exceptions
 
     def probed(inline: bool) -> Rewritten:
         additions = Additions(module)
-        probes = Probes(module, additions, exceptions, asyncify, go, first_id if inline else None)
+        heap = HeapProbes(module, additions, exceptions)
+        probes = Probes(module, additions, exceptions, asyncify, go, first_id if inline else None, heap)
         bodies, too_large = _bodies(module, probes, scans, wanted)
+        for function, shape in allocator.shapes.items():
+            at = 2 * (function - len(module.imported_functions))
+            wrapper = heap.wrapper(function, bytes(bodies[at + 1]), shape, allocator.is_followed)
+            bodies[at : at + 2] = encoding.unsigned(len(wrapper)), wrapper
         data = b"".join(additions.write(bodies))
         del bodies
         manifest = {
@@ -82,11 +90,12 @@ def rewrite(
                 if index in selected
             ],
             "guardable": _is_guardable(module),
+            "heap": {"isFollowed": allocator.is_followed} if allocator.shapes else None,
             "twin": describe_twin(module, data) if inline else None,
             "rehearsal": rehearsal and rehearsal(Engine(exceptions, inline)),
         }
         data += encoding.custom_section(MANIFEST_SECTION, json.dumps(manifest).encode())
-        return Rewritten(data, _notices(module.file, [*undecoded, *too_large], go))
+        return Rewritten(data, (*_notices(module.file, [*undecoded, *too_large], go), *allocator.notices))
 
     if engine.inline and can_have_twin(module):
         in_line = probed(inline=True)
@@ -105,7 +114,7 @@ def _bodies(
     for function, body in enumerate(module.bodies, len(module.imported_functions)):
         code: bytes | memoryview = view[body.start : body.end]
         if scan := scans.get(function):
-            changed = (probes.probed_body if function in wanted else probes.body_with_waits)(function, scan)
+            changed = (probes.probed_body if function in wanted else probes.unprobed_body)(function, scan)
             if changed is None:
                 faults.append(f"function {function}: probes would take it past the size limit of browsers")
             code = changed or code
@@ -113,21 +122,22 @@ def _bodies(
     return bodies, faults
 
 
-def _scan(module: WasmModule, scanner: Scanner, wanted: Collection[int]) -> tuple[dict[int, Scan], list[str]]:
+def _scan(
+    module: WasmModule, scanner: Scanner, wanted: Collection[int], *, catches: bool
+) -> tuple[dict[int, Scan], list[str]]:
     """The scans of the functions that are to change, and what is wrong with those that cannot."""
-    imported = [item.type for item in module.imports if isinstance(item.type, Limits)]
-    can_wait = any(memory.shared for memory in (*imported, *module.memories))
+    can_wait = any(memory.shared for memory in module.all_memories)
     scans, faults = {}, []
     for function, body in enumerate(module.bodies, len(module.imported_functions)):
-        # Any function at all may wait, or be the one that shows the module's exception encoding.
-        if function in wanted or can_wait or (wanted and not scanner.exceptions):
+        # Any function may wait, grow a memory, or be the one that shows the module's exception encoding.
+        if function in wanted or can_wait or (catches and not scanner.exceptions) or scanner.may_grow(body):
             try:
                 scan = scanner.scan(body)
             except MalformedModuleError as error:
                 if function in wanted:
                     faults.append(f"function {function}: {error.problem} at byte {error.position}")
             else:
-                if function in wanted or scan.waits:
+                if function in wanted or scan.waits or scan.grows:
                     scans[function] = scan
     return scans, faults
 

@@ -1,4 +1,4 @@
-"""Finds the instructions that leave a function or wait, and which exception encoding a module uses.
+"""Finds the instructions that leave a function, wait or grow a memory, and a module's exception encoding.
 
 Decoding tens of megabytes in Python would take a minute. Instead one regular expression, built from
 the opcode table, skips each run of instructions that do not matter, and the decoder reads the rest.
@@ -35,6 +35,8 @@ class Scan(NamedTuple):
     exits: list[int]
     # Where each atomic wait starts and ends.
     waits: list[tuple[int, int]]
+    # Where each `memory.grow` starts and ends, and its memory.
+    grows: list[tuple[int, int, int]]
     # False only if it surely cannot.
     can_throw: bool
 
@@ -43,6 +45,9 @@ _RETURN = 0x0F
 _END = 0x0B
 _EXITS = frozenset(("return", "return_call", "return_call_indirect", "return_call_ref"))
 _WAITS = frozenset(("memory.atomic.wait32", "memory.atomic.wait64"))
+_GROW = "memory.grow"
+_GROW_CODE = b"\x40"
+_ALWAYS_FOUND = _EXITS | _WAITS | {_GROW}
 _THROWERS = _EXITS - {"return"} | {"call", "call_indirect", "call_ref", "throw", "rethrow", "throw_ref"}
 # A longer body gains too little from having no handler to be scanned twice.
 _LONGEST_LEAF = 200
@@ -67,10 +72,17 @@ _IMMEDIATES = {
 class Scanner:
     def __init__(self, module: WasmModule) -> None:
         self._module = module
-        self._skip = _skipper(_EXITS.union(_WAITS, _ENCODINGS)).match
+        self._skip = _skipper(_ALWAYS_FOUND.union(_ENCODINGS)).match
         self._is_leaf = _skipper(_THROWERS).fullmatch
+        # The first byte of a memory's index, which a linker may pad.
+        indices = bytes(each | more for each in range(len(module.all_memories))[:0x80] for more in (0, 0x80))
+        self._find_grow = re.compile(b"%b[%b]" % (_GROW_CODE, re.escape(indices))).search if indices else None
         # Known once a function that catches has been scanned.
         self.exceptions: Exceptions | None = None
+
+    def may_grow(self, body: Body) -> bool:
+        """Far quicker than a scan, and false of most functions."""
+        return bool(self._find_grow and self._find_grow(self._module.data, *body))
 
     def scan(self, body: Body) -> Scan:
         """Raises `MalformedModuleError` if the body cannot be decoded."""
@@ -78,7 +90,7 @@ class Scanner:
         reader = self._module.reader(body)
         local_count = sum(count for count, _ in read_locals(reader))
         start = position = reader.position
-        exits, waits = [], []
+        exits, waits, grows = [], [], []
         while True:
             run = self._skip(data, position, end)
             position = run.end() if run else position
@@ -89,19 +101,21 @@ class Scanner:
                 position += 1
                 continue
             reader.position = position
-            name = read_instruction(reader).name
+            name, operands, _, _ = read_instruction(reader)
             if name in _EXITS:
                 exits.append(position)
             elif name in _WAITS:
                 waits.append((position, reader.position))
+            elif name == _GROW:
+                grows.append((position, reader.position, operands[0]))
             elif name in _ENCODINGS and not self.exceptions:
                 self.exceptions = _ENCODINGS[name]
-                self._skip = _skipper(_EXITS | _WAITS).match
+                self._skip = _skipper(_ALWAYS_FOUND).match
             position = reader.position
         if start == end or data[end - 1] != _END:
             reader.fail("a function body has no end", end)
         is_leaf = end - start <= _LONGEST_LEAF and self._is_leaf(data, start, end)
-        return Scan(local_count, start, exits, waits, can_throw=not is_leaf)
+        return Scan(local_count, start, exits, waits, grows, can_throw=not is_leaf)
 
 
 @cache

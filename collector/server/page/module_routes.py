@@ -47,7 +47,9 @@ def blueprint(instrumenter: Instrumenter, *, tell_names: bool = False) -> Bluepr
             if str(position) in request.files
         }
         engine = Engine(Exceptions(exceptions), inline=request.args.get("inline") == "true")
-        probed = instrumenter.probe(cached, _url(), side_files, engine)
+        probed = instrumenter.probe(
+            cached, _url(), side_files, engine, heap=request.args.get("heap") == "true"
+        )
         return Response(probed, mimetype="application/wasm")
 
     @routes.post("/names")

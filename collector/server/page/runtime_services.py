@@ -22,7 +22,7 @@ class RuntimeServices:
             self.notices.append(muting.notice(muted))
             self.facts["muted"] = muted
         self.options = options
-        self.instrumenter = Instrumenter(lambda: options.rules, options.symbols)
+        self.instrumenter = Instrumenter(lambda: options.rules, options.symbols, options.allocators)
         # Mounted under the page's endpoint.
         self.blueprints = [
             module_routes.blueprint(self.instrumenter, tell_names=options.marks),

@@ -1,8 +1,10 @@
 // Profiles any module: the collector adds probes to it, and each instance is connected to the recorder.
 import type { Session } from "../../session";
 import type { Adapter, Attachment } from "../adapter";
+import { followGrowth } from "./growth";
 import { attachProbed, attachUnprobed, type Changes } from "./attachment";
 import { watchDownloads } from "./downloads";
+import { Heaps } from "./heaps";
 import { hideAddedExports, type Manifest, manifestIn, manifestOf } from "./manifest";
 import type { Prober } from "./probing";
 import { kindOf } from "./rehearsals";
@@ -20,10 +22,12 @@ export function wasmAdapter(session: Session, prober: Prober): Adapter {
     (depth) => session.warn("stack-overflow", { depth }),
   );
   const downloadOfSize = watchDownloads();
+  const heaps = new Heaps(session);
   hideAddedExports();
+  followGrowth(session);
 
   function connect(manifest: Manifest, role: Role, changes: Changes): Attachment {
-    const attachment = attachProbed(session, guards, manifest, role, changes);
+    const attachment = attachProbed(session, guards, heaps, manifest, role, changes);
     const inLine = Boolean(changes.inLine);
     session.calibration.setModuleKind(manifest.hash, kindOf(manifest, inLine));
     prober.rehearse(manifest, inLine);
@@ -49,15 +53,21 @@ export function wasmAdapter(session: Session, prober: Prober): Adapter {
 
   // The probes of an interpreter are switched off at times, which those in line cannot be.
   const inLine = (role: Role) => role !== "interpreter" && canProbeInLine();
+  // A runtime's adapter records its blocks, which its `malloc` would count again.
+  const original = (bytes: Bytes, url: string | undefined, role: Role) => ({
+    bytes,
+    url,
+    followsHeap: session.config.memory && role === "app",
+  });
 
   async function load(bytes: Bytes, url: string | undefined, role: Role) {
     // Starts the recorder and its ticker while the collector works.
     void session.recorder;
-    return attach(await prober.probe({ bytes, url }, inLine(role)), role);
+    return attach(await prober.probe(original(bytes, url, role), inLine(role)), role);
   }
 
   function loadNow(bytes: Bytes, url: string | undefined, role: Role) {
-    return attach(prober.probeNow({ bytes, url }, inLine(role)), role);
+    return attach(prober.probeNow(original(bytes, url, role), inLine(role)), role);
   }
 
   return {

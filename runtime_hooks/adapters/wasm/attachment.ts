@@ -3,6 +3,7 @@
 import type { Session } from "../../session";
 import type { Attachment } from "../adapter";
 import { addInterpreter } from "../silence";
+import type { Heaps } from "./heaps";
 import { mapImports, withFrame } from "./imports";
 import { interpreterProbes } from "./interpreter_probes";
 import {
@@ -27,9 +28,17 @@ export interface Changes {
   startIsDeferred?: boolean;
 }
 
+/** What is known of one instance. */
+interface Linking {
+  added?: AddedExports;
+  /** The first that it imports. */
+  memory?: WebAssembly.Memory;
+}
+
 export function attachProbed(
   session: Session,
   guards: TrapGuards,
+  heaps: Heaps,
   manifest: Manifest,
   role: Role,
   { inLine, startIsDeferred }: Changes,
@@ -42,17 +51,18 @@ export function attachProbed(
     importIds.set(path.join("\0"), firstId + index);
   // A trap is the end of an interpreter, so there is nothing to guard.
   const guarded = manifest.guardable && role === "app";
-  const byImports = new WeakMap<object, { added?: AddedExports }>();
+  const byImports = new WeakMap<object, Linking>();
   const byInstance = new WeakMap<object, AddedExports>();
 
   return {
     imports(imports) {
-      const state: { added?: AddedExports } = {};
+      const state: Linking = {};
       const isRewinding = () => state.added?.[REWINDING]?.();
       const mapped = mapImports(
         imports,
         (value, module, name) => {
           if (guarded && value instanceof WebAssembly.Table) guards.guard(value);
+          if (value instanceof WebAssembly.Memory) state.memory ??= value;
           const id = importIds.get(`${module}\0${name}`);
           const original = guards.original(value);
           return id === undefined ? original : withFrame(original, id, recorder, isRewinding);
@@ -71,6 +81,7 @@ export function attachProbed(
         role === "interpreter" ? interpreterProbes(session, instance, firstId) : recorder;
       const connect = () => added[CONNECT](enter, recorder.resume, leave, recorder.setParked, firstId);
       connect();
+      heaps.connect(manifest, added, byImports.get(imports)?.memory);
       if (role === "interpreter") addInterpreter(instance, { connect, disconnect: added[DISCONNECT] });
       showExports(instance, (value) => (guarded ? guards.guard(value) : guards.leaveBare(value)));
       if (added[START] && !startIsDeferred) session.warn("wasm-start", { module: manifest.name });

@@ -1,6 +1,6 @@
 // What the collector adds to a module: see collector/capture/instrument/probes.py and rewriter.py.
 import { nativeWasm } from "../../platform";
-import type { Probes } from "../../recorder/recorder";
+import type { HeapProbes, Probes } from "../../recorder/recorder";
 import { CUSTOM_SECTION, lastSection } from "./sections";
 
 export const MANIFEST_SECTION = "wasmscope";
@@ -15,6 +15,8 @@ export interface Manifest {
   /** The imports to record. */
   imports: [index: number, module: string, name: string][];
   guardable: boolean;
+  /** Set if its allocator has probes. `isFollowed`: the freeing of its blocks is seen. */
+  heap: { isFollowed: boolean } | null;
   /** Set if its probes are written in line. */
   twin: Twin | null;
   /** A small module with the same kind of probes, and without. Base64. */
@@ -33,6 +35,7 @@ export const TWIN_IMPORTS = "wasmscope:memories";
 export const RECORDER_MEMORY = "recorder";
 
 export const CONNECT = "wasmscope:connect";
+export const CONNECT_HEAP = "wasmscope:connect-heap";
 export const DISCONNECT = "wasmscope:disconnect";
 export const START = "wasmscope:start";
 export const REWINDING = "wasmscope:rewinding";
@@ -44,6 +47,13 @@ export interface AddedExports {
     leave: Probes["leave"],
     setParked: Probes["setParked"],
     firstId: number,
+  ): void;
+  [CONNECT_HEAP]?(
+    grown: HeapProbes["noteGrowth"],
+    begin: HeapProbes["beginAllocating"],
+    end: HeapProbes["endAllocating"],
+    free: HeapProbes["freeBlock"],
+    keySalt: number,
   ): void;
   [DISCONNECT](): void;
   [START]?(): void;

@@ -22,6 +22,8 @@ const COLLECTOR_TIMEOUT_MS = 120_000;
 export interface Original {
   bytes: Bytes;
   url: string | undefined;
+  /** Its allocator is to have probes too. */
+  followsHeap?: boolean;
 }
 
 /** How a thread gets probes into a module, and learns their cost. */
@@ -80,7 +82,7 @@ function* probe(config: Config, original: Original, inLine: boolean, hash?: stri
   const sideFiles = yield* fetchSideFiles(config, accepted.sideFiles, url || location.href);
   return yield* post(
     ROUTES.probed(accepted.hash),
-    { exceptions: exceptionEncoding(), inline: String(inLine) },
+    { exceptions: exceptionEncoding(), inline: String(inLine), heap: String(original.followsHeap ?? false) },
     sideFiles,
   );
 }

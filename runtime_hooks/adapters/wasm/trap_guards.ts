@@ -3,7 +3,7 @@
 //
 // A guard is not a wasm function. Wherever the engine needs one, the original is put back; and a function
 // always has the same guard, so that linkers can compare what they find in tables and in exports.
-import type { Probes } from "../../recorder/recorder";
+import type { Recorder } from "../../recorder/recorder";
 
 export type AnyFunction = (...args: unknown[]) => unknown;
 
@@ -38,7 +38,7 @@ export class TrapGuards {
   private hasOverflowed = false;
 
   constructor(
-    private readonly probes: () => Probes,
+    private readonly probes: () => Recorder,
     private readonly overflowed: (depth: number) => void,
   ) {
     this.patchEngine();
@@ -65,7 +65,7 @@ export class TrapGuards {
   }
 
   private createGuard(original: AnyFunction): AnyFunction {
-    const { depth, unwindTo } = this.probes();
+    const { depth, unwindTo, abandonAllocators } = this.probes();
     const guard: AnyFunction = (...args) => {
       const level = depth();
       try {
@@ -73,6 +73,7 @@ export class TrapGuards {
       } catch (error) {
         if (isOverflow(error)) this.noteOverflow(depth());
         unwindTo(level);
+        abandonAllocators();
         throw error;
       }
     };

@@ -82,12 +82,26 @@ export function noteAllocation(key: i32, size: u32, line: i32): void {
   noteFree(key);
   const node = ownerAt(line);
   if (!node) return;
+  const bytes = charge(node, size);
+  if (liveBlocks < MAX_BLOCKS) remember(key, node, bytes);
+}
+
+/** For a block whose freeing cannot be seen, so it is never live. A `typeId` makes a child of the running call its owner. */
+export function noteUnfollowed(size: u32, typeId: i32): void {
+  const running = ownerAt(0);
+  if (!running) return;
+  const node = typeId ? childOf(running, typeId) : running;
+  addToHeap(node, HEAP_FREED, charge(node, size));
+}
+
+/** Gives the bytes that the block stands for. */
+function charge(node: i32, size: u32): u32 {
   const bytes = max<u32>(size, interval);
   addToHeap(node, HEAP_ALLOCATIONS, (bytes + (size >> 1)) / size);
   addToHeap(node, HEAP_ALLOCATED, bytes);
   if (bytes !== size) addToHeap(node, HEAP_ESTIMATED, bytes);
-  if (liveBlocks < MAX_BLOCKS) remember(key, node, bytes);
   if (++samples === SAMPLES_PER_REVIEW) reviewSampling();
+  return bytes;
 }
 
 export function noteFree(key: i32): void {

@@ -1,3 +1,4 @@
+export { abandonAllocators, beginAllocating, endAllocating, freeBlock } from "./allocators";
 export {
   addToHeap,
   functionWithoutLine,
@@ -5,6 +6,7 @@ export {
   noteAllocation,
   noteFree,
   noteGrowth,
+  noteUnfollowed,
   ownerAt,
   release,
   reviewSampling,

@@ -19,6 +19,13 @@ globalThis.done = true;
 </script>"""
 
 
+# As in a browser that lacks multiple memories. The shim's test for them is this long.
+ONE_MEMORY = """{
+  const { validate } = WebAssembly;
+  WebAssembly.validate = (bytes) => bytes.length !== 15 && validate(bytes);
+}"""
+
+
 def write_app(folder, script, **packages):
     (folder / "index.html").write_text(PAGE)
     (folder / "app.js").write_text(script)
@@ -77,16 +84,21 @@ class Recording:
                 totals[_label(function)] += count
         return totals
 
-    def paths(self, module=None):
+    def paths(self, module=None, figures=None):
         """Calls by path, such as `run > js:tally`, for the paths that end in this module."""
         tree, paths, totals = self.profile.tree, [], Counter()
+        figures = tree.calls if figures is None else figures
         for function, parent, calls in zip(
-            self._functions, tree.parent.tolist(), tree.calls.tolist(), strict=True
+            self._functions, tree.parent.tolist(), figures.tolist(), strict=True
         ):
             paths.append(_label(function) if parent < 0 else f"{paths[parent][-2000:]} > {_label(function)}")
             if calls and module in (None, function.module):
                 totals[paths[-1]] += calls
         return totals
+
+    def by_path(self, counter, module=None):
+        """As `paths`, for any counter."""
+        return self.paths(module, self.profile.tree.counts[counter])
 
     def stacks_of(self, name):
         """Each path to a function, as a list of functions, outermost first."""

@@ -8,20 +8,13 @@ import wasmtime
 
 from collector.wasm import encoding
 from collector.wasm.parser import parse_module
-from tests.capture.instrument.apps import Recording, run_unprofiled, write_app
+from tests.capture.instrument.apps import ONE_MEMORY, Recording, run_unprofiled, write_app
 
 HERE = Path(__file__).parent
 WAYS = ("streaming", "compile-streaming", "bytes", "view", "compile", "constructors")
 WORKER = (
     """onmessage = async ({ data }) => postMessage((await WebAssembly.instantiate(data)).exports.fib(10));"""
 )
-
-
-# As in a browser that lacks multiple memories. The shim's test for them is this long.
-ONE_MEMORY = """{
-  const { validate } = WebAssembly;
-  WebAssembly.validate = (bytes) => bytes.length !== 15 && validate(bytes);
-}"""
 
 
 @pytest.fixture(
