@@ -120,7 +120,7 @@ const UNPROFILED: Kind[] = ["python-unsupported", "dotnet-unsupported"];
 const MISSED: Kind[] = ["worker-unprofiled", "scope-unprofiled", "module-skipped", "module-foreign"];
 
 /** These say that some blocks are never counted as live, and have the field `liveUnknown`. */
-const LIVE_UNKNOWN: Kind[] = ["dotnet-live"];
+const LIVE_UNKNOWN: Kind[] = ["dotnet-live", "dotnet-allocations"];
 
 /** A kind, and its fields if it has any. */
 export type Warning = { [Each in Kind]: [kind: Each, ...Parameters<(typeof SENTENCES)[Each]>] }[Kind];

@@ -118,7 +118,7 @@ def go_stacks(*, module: str) -> str:
 # Allocators
 
 
-@_kind("allocator-missing")
+@_kind("allocator-missing", live_unknown=True)
 def allocator_missing(*, module: str, advice: str) -> str:
     return (
         f"No allocator was found in {module}, so its blocks are not recorded; its memory's growth is. It may "
@@ -156,8 +156,8 @@ def allocator_no_free(*, module: str) -> str:
 def allocator_no_realloc(*, module: str) -> str:
     return (
         f"No `realloc` was found in {module}. If it is inlined or has no name, a block that is resized in "
-        "place keeps its first size. Name it with `--allocator realloc=NAME`, or build with names and "
-        "without LTO."
+        "place keeps its first size; and one from an unnamed `memalign` may stay live after it is freed. "
+        "Name them with `--allocator realloc=NAME,memalign=NAME`, or build with names and without LTO."
     )
 
 
@@ -165,8 +165,8 @@ def allocator_no_realloc(*, module: str) -> str:
 def allocator_bypassed(*, module: str, advice: str) -> str:
     return (
         f"The code in {module} does not call the `malloc` or the `free` that was found, so the one that "
-        "it uses may be inlined or have no name. Blocks may be missing, and none counts as live. Name it with "
-        f"`--allocator malloc=NAME,free=NAME`, or keep the module's names. {advice}"
+        "it uses may be inlined or have no name. Blocks may be missing, and none counts as live. Name it "
+        f"with `--allocator malloc=NAME,free=NAME`, or keep the module's names. {advice}"
     )
 
 

@@ -48,7 +48,9 @@ def find_allocator(module: WasmModule, table: SymbolTable, named: Sequence[Named
     giving = [function for function, shape in shapes.items() if Argument.SIZE in shape]
     freeing = [function for function in shapes if function not in giving]
     # A side module uses the allocator of the module that it is linked to.
-    is_linked = any(_ANY_FORM.fullmatch(table.name(index)) for index in range(first))
+    is_linked = bool(module.imported(Kind.MEMORY)) and any(
+        _ANY_FORM.fullmatch(table.name(index)) for index in range(first)
+    )
     if not giving and not is_linked:
         return Allocator(notices=(*faults, notices.allocator_missing(module=file, advice=advice)))
     if module.all_memories[0].shared:

@@ -103,7 +103,8 @@ class HeapProbes:
         if not self._is_wide:
             return size
         largest = i64(_LARGEST_SIZE)
-        return size + largest + size + largest + op("i64.lt_u") + op("select") + op("i32.wrap_i64")
+        lesser = op("i64.lt_u") + op("select") + encoding.vector([I64])
+        return (size + largest) * 2 + lesser + op("i32.wrap_i64")
 
     def _call(self, slot: int) -> bytes:
         return i32(slot) + op("call_indirect", self._additions.add_type(*_SIGNATURES[slot]), self._table)

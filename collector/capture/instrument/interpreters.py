@@ -4,7 +4,6 @@ An interpreter reports a Python or C# call through a few C functions of its own.
 the new frame would be opened inside it and closed again as it returned.
 """
 
-
 from collector.errors import CollectorError
 from collector.model.notices import native_unsupported
 from collector.model.profile import Notice

@@ -40,13 +40,16 @@ _EVENTS = {
     "exception_leave": (0, 3),
     "throw": (4, 2),
     "gc": (6, 4),
+    "allocation": (7, 2),
 }
-_OPTIONAL_EVENTS = ("throw", "gc")
+_OPTIONAL_EVENTS = ("throw", "gc", "allocation")
 # .NET 10 put one more event between enter and leave.
 _SAMPLE_POINT_EXPORT = "mono_jiterp_prof_samplepoint"
 _CALL_EVENT_EXPORTS = ("mono_jiterp_prof_enter", "mono_jiterp_prof_leave")
 # How many steps may lie between two that belong to the same statement.
 _NEARBY = 16
+# The smallest ones, into which nothing else is inlined.
+_ALLOCATORS_COMPARED = 3
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,8 @@ class ProfilerLayout:
     # The functions that run between the interpreter and an enter or leave callback. A probe in one would
     # close the method's frame as it returned.
     dispatchers: Sequence[int]
+    # The address of the flag without which the allocation event is not raised. None if either is missing.
+    allocations_switch: int | None
 
 
 def is_dotnet_runtime(module: WasmModule) -> bool:
@@ -100,6 +105,7 @@ def locate_profiler(module: WasmModule) -> ProfilerLayout:
         events=events,
         handler_frame=_handler_frame(handler[sites[0] :]) if len(sites) > 1 else None,
         dispatchers=sorted(dispatchers | _interpreter_dispatchers(code)),
+        allocations_switch=_allocations_switch(code, head, events),
     )
 
 
@@ -148,6 +154,19 @@ def _interpreter_dispatchers(code: Code) -> set[int]:
     entries = {exports[name] for name in _CALL_EVENT_EXPORTS if name in exports}
     steps = (step for entry in entries for step in code.steps(entry))
     return entries | {step.function for step in steps if isinstance(step, Call)}
+
+
+def _allocations_switch(code: Code, head: int, events: Mapping[str, EventSlot]) -> int | None:
+    """Each allocator ends with `if (switch && counters.allocation) raise(object)`."""
+    if "allocation" not in events:
+        return None
+    counter = Read(events["allocation"].counter)
+    switches = set()
+    for allocator in code.mentioning(counter.address)[:_ALLOCATORS_COMPARED]:
+        steps = code.steps(allocator)
+        switches.add(_last_read(steps[: steps.index(counter)]) if counter in steps else None)
+    switch = switches.pop() if len(switches) == 1 else None
+    return switch if switch and head < switch < events["enter"].counter else None
 
 
 def _handler_frame(steps: Sequence[Step]) -> int:

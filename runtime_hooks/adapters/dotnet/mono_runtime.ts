@@ -4,7 +4,15 @@ import { TOKEN_ROW } from "./metadata/schema";
 import { METADATA_SIGNATURE, readText, readUnsigned } from "./metadata/tables";
 
 const Method = { flags: 0, implementationFlags: 2, token: 4, class: 8, name: 16 } as const;
-const Class = { image: 36, name: 40, namespace: 44 } as const;
+const Class = {
+  element: 0,
+  rank: 14,
+  instanceSize: 16,
+  enclosing: 32,
+  image: 36,
+  name: 40,
+  namespace: 44,
+} as const;
 // An object starts with its vtable, which starts with its class.
 const Text = { length: 8, characters: 12 } as const;
 const EXCEPTION_MESSAGE = 12;
@@ -118,8 +126,22 @@ export class MonoRuntime {
     bytes[flagsAddress] = (bytes[flagsAddress] ?? 0) | NO_INLINING;
   }
 
+  classAt(object: number): number {
+    return this.word(this.word(object));
+  }
+
+  /** `rank` is 0 unless it is an array, and `enclosing` unless it is nested. */
+  shapeOf(address: number): { rank: number; elementClass: number; instanceSize: number; enclosing: number } {
+    return {
+      rank: this.bytes()[address + Class.rank] ?? 0,
+      elementClass: this.word(address + Class.element),
+      instanceSize: this.word(address + Class.instanceSize),
+      enclosing: this.word(address + Class.enclosing),
+    };
+  }
+
   typeNameOf(object: number): string {
-    const { namespace, name } = this.describeClass(this.word(this.word(object)));
+    const { namespace, name } = this.describeClass(this.classAt(object));
     return namespace ? `${namespace}.${name}` : name;
   }
 
@@ -134,7 +156,7 @@ export class MonoRuntime {
     return this.text(this.word(exception + EXCEPTION_MESSAGE));
   }
 
-  private describeClass(address: number): { namespace: string; name: string } {
+  describeClass(address: number): { namespace: string; name: string } {
     const read = (field: number) => this.cString(this.word(address + field));
     return { namespace: read(Class.namespace), name: read(Class.name) };
   }

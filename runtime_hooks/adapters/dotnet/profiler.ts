@@ -4,6 +4,7 @@ import { type Callbacks, instantiateCallbacks } from "./callbacks";
 import { Hook } from "./hooks";
 import { Inliner, inlinerHooks } from "./inliner";
 import type { MethodSelection } from "./method_selection";
+import { followObjects } from "./objects";
 import { Records } from "./records";
 import type { Target } from "./target";
 
@@ -31,6 +32,7 @@ export function installProfiler(session: Session, target: Target, selection: Met
   const { events } = session.config;
 
   mono.setWord(profiler + layout.filter, addToTable(callbacks.filter));
+  const onAllocation = session.config.memory ? followObjects(session, target) : undefined;
   const listeners = {
     enter: callbacks.onEnter,
     leave: callbacks.onLeave,
@@ -38,6 +40,7 @@ export function installProfiler(session: Session, target: Target, selection: Met
     exception_leave: layout.handler_frame === null ? callbacks.onUnwind : callbacks.onHandler,
     ...((inliner || events.includes("exceptions")) && { throw: callbacks.onThrow }),
     ...(events.includes("gc") && { gc: callbacks.onCollection }),
+    ...(onAllocation !== undefined && { allocation: onAllocation }),
   };
   for (const [event, callback] of Object.entries(listeners)) {
     const slot = layout.events[event];

@@ -8,6 +8,7 @@ export interface ProfilerLayout {
   filter: number;
   events: Record<string, { counter: number; callback: number } | undefined>;
   handler_frame: number | null;
+  allocations_switch: number | null;
 }
 
 export interface Target {

@@ -1,9 +1,9 @@
 // Profiles any module: the collector adds probes to it, and each instance is connected to the recorder.
 import type { Session } from "../../session";
 import type { Adapter, Attachment } from "../adapter";
-import { followGrowth } from "./growth";
 import { attachProbed, attachUnprobed, type Changes } from "./attachment";
 import { watchDownloads } from "./downloads";
+import { followGrowth } from "./growth";
 import { Heaps } from "./heaps";
 import { hideAddedExports, type Manifest, manifestIn, manifestOf } from "./manifest";
 import type { Prober } from "./probing";

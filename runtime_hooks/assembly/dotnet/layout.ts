@@ -24,6 +24,14 @@ export const CALL_SITE = 4; // i32: the site that made the call, if any
 export const CALL_FRAME = 8; // i32: the interpreter's frame, where the runtime tells
 export const CALL_SIZE = 12;
 
+// A description of a type, for --memory.
+export const TYPE_FUNCTION = 0; // i32: the frame that its objects are charged to
+export const TYPE_FIXED_SIZE = 4; // u32
+export const TYPE_LENGTH_AT = 8; // i32: where an array or a string has its length, or 0
+export const TYPE_ELEMENT_SIZE = 12; // u32
+export const TYPE_BOUNDS_SIZE = 16; // u32: what bounds add to an array that has them
+export const TYPE_SIZE = 20;
+
 // The records that were used last, by their method's address.
 export const CACHE_SIZE = 4 << 14;
 

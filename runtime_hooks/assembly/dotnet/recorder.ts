@@ -5,6 +5,8 @@ export declare function resume(functionId: i32): void;
 export declare function restore(functionId: i32, hasMoved: bool): void;
 export declare function leave(functionId: i32): void;
 export declare function lookup(key: i32): i32;
+export declare function isSampled(size: u32): bool;
+export declare function noteUnfollowed(size: u32, typeId: i32): void;
 export declare function depth(): i32;
 export declare function unwindTo(level: i32): void;
 

@@ -43,8 +43,18 @@ def found_in(module, *named, side_files=None):
         (MALLOC + FREE, ("malloc=typo",), {0, 1}, ["unmatched"]),
         (STRIPPED + USER, (), {0, 1}, ["no-realloc"]),
         (STRIPPED + "(func)", (), {0, 1}, ["bypassed"]),
-        (f"(func {GIVES}) (func (param i32))" + USER, ("malloc=wasm-function[0],free=wasm-function[1]",), {0, 1}, ["no-realloc"]),
-        (f"(func $inner {GIVES}) (func $malloc (param i32) (result i32) (call 0 (local.get 0)))" + FREE, (), {0, 1, 2}, []),
+        (
+            f"(func {GIVES}) (func (param i32))" + USER,
+            ("malloc=wasm-function[0],free=wasm-function[1]",),
+            {0, 1},
+            ["no-realloc"],
+        ),
+        (
+            f"(func $inner {GIVES}) (func $malloc (param i32) (result i32) (call 0 (local.get 0)))" + FREE,
+            (),
+            {0, 1, 2},
+            [],
+        ),
     ],
 )
 def test_what_is_found_and_said(functions, named, wrapped, said):
@@ -56,7 +66,8 @@ def test_what_is_found_and_said(functions, named, wrapped, said):
 
 
 @pytest.mark.parametrize(
-    "fields", ["(func)", '(import "env" "malloc" (func (param i32) (result i32))) (memory 1)']
+    "fields",
+    ["(func)", '(import "env" "malloc" (func (param i32) (result i32))) (import "env" "m" (memory 1))'],
 )
 def test_a_module_that_needs_no_allocator_is_not_said_to_lack_one(fields):
     assert found_in(parsed(fields))[0].notices == ()

@@ -26,7 +26,15 @@ def test_locates_a_stock_runtime(version):
     unwound = layout.events["exception_leave"]
     found = (layout.head, layout.filter, unwound.counter, unwound.callback, layout.events["enter"].callback)
     assert (*found, layout.handler_frame) == STOCK[version]
-    assert set(layout.events) == {"enter", "leave", "tail_call", "exception_leave", "throw", "gc"}
+    assert set(layout.events) == {
+        "enter",
+        "leave",
+        "tail_call",
+        "exception_leave",
+        "throw",
+        "gc",
+        "allocation",
+    }
 
 
 def relinked(*, head=70000, counter=70300, enter=200, data="", mask=64):

@@ -5,7 +5,7 @@ import { MethodDef, Table, TypeRef } from "./schema";
 import type { Blob } from "./tables";
 
 const HAS_TYPE_PARAMETERS = 0x10;
-const Element = {
+export const Element = {
   pointer: 0x0f,
   byReference: 0x10,
   valueType: 0x11,
@@ -19,7 +19,7 @@ const Element = {
   requiredModifier: 0x1f,
   optionalModifier: 0x20,
 } as const;
-const KEYWORDS = new Map<number, string>([
+export const KEYWORDS = new Map<number, string>([
   ..."void bool char sbyte byte short ushort int uint long ulong float double string"
     .split(" ")
     .map((keyword, index) => [index + 1, keyword] as const),

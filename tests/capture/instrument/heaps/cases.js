@@ -13,6 +13,7 @@ function outcome(action) {
 const imports = { host: { resize: (pages) => first.memory.grow(pages + 0.9) } };
 const [first, second] = [await load("bump", imports), await load("bump", imports)];
 const [wide, shared] = [await load("wide"), await load("shared")];
+const side = await load("side", { env: first });
 // Or the browser might collect one.
 globalThis.instances = [first, second, wide, shared];
 
@@ -27,6 +28,7 @@ const steps = [
   first.keep_64,
   first.keep_70,
   second.keep_100,
+  side.keep_40,
   wide.keep_900,
   shared.allocate_33,
   ...[2, 0, 100].map((pages) => () => first.grow(pages)),

@@ -16,6 +16,7 @@ EXAMPLE = Path("examples/blazor")
 TRUTH = Path("benchmarks/truth/dotnet")
 REHEARSAL = Path("runtime_hooks/adapters/dotnet/rehearsal/Wasmscope.Rehearsal.dll")
 TEST_APP = HERE.relative_to(ROOT)
+OBJECTS = TEST_APP.parent / "objects"
 RELEASE = ("-optimize+", "-debug-")
 DEBUG = ("-optimize-", "-debug:portable")
 RAZOR_SETTINGS = """is_global = true
@@ -92,6 +93,7 @@ def rebuild(root):
         TEST_APP / "release/Demo.dll": (TEST_APP, RELEASE),
         TEST_APP / "debug/Demo.dll": (TEST_APP, DEBUG),
         EXAMPLE / "MyApp.dll": (EXAMPLE, RELEASE),
+        OBJECTS / "Objects.dll": (OBJECTS, RELEASE),
         TRUTH / "Truth.dll": (TRUTH, RELEASE),
     }
     for output, (sources, options) in builds.items():
