@@ -40,46 +40,12 @@ class Leftover:
     of_place: float
 
 
-@dataclass(frozen=True)
-class HeapSizes:
-    """A managed heap's size after each run of a section."""
-
-    section: Event
-    heap: str
-    sizes: list[int]
-
-    @property
-    def growth_per_run(self) -> float:
-        """Over the later runs. 0 unless it grew in each batch of them."""
-        edges = _batch_edges(len(self.sizes))
-        after = [self.sizes[edge - 1] for edge in edges]
-        is_steady = all(before < later for before, later in pairwise(after))
-        return (after[-1] - after[0]) / (edges[-1] - edges[0]) if is_steady else 0
-
-
 def leftovers(places: Places, name: str | None = None) -> list[Leftover]:
     """The most first, and bytes before proxies. `places` are of the whole profile."""
     held = {metric: places.figures(metric).charged for metric in _LEAST if places.has(metric)}
     repeated = _repeated(places.profile, name) if held else []
     found = [one for runs in repeated for one in _left_by(places, runs, held)]
     return sorted(found, key=lambda one: (one.metric != LIVE, -one.per_run))
-
-
-def heap_sizes(profile: Profile, name: str | None = None) -> list[HeapSizes]:
-    """For each repeated section and each heap that was read after all of its runs. The most growth first."""
-    readings: dict[tuple[int, str], list[tuple[int, int]]] = {}
-    for event in profile.events:
-        if (size := event.memory_bytes) is not None and event.detail.get("heap"):
-            readings.setdefault((event.thread, event.name), []).append((event.start_us, size))
-    found = []
-    for runs in _repeated(profile, name) if readings else ():
-        for (_, heap), points in readings.items():
-            times, sizes = np.array(points, np.int64).T
-            after = np.searchsorted(times, [run.end_us for run in runs])
-            # A reading that comes after the next run has ended says nothing of this one.
-            if after[-1] < len(times) and np.all(np.diff(after) > 0):
-                found.append(HeapSizes(runs[0], heap, sizes[after].tolist()))
-    return sorted(found, key=lambda one: -one.growth_per_run)
 
 
 def _repeated(profile: Profile, name: str | None) -> list[list[Event]]:

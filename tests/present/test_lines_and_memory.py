@@ -7,7 +7,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from collector.automation import BudgetExceeded, CollectorError, load
-from collector.model.profile import Function
+from collector.model.heap import LIVE_UNKNOWN
+from collector.model.profile import Function, Notice
 from collector.model.timeline import Event
 from collector.present.report.views import VIEWS
 from tests.present.test_report import data, report
@@ -128,19 +129,13 @@ def test_a_module_with_no_lines_is_blamed_by_function(path):
     assert "16.0 kB from push" in screen
 
 
-@pytest.mark.parametrize(
-    ("sizes", "trend"), [((1, 5, 7, 9), "The later ones add 2.0 MB each"), ((1, 5, 5, 5), "It does not grow")]
-)
-def test_a_managed_heap_is_given_after_each_run(path, sizes, trend):
-    events = []
-    for second, size in enumerate(sizes):
-        events.append(Event(0, "interaction", "click #add", second * 1000 * MS, 500 * MS))
-        events.append(
-            Event(0, "memory", "Managed", (second * 1000 + 600) * MS, 0, {"bytes": size * MB, "heap": True})
-        )
-    write_counted(path, *[{(F,): spent(ms=1)}] * 4, events=events, options={"memory": True})
-    listed = ", ".join(f"{size}.0 MB" for size in sizes)
-    assert starting(report(path), f"Heap: Managed after each click on #add: {listed}. {trend}")
+def test_where_frees_cannot_be_seen_nothing_is_said_to_be_held(path):
+    sort, order = Function("Shop.Sort", "dotnet"), Function("new Shop.Order", "dotnet", library=True)
+    paths = {(sort,): spent(ms=1), (sort, order): spent(0, allocated=MB, freed=MB)}
+    unknown = Notice("managed-objects", "There are no live bytes.", {LIVE_UNKNOWN: True})
+    write_counted(path, paths, options={"memory": True}, warnings=[unknown])
+    assert report(path)[3] == "Allocates most: Shop.Sort, 1.0 MB. See `--view flat --metric allocated`"
+    assert "could not be followed" in collector("report", path, "--metric", "live", expect=1).stderr
 
 
 @pytest.mark.parametrize(

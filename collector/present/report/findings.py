@@ -8,7 +8,7 @@ from collector.analysis.components import component_totals
 from collector.analysis.doubt import is_rough
 from collector.analysis.libraries import app_mask
 from collector.analysis.lines import Places
-from collector.analysis.metrics import TIME
+from collector.analysis.metrics import ALLOCATED, LIVE, TIME
 from collector.analysis.sections import section_runs
 from collector.analysis.startup import COMPILE, DOWNLOAD, IMPORTS, OTHER, Load, Startup, startup_of
 from collector.base.units import format_duration
@@ -80,8 +80,9 @@ def _memory(request: Request) -> Iterator[Line]:
     if request.occurrence is None:
         whole = request.places if request.section is None else Places(request.profile, nodes=request.nodes)
         yield from repeat_findings(PlaceNames(whole), request.section)
+    metric = LIVE if LIVE.is_in(request.profile) else ALLOCATED
     view = "lines" if request.places.is_line.any() else "flat"
-    yield from memory_findings(PlaceNames(request.places), f". See `--view {view} --metric live`")
+    yield from memory_findings(PlaceNames(request.places), f". See `--view {view} --metric {metric.name}`")
 
 
 def _slowest_section(request: Request) -> Iterator[Line]:

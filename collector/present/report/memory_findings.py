@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from collector.analysis.leftovers import GROWTH, PROXIES_LEFT, HeapSizes, Leftover, heap_sizes, leftovers
+from collector.analysis.leftovers import GROWTH, PROXIES_LEFT, Leftover, leftovers
 from collector.analysis.lines import PlaceFigures
 from collector.analysis.metrics import ALLOCATED, LIVE
-from collector.base.units import format_bytes
 from collector.model.event_kinds import INTERACTION
 from collector.model.profile import Profile
 from collector.model.timeline import Event
@@ -13,7 +12,6 @@ from collector.present.report.blocks import Detail, Line, Name, Part, Styled
 from collector.present.report.places import PlaceNames
 
 _NAMED = 3
-_SIZES_LISTED = 8
 # Of the first place's figure.
 _NEXT_SHARE = 0.05
 # Pyodide makes a few proxies as it starts, and keeps them.
@@ -21,13 +19,13 @@ _RUNTIME_PROXIES = 10
 
 
 def memory_findings(names: PlaceNames, *more: Part) -> Iterator[Line]:
-    """`more` ends the line on live memory."""
+    """`more` ends the first line."""
     places = names.places
     live = places.figures(LIVE) if places.has(LIVE) else None
     if live:
         yield from _holders(live, names, more)
     if places.has(ALLOCATED):
-        yield from _allocator(places.figures(ALLOCATED), live, names)
+        yield from _allocator(places.figures(ALLOCATED), live, names, () if live else more)
     if places.has(PROXIES_LEFT):
         yield from _proxies(places.figures(PROXIES_LEFT), names)
     if places.has(GROWTH):
@@ -38,7 +36,6 @@ def repeat_findings(names: PlaceNames, section: str | None = None) -> Iterator[L
     """What each run leaves behind. The places are of the whole profile."""
     places = names.places
     yield from (_leftover(one, names) for one in leftovers(places, section)[:_NAMED])
-    yield from map(_heap, heap_sizes(places.profile, section)[:_NAMED])
 
 
 def has_memory(profile: Profile) -> bool:
@@ -55,12 +52,17 @@ def _holders(live: PlaceFigures, names: PlaceNames, more: Sequence[Part]) -> Ite
         yield Detail(f"{live.amount(place)} from ", *names.quoted(place))
 
 
-def _allocator(allocated: PlaceFigures, live: PlaceFigures | None, names: PlaceNames) -> Iterator[Line]:
+def _allocator(
+    allocated: PlaceFigures, live: PlaceFigures | None, names: PlaceNames, more: Sequence[Part]
+) -> Iterator[Line]:
     """`live` is None where frees cannot be seen."""
     for place in allocated.ranked(allocated.places.is_app)[:1]:
         held = f", of which it holds {live.amount(place) if live.charged[place] else 'none'}" if live else ""
         yield Line(
-            Styled("Allocates most: ", "bold"), *names.name(place), f", {allocated.amount(place)}{held}"
+            Styled("Allocates most: ", "bold"),
+            *names.name(place),
+            f", {allocated.amount(place)}{held}",
+            *more,
         )
 
 
@@ -104,24 +106,6 @@ def _leftover(one: Leftover, names: PlaceNames) -> Line:
         f" keeps {amount(one.per_run)} (by the last {one.judged:,} of {one.runs:,}), ",
         "from " if is_all else f"{one.of_place / one.per_run:.0%} of it from ",
         *names.quoted(one.place),
-    )
-
-
-def _heap(one: HeapSizes) -> Line:
-    sizes = [format_bytes(size) for size in one.sizes]
-    if len(sizes) > _SIZES_LISTED:
-        sizes[1 : 2 - _SIZES_LISTED] = ["…"]
-    trend = (
-        f"The later ones add {format_bytes(one.growth_per_run)} each, which may include garbage"
-        if one.growth_per_run
-        else "It does not grow steadily"
-    )
-    return Line(
-        Styled("Heap: ", "bold"),
-        Name(one.heap),
-        " after ",
-        *_each(one.section),
-        f": {', '.join(sizes)}. {trend}",
     )
 
 
