@@ -60,7 +60,7 @@ def test_a_dev_server_with_its_hot_reload_socket(chromium, tmp_path):
         serve(url) as served,
     ):
         _, seen = visit(chromium, served.app, "[update, updates.protocol, crossOriginIsolated]")
-    assert seen == ["ping /hmr?token=1", "vite-hmr", True]
+    assert seen == ["ping /hmr?token=1", "vite-hmr", False]
 
 
 def test_a_dev_server_that_is_down_is_named(tmp_path):

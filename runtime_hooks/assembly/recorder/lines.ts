@@ -13,9 +13,10 @@ export function endLine(): void {
   if (isLine(top)) inline.always(leave(top));
 }
 
+// An empty module has a line 0, which is none.
 function mayEnter(functionId: i32, line: i32): bool {
   inline.always(endLine());
-  return isRegular() && topFunction() === functionId && u32(line) <= u32(MAX_LINE) && hasRoomForLines();
+  return isRegular() && topFunction() === functionId && u32(line - 1) < u32(MAX_LINE) && hasRoomForLines();
 }
 
 export function enterLine(functionId: i32, line: i32): void {

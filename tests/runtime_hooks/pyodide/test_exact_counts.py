@@ -74,6 +74,7 @@ def test_the_cost_of_each_kind_of_probe_is_measured(run):
     (costs,) = (thread.costs for thread in profile.threads)
     assert {kind for kind in costs.kinds if kind.startswith("python")} == {
         "python",
+        "python-line",
         *(["python-generator", "python-builtin"] * ("--builtins" in options)),
     }
     assert profile.overhead.unmeasured_calls == 0
