@@ -182,7 +182,7 @@ export class Connection {
     const { hello } = this.target;
     const now = performanceNow() + (timeOrigin - hello.timeOrigin);
     const slice = this.watchdog?.look(Math.round(now * 1000));
-    const list = slice && spooledIn(spool);
+    const list = slice && spooledIn(spool, this.lastSeq);
     if (!list) return;
     if (list.length) this.socket.send(this.encode({ type: "functions", list }));
     this.socket.send(this.encode({ ...slice, after: this.lastSeq }));

@@ -55,13 +55,14 @@ export abstract class Link {
 
   protected abstract post(message: ToConnection): void;
 
-  private number(message: Message): void {
+  private number(message: Message): number {
     const numbered: Numbered = { ...message, seq: ++this.seq };
     if (!this.isStarted && numbered.type === "slice") {
       this.unstartedSpanBytes += numbered.spans.length;
       if (this.unstartedSpanBytes > BACKLOG_BYTES) numbered.spans = new Uint8Array(0);
     }
     this.post(numbered);
+    return numbered.seq;
   }
 }
 

@@ -5,14 +5,17 @@ import type { Defined } from "../protocol";
 
 const BATCH = 64;
 const CHARACTERS = 1 << 14;
-// An i32, the number of characters in use, and then the characters: JSON objects, each after a comma.
-const TEXT = 4;
+// Two i32, the number of characters in use and the last batch's `seq`, and then the characters: JSON objects,
+// each after a comma.
+const SENT = 4;
+const TEXT = 8;
 
 export class Spool {
   private waiting: Defined[] = [];
-  private shared: { used: Int32Array; text: Uint16Array } | undefined;
+  private shared: ReturnType<typeof viewsOf> | undefined;
 
-  constructor(private readonly send: (list: Defined[]) => void) {}
+  /** `send` gives the message's `seq`. */
+  constructor(private readonly send: (list: Defined[]) => number) {}
 
   /** Gives the memory for `spooledIn`. */
   share(): SharedArrayBuffer {
@@ -28,8 +31,10 @@ export class Spool {
 
   flush(): void {
     if (!this.waiting.length) return;
-    this.send(this.waiting.splice(0));
-    if (this.shared) Atomics.store(this.shared.used, 0, 0);
+    const seq = this.send(this.waiting.splice(0));
+    if (!this.shared) return;
+    Atomics.store(this.shared.sent, 0, seq);
+    Atomics.store(this.shared.used, 0, 0);
   }
 
   /** False if there is no room. */
@@ -44,14 +49,15 @@ export class Spool {
   }
 }
 
-/** From another thread. Nothing if the spool changed while it was read. */
-export function spooledIn(buffer: SharedArrayBuffer): Defined[] | undefined {
-  const { used, text } = viewsOf(buffer);
+/** From another thread. Nothing if the spool changed while it was read, or a batch is still on its way. */
+export function spooledIn(buffer: SharedArrayBuffer, receivedSeq: number): Defined[] | undefined {
+  const { used, sent, text } = viewsOf(buffer);
   const read = () => new TextDecoder("utf-16le").decode(text.slice(1, Atomics.load(used, 0)));
   const json = read();
-  return json === read() ? JSON.parse(`[${json}]`) : undefined;
+  return json === read() && Atomics.load(sent, 0) <= receivedSeq ? JSON.parse(`[${json}]`) : undefined;
 }
 
-function viewsOf(buffer: SharedArrayBuffer): { used: Int32Array; text: Uint16Array } {
-  return { used: new Int32Array(buffer, 0, 1), text: new Uint16Array(buffer, TEXT) };
+function viewsOf(buffer: SharedArrayBuffer): { used: Int32Array; sent: Int32Array; text: Uint16Array } {
+  const [used, sent] = [new Int32Array(buffer, 0, 1), new Int32Array(buffer, SENT, 1)];
+  return { used, sent, text: new Uint16Array(buffer, TEXT) };
 }
