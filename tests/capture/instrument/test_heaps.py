@@ -80,3 +80,22 @@ def test_an_allocator_that_a_filter_leaves_out_is_still_followed(tmp_path):
     recording = Recording(heap_app(tmp_path), *MEMORY, "--include", "keep_*", "--include", "allocate_*")
     assert "malloc" not in recording.calls()
     assert blocks(recording) == BLOCKS
+
+
+@pytest.mark.integration
+def test_the_profile_says_when_an_instance_was_collected(tmp_path):
+    script = """
+    let isCollected = false;
+    globalThis.registry = new FinalizationRegistry(() => { isCollected = true; });
+    await (async () => {
+      const imports = { host: { resize() {} } };
+      const { instance } = await WebAssembly.instantiateStreaming(fetch("bump.wasm"), imports);
+      instance.exports.keep_100();
+      registry.register(instance.exports.memory);
+    })();
+    const rest = () => new Promise((resolve) => setTimeout(resolve, 10));
+    for (; !isCollected; await rest()) new ArrayBuffer(100_000_000);
+    await rest();
+    globalThis.results = true;"""
+    recording = Recording(write_app(heap_app(tmp_path), script), "--memory", "--timeout", 60)
+    assert "bump.wasm" in recording.warnings["heap-collected"]

@@ -65,6 +65,15 @@ def test_the_app_sees_no_difference(chromium, app, recording):
     assert recording.profile.info.repaired_events == 0
 
 
+@pytest.mark.integration
+def test_following_allocators_changes_no_result_and_no_count(app, recording):
+    followed = Recording(app, "--memory", name="followed")
+    assert followed.results == recording.results
+    assert followed.paths("shapes.wasm") == recording.paths("shapes.wasm")
+    assert followed.by_path("allocations", "shapes.wasm")
+    assert followed.by_path("allocations", "shapes-exnref.wasm")
+
+
 def test_the_cost_of_the_kind_of_probe_in_use_is_measured(recording, kind):
     page, worker = (thread.costs for thread in recording.profile.threads)
     assert set(page.modules.values()) == {kind}

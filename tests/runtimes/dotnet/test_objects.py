@@ -1,11 +1,14 @@
 """`--memory` on each stock runtime, against the garbage collector's own count."""
 
+import re
 from pathlib import Path
 
 import pytest
 
 from examples.blazor.site import VERSIONS, assemble, stock_framework
 from tests.capture.instrument.apps import Recording, write_app
+from tests.runtimes.dotnet.scenario import counts, run_test_app
+from tests.support.dotnet import assemble_test_app
 
 ASSEMBLY = Path(__file__).parent / "objects/Objects.dll"
 SCRIPT = """
@@ -58,3 +61,15 @@ def test_there_is_no_live_figure_and_the_profile_says_why(recording):
     assert "live_bytes" not in recording.profile.tree.counts
     assert "dotnet-live" in recording.warnings
     assert not [code for code in recording.warnings if code.startswith(("allocator", "profiler-fault"))]
+
+
+@pytest.mark.integration
+def test_a_blazor_app_keeps_its_counts_and_every_type_has_a_name(chromium, tmp_path):
+    run = run_test_app(
+        chromium, assemble_test_app(tmp_path / "app", VERSIONS[0]), "--memory", "--include", "Demo"
+    )
+    assert run.errors == []
+    assert {name: counts(run.report).get(name) for name in run.tallies} == run.tallies
+    types = {name for name in run.report.names if name.startswith("new ")}
+    assert "new Demo.Counter" in types
+    assert not [name for name in types if re.search(r"[?…`]|\w<>(?!\w)", name)]
