@@ -183,6 +183,8 @@ export class Connection {
     const now = performanceNow() + (timeOrigin - hello.timeOrigin);
     const slice = this.watchdog?.look(Math.round(now * 1000));
     const list = slice && spooledIn(spool, this.lastSeq);
+    // The next look must then give the whole report again.
+    if (slice && !list) this.watchdog?.reset();
     if (!list) return;
     if (list.length) this.socket.send(this.encode({ type: "functions", list }));
     this.socket.send(this.encode({ ...slice, after: this.lastSeq }));
