@@ -40,11 +40,11 @@ export function HotFunctions({ of, within }: { of: Hottest; within?: Route }) {
   );
 }
 
-/** Of one run of a section, or else of all that is selected. */
-export function FunctionCause({ run }: { run?: SectionRun }) {
+/** Of one run of a section, or else of all that is selected. It `waits` so as not to slow the rest down. */
+export function FunctionCause({ run, waits }: { run?: SectionRun; waits: boolean }) {
   const { functions } = useProfile();
   const time: Scope = run ? { ...ALL_TIME, section: run.name, occurrence: run.occurrence } : {};
-  const { data, stale } = useAnswer("causes", { ...scopeOf(route.value), ...time });
+  const { data, stale } = useAnswer("causes", waits ? undefined : { ...scopeOf(route.value), ...time });
   const [first] = data?.hottest ?? [];
   if (!run && data && !first) return null;
   const title = run
@@ -61,7 +61,7 @@ export function FunctionCause({ run }: { run?: SectionRun }) {
   });
   return (
     <Cause label={run ? "Why the slowest was slow" : "Where the time went"} title={title}>
-      <div aria-busy={stale}>
+      <div aria-busy={stale || waits}>
         {data && !first && <p>No recorded function ran in it: it waited, or ran JavaScript.</p>}
         {data && first && (
           <>

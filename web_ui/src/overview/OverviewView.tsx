@@ -29,7 +29,7 @@ export function OverviewView() {
     <div class="scrolling">
       <div class="overview" aria-busy={stale}>
         <div class="wide causes">
-          <FunctionCause run={(isWhole && status.slowest) || undefined} />
+          <FunctionCause run={(isWhole && status.slowest) || undefined} waits={!data} />
           {hasStart && startup && startup.end_us > 0 && <StartupCause startup={startup} />}
         </div>
         {data ? <Figures overview={data} /> : <Unanswered />}
