@@ -19,7 +19,7 @@ from collector.model.counters import (
     SELF_US,
     Counts,
 )
-from collector.model.profile import PROFILER, WASM, Function, Thread
+from collector.model.profile import LINE, PROFILER, WASM, Function, Thread
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
 
 Floats = NDArray[np.float64]
@@ -62,6 +62,7 @@ class Correction:
         self._caller_ns, self._callee_ns, self._least_share, self._unmeasured = table.reshape(-1, 4)[
             pair_of_node
         ].T
+        self._is_line = np.array([function is LINE for function in functions], np.bool_)[stored.function]
         counting = [
             costs.kinds.get(_INLINED_KIND) or self._lender.get(_INLINED_KIND) for costs in self._costs
         ]
@@ -99,7 +100,9 @@ class Correction:
             return CallCost(0, 0)
         costs = self._costs[thread]
         kind = _kind_of(function, costs)
-        return costs.kinds.get(kind) or self._lender.get(kind)
+        cost = costs.kinds.get(kind) or self._lender.get(kind)
+        # One line follows straight on another, so none of the cost falls in their function's node.
+        return CallCost(0, cost.caller_ns + cost.callee_ns) if cost and function is LINE else cost
 
     def _less_probes(self, counts: Counts) -> Ints:
         tree = self._stored
@@ -113,7 +116,7 @@ class Correction:
         # Set aside first, so that all that follows has only to stay above zero.
         least = self._least_share * np.maximum(counts[SELF_US] - in_clock, 0)
         own = counts[SELF_US] - cost - least
-        own = _settle_with_callers(tree, own, in_callee)
+        own = _settle_with_callers(tree, own, in_callee * ~self._is_line)
         own = _settle_with_callees(tree, own, in_caller)
         # A shortfall that chance can explain was charged to a neighbour. A larger one is the measurement's.
         own = np.maximum(own, -_SCATTER_DEVIATIONS * np.sqrt(cost * _TICK_US))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from collector.model.correction import Correction
 from collector.model.costs import CallCost, Costs, Overhead
 from collector.model.counters import Counts
-from collector.model.profile import Function, Thread
+from collector.model.profile import LINE, Function, Thread
 from collector.model.tree import CallTree
 from tests.support.random_trees import FUNCTION_COUNT, call_trees
 
@@ -110,3 +110,10 @@ def test_no_time_is_negative_and_none_grows(tree, caller_ns, callee_ns, least_sh
     assert (corrected.self_us <= tree.self_us).all()
     assert corrected.self_us.sum() + overhead.probes_us >= tree.self_us.sum()
     assert (corrected.calls == tree.calls).all()
+
+
+def test_a_line_whose_cost_was_overrated_does_not_take_its_functions_other_time():
+    costs = Costs(kinds={"python": CallCost(0, 0), "python-line": CallCost(400, 600)})
+    tree = tree_of([-1, 0, 0], [0, 1, 1], calls=[1, 100_000, 10], self_us=[900_000, 20_000, 500])
+    function, overrated, slow = correct(tree, (PYTHON, LINE), [costs])[0].self_us.tolist()
+    assert (function, overrated, slow) == (pytest.approx(900_000, rel=0.02), 0, pytest.approx(490, rel=0.02))
