@@ -1,8 +1,10 @@
 // Shared memory that is there for the profiler's sake: kept from the app, and given up if it breaks the page.
-import { isPage, nativeFetch } from "./platform";
+import { isPage, nativeFetch, setTimer } from "./platform";
 import { type Config, EDIT_HEADER, ISOLATION_PATH } from "./protocol";
 import type { Session } from "./session";
 import { withoutQuery } from "./urls";
+
+const FRAME_CHECK_MS = 300;
 
 /** An app that finds shared memory may take another path than it does unprofiled. */
 export function hideSharedMemory({ isolation }: Config): void {
@@ -11,7 +13,7 @@ export function hideSharedMemory({ isolation }: Config): void {
   Object.defineProperty(globalThis, "crossOriginIsolated", { get: () => false, configurable: true });
 }
 
-/** Returns what to call with each frame's or pop-up's URL. */
+/** Returns what to call with each pop-up's URL. */
 export function watchIsolation(session: Session): (url: string) => void {
   const { isolation, hosted } = session.config;
   if (!isPage || !isolation?.mayEnd) return () => {};
@@ -31,5 +33,12 @@ export function watchIsolation(session: Session): (url: string) => void {
     giveUp(String(src ?? href));
   };
   addEventListener("error", onError, true);
+  // A frame that is blocked raises no event.
+  const frames = document.getElementsByTagName("iframe");
+  const lookAtFrames = () => {
+    for (const frame of frames) giveUp(frame.src);
+    if (!hasEnded) setTimer(lookAtFrames, FRAME_CHECK_MS);
+  };
+  lookAtFrames();
   return giveUp;
 }

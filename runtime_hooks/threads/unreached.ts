@@ -57,7 +57,6 @@ function followWindows(session: Session, note: NoteUnreached, onForeign: (url: s
     const { contentWindow, contentDocument, src, sandbox } = frame;
     const name = frame.name || frame.id || (/^http/.test(src) ? withoutQuery(src) : "with no name");
     if (!contentDocument) {
-      onForeign(src);
       const mayRunScripts = !frame.hasAttribute("sandbox") || sandbox.contains("allow-scripts");
       if (mayRunScripts)
         setTimer(() => framesWithShim.has(contentWindow) || note("frame", name), GREETING_WAIT_MS);

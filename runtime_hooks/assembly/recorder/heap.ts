@@ -97,7 +97,7 @@ export function noteUnfollowed(size: u32, typeId: i32): void {
 /** Gives the bytes that the block stands for. */
 function charge(node: i32, size: u32): u32 {
   const bytes = max<u32>(size, interval);
-  addToHeap(node, HEAP_ALLOCATIONS, (bytes + (size >> 1)) / size);
+  addToHeap(node, HEAP_ALLOCATIONS, bytes === size ? 1 : (bytes + (size >> 1)) / size);
   addToHeap(node, HEAP_ALLOCATED, bytes);
   if (bytes !== size) addToHeap(node, HEAP_ESTIMATED, bytes);
   if (++samples === SAMPLES_PER_REVIEW) reviewSampling();
