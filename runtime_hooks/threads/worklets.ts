@@ -30,8 +30,15 @@ export function reachWorklets(session: Session, note: NoteUnreached, probing: Pr
     await addModule.call(worklet, createObjectUrl(new Blob([workletScript], { type: "text/javascript" })));
     const { port } = new AudioWorkletNode(context, PROCESSOR);
     const [services, transport] = [new MessageChannel(), new MessageChannel()];
-    serveChild(session, services.port1, { transport: transport.port1, probing });
+    const stopLending = serveChild(session, services.port1, { transport: transport.port1, probing });
     const { thread, config } = session;
+    const key = thread.childKey();
+    // An offline context's worklet lives on.
+    context.addEventListener("statechange", () => {
+      if (context.state !== "closed" || context instanceof OfflineAudioContext) return;
+      session.noteTerminated(key);
+      stopLending();
+    });
     const start: WorkletStart = {
       processor: PROCESSOR,
       config,
@@ -39,7 +46,7 @@ export function reachWorklets(session: Session, note: NoteUnreached, probing: Pr
         `audio worklet ${name}`,
         thread.url,
         await thread.recording,
-        thread.childKey(),
+        key,
         thread.browser,
       ],
       services: services.port2,

@@ -9,8 +9,8 @@ import pytest
 from collector.store.reader import open_profile
 from tests.runtime_hooks.scopes import CASES, scopes_app
 from tests.support.command import ROOT
-from tests.support.fib_app import fib_calls, open_app, site
-from tests.support.recording import calls_of, ended_profiles, eventually, record, serve, stored_profiles
+from tests.support.fib_app import fib_app, fib_calls, open_app, site
+from tests.support.recording import calls_of, ended_profiles, eventually, record, serve, stored_profiles, warnings_of
 
 pytestmark = pytest.mark.integration
 
@@ -91,3 +91,28 @@ def test_under_record(folder, elsewhere, tmp_path, way):
     assert json.loads(re.search(r"ANSWERS (.*)", report.run.stderr)[1]) == ANSWERS
     assert outcomes([open_profile(report.path)]) == expected(way)
     assert report.profile["complete"], report.warnings
+
+
+PLAYING = """
+const audio = new AudioContext(), module = await WebAssembly.compileStreaming(fetch("fib.wasm"));
+await audio.audioWorklet.addModule("sound.js");
+const node = new AudioWorkletNode(audio, "sound", { processorOptions: { module } });
+node.connect(audio.destination);
+await new Promise((resolve) => { node.port.onmessage = resolve; });
+await audio.close();"""
+SOUND = """registerProcessor("sound", class extends AudioWorkletProcessor {
+  left = 50;
+  constructor({ processorOptions }) { super(); this.wasm = new WebAssembly.Instance(processorOptions.module); }
+  process() {
+    if (this.left > 0) this.wasm.exports.fib(10);
+    if (--this.left === 0) this.port.postMessage("played");
+    return true;
+  }
+});"""
+
+
+def test_a_playing_worklet_keeps_its_last_calls_when_its_context_is_closed(tmp_path):
+    app = fib_app(tmp_path / "app", PLAYING, files={"sound.js": SOUND})
+    report = record(app, tmp_path / "run.wprof", "--until", "window.done")
+    assert (report.figure("fib"), report.profile["complete"]) == (50 * fib_calls(10), True)
+    assert list(warnings_of(open_profile(report.path))) == ["worklet-clock"]
