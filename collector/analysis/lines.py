@@ -48,7 +48,11 @@ class Places:
         is_complete = np.zeros(len(lines.tree), np.bool_)
         is_complete[lines.place] = lines.complete
         self.is_complete: Mask = self._sum(is_complete[self._kept].astype(np.int64)) > 0
-        self.is_app: Mask = app_mask(profile.functions)[self.function]
+        # The top of a snippet is the app's too, if the page gave its text.
+        has_own_source = np.array(
+            [bool(one.source) and not one.library for one in profile.functions], np.bool_
+        )
+        self.is_app: Mask = (app_mask(profile.functions) | has_own_source)[self.function]
         self.is_line: Mask = self.line != NO_LINE
         # For NO_LINE, the function's calls.
         self.hits = self._sum(tree.calls)

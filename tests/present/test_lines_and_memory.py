@@ -129,6 +129,13 @@ def test_a_module_with_no_lines_is_blamed_by_function(path):
     assert "16.0 kB from push" in screen
 
 
+def test_the_top_of_a_snippet_can_be_the_holder(path):
+    top = Function("__main__.<module>", "python", "__main__", "<exec>", 1, source="app")
+    paths = {(top,): spent(), (top, 1): spent(allocated=MB), (F,): spent(allocated=8)}
+    write_counted(path, paths, source="kept = load()")
+    assert "1.0 MB from <exec>:1 in __main__.<module>: kept = load()" in report(path)
+
+
 def test_where_frees_cannot_be_seen_nothing_is_said_to_be_held(path):
     sort, order = Function("Shop.Sort", "dotnet"), Function("new Shop.Order", "dotnet", library=True)
     paths = {(sort,): spent(ms=1), (sort, order): spent(0, allocated=MB, freed=MB)}
