@@ -27,8 +27,6 @@ export function formatDuration(us: number): string {
   return `${us.toFixed(us < 9.95 && !Number.isInteger(us) ? 1 : 0)} µs`;
 }
 
-export const ROUGH_HINT = "Rough: more than half of the raw time was the probes’ cost";
-
 export const formatTime = (us: number, isRough: boolean): string => (isRough ? "~" : "") + formatDuration(us);
 
 /** A point in time, with the digits needed to tell it from one that is `step` away. */
@@ -41,7 +39,7 @@ export function formatMoment(us: number, step: number): string {
 export function formatBytes(count: number): string {
   if (count >= 1e9) return `${(count / 1e9).toFixed(1)} GB`;
   if (count >= 1e6) return `${(count / 1e6).toFixed(1)} MB`;
-  return count >= 1e3 ? `${(count / 1e3).toFixed(1)} kB` : `${count} B`;
+  return count >= 1e3 ? `${(count / 1e3).toFixed(1)} kB` : `${Math.round(count)} B`;
 }
 
 export function formatShare(part: number, whole: number): string {

@@ -16,6 +16,7 @@ from collector.analysis.totals import function_totals
 from collector.present.views.answers import ANSWERS
 from collector.present.views.answers.overview import slowest_sections
 from collector.present.views.answers.tables import startup
+from collector.present.views.legend import memory_metrics
 from collector.present.views.question import Question, Scope
 from collector.present.views.subject import Subject
 from collector.present.views.wire import encode
@@ -31,7 +32,7 @@ Asked = tuple[str, Question]
 
 def answers(subject: Subject, start: Scope, with_source: bool) -> Iterator[tuple[str, Question, bytes]]:
     """If `start` narrows the profile, there are answers about that part alone."""
-    size = 0
+    size, subject = 0, replace(subject, with_source=with_source)
 
     def answered(asked: Iterator[Asked]) -> Iterator[tuple[str, Question, bytes]]:
         nonlocal size
@@ -56,6 +57,7 @@ def _basics(subject: Subject, start: Scope) -> Iterator[Asked]:
     yield "status", Question()
     if subject.base:
         yield from ((name, Question(start)) for name in ("functions", "verdict"))
+        yield from (("verdict", Question(scope)) for scope in _measured(subject, start))
         return
     yield "functions", Question()
     yield "timeline", Question(start)
@@ -66,9 +68,13 @@ def _basics(subject: Subject, start: Scope) -> Iterator[Asked]:
 def _views(subject: Subject, scope: Scope) -> Iterator[Asked]:
     trees = ("top-down", "flat") if subject.base else ("top-down", "bottom-up", "flat")
     yield from (("tree", Question(scope, view)) for view in trees)
-    names = ["scope", "flame", "neighbours"]
+    names = ["scope", "flame", "neighbours", "lines"]
     if not subject.base:
-        names += ["overview", "causes", "modules", "components", "slowest"]
+        names += (
+            ["slowest"]
+            if scope.measure
+            else ["overview", "findings", "causes", "modules", "components", "slowest"]
+        )
     yield from ((name, Question(scope)) for name in names)
 
 
@@ -81,7 +87,10 @@ def _scopes(subject: Subject, start: Scope) -> Iterator[Scope]:
     is_whole = start == Scope() and not subject.base
     runs = [Scope(section=run.name, occurrence=n) for run, n in slowest_sections(profile) if is_whole]
     collapsed = replace(start, steps=("collapse",))
-    yield from (start, *runs[:1], *refolded(start))
+    measured = _measured(subject, start)
+    yield from (start, *runs[:1], *measured, *refolded(start))
+    for scope in measured:
+        yield from refolded(scope)
     if is_whole and (found := startup(subject, Question())["startup"]):
         yield Scope((0, found["end_us"]))
     yield from (*runs, collapsed, *refolded(collapsed))
@@ -91,22 +100,34 @@ def _scopes(subject: Subject, start: Scope) -> Iterator[Scope]:
         return
     for summary in section_runs(profile)[:_SECTION_NAMES]:
         yield Scope(section=summary.name)
+        yield from _measured(subject, Scope(section=summary.name))
         yield Scope(section=summary.name, occurrence=summary.worst_occurrence)
     if len(profile.threads) > 1:
         yield from (Scope(thread=thread) for thread in range(len(profile.threads)))
     for run in runs:
-        yield from (*refolded(run), replace(run, steps=("collapse",)))
+        yield from (*refolded(run), *_measured(subject, run), replace(run, steps=("collapse",)))
+
+
+def _measured(subject: Subject, scope: Scope) -> list[Scope]:
+    return [replace(scope, measure=metric.name) for metric in memory_metrics(subject.profiles)]
 
 
 def _sources(subject: Subject, start: Scope) -> Iterator[Asked]:
     selection = subject.select(start)
     functions, totals = selection.functions, selection.totals
-    if selection.base is not None:
-        before = function_totals(selection.base, len(functions))
-        changed = largest_changes(before.total_us + before.calls, totals.total_us + totals.calls).tolist()
-        with_text = (number for number in changed if functions[number].source)
-        yield from (("change", Question(start, str(number))) for number in islice(with_text, _CHANGES))
+    for scope in (start, *_measured(subject, start)):
+        yield from _changes(subject, scope)
     ran = np.unique(selection.tree.function)
     hottest_first = ran[np.argsort(-totals.self_us[ran], kind="stable")].tolist()
     keys = dict.fromkeys(functions[number].source for number in hottest_first)
     yield from (("source", Question(subject=key)) for key in keys if key)
+
+
+def _changes(subject: Subject, scope: Scope) -> Iterator[Asked]:
+    selection = subject.select(scope)
+    if selection.base is None:
+        return
+    before, after = function_totals(selection.base, len(selection.functions)), selection.totals
+    changed = largest_changes(before.total_us + before.calls, after.total_us + after.calls).tolist()
+    with_text = (number for number in changed if selection.functions[number].source)
+    yield from (("change", Question(scope, str(number))) for number in islice(with_text, _CHANGES))

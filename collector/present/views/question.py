@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from collector.analysis.metrics import METRICS, TIME, Metric
 from collector.analysis.sections import Occurrence, parse_occurrence
 from collector.errors import UsageError
 from collector.model.timeline import TimeRange
@@ -35,6 +36,12 @@ class Scope:
     occurrence: Occurrence | None = None
     # "folded" or "shown". Otherwise that depends on what ran.
     libraries: str | None = None
+    # The name of the metric of memory that stands in place of time.
+    measure: str | None = None
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.measure] if self.measure else TIME
 
 
 @dataclass(frozen=True)
@@ -79,7 +86,10 @@ def parse_question(body: Mapping[str, Any]) -> Question:
             body.get("raw") is True,
             None if occurrence is None else parse_occurrence(str(occurrence)),
             _optional(body.get("libraries"), str),
+            _optional(body.get("measure"), str),
         )
+        if scope.measure is not None and not METRICS[scope.measure].is_memory:
+            raise ValueError(f"{scope.measure!r} is not a metric of memory")
         chains = body.get("chains")
         return Question(
             scope,

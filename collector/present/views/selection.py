@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from collector.analysis import libraries, reshape
+from collector.analysis.metrics import TIME, Metric
 from collector.analysis.totals import FunctionTotals, function_totals
 from collector.analysis.transforms import Regrouping
 from collector.model.profile import Function
@@ -35,6 +36,8 @@ class Selection:
     # For each node of the profile, the one here that shows its calls. None if they are the same.
     places: Ints | None = None
     is_folded: bool = False
+    # What the trees hold in place of time.
+    metric: Metric = TIME
 
     @cached_property
     def library(self) -> Mask:

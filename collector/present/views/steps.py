@@ -23,7 +23,7 @@ def apply_step(step: str, before: Selection, narrowed: CallTree) -> Selection:
     after = before.regrouped(reshape.focusing(before.tree, _FOCUSES[action](before, argument)))
     function = int(argument.rpartition(":")[2])
     name = before.functions[function].name if function < len(before.functions) else "a function"
-    note = focus_note(name, function, narrowed, before.tree, after.tree)
+    note = focus_note(name, function, narrowed, before.tree, after.tree, before.metric)
     return replace(_noted(after, note), unmatched=None if len(after.tree) else step)
 
 

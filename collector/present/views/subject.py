@@ -16,6 +16,7 @@ from collector.analysis.transforms import active_nodes, keeping
 from collector.errors import UsageError
 from collector.model.profile import Profile
 from collector.model.timeline import TimeRange
+from collector.present.trust import memory_note
 from collector.present.views.question import Scope
 from collector.present.views.selection import Selection
 from collector.present.views.snapshot import Snapshot
@@ -23,6 +24,8 @@ from collector.present.views.steps import apply_step
 from collector.runtimes.registry import namespace_of
 
 T = TypeVar("T")
+
+_CUT_MEMORY = "Bytes from within about 100 ms of the ends of this range may be missing. A section is exact."
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class Subject:
     base: Snapshot | None = None
     # Functions are numbered as if the two had each other's roles, so that a swap keeps the user's place.
     swapped: bool = False
+    # Otherwise no answer quotes the source.
+    with_source: bool = True
 
     @property
     def profiles(self) -> list[Profile]:
@@ -100,7 +105,23 @@ class Subject:
             new=replace(compared.new, function=function),
         )
 
+    def _weighed(self, scope: Scope) -> Selection:
+        metric = scope.metric
+        for profile in self.profiles:
+            metric.check(profile)
+        timed = self.select(replace(scope, raw=False, measure=None))
+        return replace(
+            timed,
+            tree=metric.weighed(timed.tree),
+            base=None if timed.base is None else metric.weighed(timed.base),
+            notes=(memory_note(metric, is_narrowed=scope.section is not None or scope.range is not None),),
+            warnings=(*timed.warnings, *[_CUT_MEMORY] * (scope.range is not None)),
+            metric=metric,
+        )
+
     def _narrow(self, scope: Scope) -> Selection:
+        if scope.measure:
+            return self._weighed(scope)
         if scope.raw:
             corrected = self.select(replace(scope, raw=False))
             base = None if corrected.base is None else corrected.base.raw

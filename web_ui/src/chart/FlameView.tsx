@@ -1,7 +1,8 @@
 import { useMemo } from "preact/hooks";
 import { changeColour } from "../colours";
 import { at, type ChartData, isRough } from "../data/answers";
-import { formatCalls, formatChange, formatDuration, formatTime } from "../format";
+import { metricOf } from "../data/metric";
+import { formatCalls, formatChange } from "../format";
 import { Choice } from "../parts/Choice";
 import { NothingRan } from "../parts/Explanation";
 import { ReshapeControls } from "../parts/ReshapeControls";
@@ -16,14 +17,11 @@ import type { BarStyle } from "./paint";
 import type { Description } from "./Tooltip";
 import { anchoredZoom } from "./zoom";
 
-const METRICS = [
-  ["time", "Colour by time"],
-  ["calls", "Colour by calls"],
-] as const;
-
 export function FlameView() {
   const { functions } = useProfile();
   const { base, node, flameAnchor, metric = "time" } = route.value;
+  const scope = scopeOf(route.value);
+  const { noun, format } = metricOf(scope);
   const plain = useCallStyle();
   const style = useMemo((): BarStyle => {
     if (base === undefined) return plain;
@@ -44,10 +42,10 @@ export function FlameView() {
     return {
       title: name,
       figures: [
-        ["Total", (isRough(track, "total_us", place) ? "~" : "") + figure("total_us", formatDuration)],
+        ["Total", (isRough(track, "total_us", place) ? "~" : "") + figure("total_us", format)],
         [
           track.base ? "Own after" : "Own",
-          formatTime(at(track.self_us, place), isRough(track, "self_us", place)),
+          format(at(track.self_us, place), isRough(track, "self_us", place)),
         ],
         ["Calls", figure("calls", (count) => formatCalls(count, is_lower_bound))],
       ],
@@ -65,7 +63,10 @@ export function FlameView() {
         {base !== undefined && (
           <Choice
             label="Colour"
-            options={METRICS}
+            options={[
+              ["time", `Colour by ${noun}`],
+              ["calls", "Colour by calls"],
+            ]}
             value={metric}
             onChange={(chosen) => adjust({ metric: chosen })}
           />
@@ -74,8 +75,8 @@ export function FlameView() {
         <span class="scope-hint muted">
           <span class="clipped">
             {base === undefined
-              ? "Width is total time, heaviest on the left"
-              : "Width is time before plus time after"}
+              ? `Width is total ${noun}, heaviest on the left`
+              : `Width is ${noun} before plus ${noun} after`}
           </span>
         </span>
         {base !== undefined && (
@@ -91,10 +92,10 @@ export function FlameView() {
       <Chart
         name="flame"
         label="Flame graph"
-        question={scopeOf(route.value)}
+        question={scope}
         zoomKeeper={(drawn) => anchoredZoom(drawn?.tracks[0], drawn?.anchor)}
         anchor={flameAnchor}
-        showsShares={base !== undefined}
+        showsShares={base !== undefined || scope.measure !== undefined}
         found={<FoundInFlame />}
         style={style}
         describe={describe}
@@ -107,8 +108,9 @@ export function FlameView() {
           })
         }
         empty={
-          <NothingRan title="No time to draw">
-            Nothing here ran for long enough to be measured. The call tree still counts every call.
+          <NothingRan title={`No ${noun} to draw`}>
+            {scope.measure ? "Nothing here has any." : "Nothing here ran for long enough to be measured."} The
+            call tree still counts every call.
           </NothingRan>
         }
       />

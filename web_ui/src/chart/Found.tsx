@@ -2,7 +2,8 @@
 
 import { useMemo } from "preact/hooks";
 import { at, type Tree } from "../data/answers";
-import { counted, formatDuration, formatShare } from "../format";
+import { metricOf } from "../data/metric";
+import { counted, formatShare } from "../format";
 import { UnfoldMatches } from "../parts/NoMatch";
 import { useAnswer, useProfile } from "../state/open_profile";
 import { route } from "../state/route";
@@ -23,10 +24,13 @@ function tally({ parent, function: functionOf, self_us }: Tree, matches: Uint8Ar
 
 export function FoundInFlame() {
   const { matches } = useProfile().search;
-  const { data, stale } = useAnswer("tree", matches && { ...scopeOf(route.value), subject: "top-down" });
+  const { data, question, stale } = useAnswer(
+    "tree",
+    matches && { ...scopeOf(route.value), subject: "top-down" },
+  );
   const found = useMemo(() => data && matches && tally(data, matches), [data, matches]);
   if (!found || !data || stale) return null;
-  const time = `${formatDuration(found.us)}, ${formatShare(found.us, data.whole_us)}${data.base ? " after" : ""}`;
+  const time = `${metricOf(question).format(found.us)}, ${formatShare(found.us, data.whole_us)}${data.base ? " after" : ""}`;
   return (
     <>
       <UnfoldMatches />

@@ -19,6 +19,8 @@ export interface Scope {
   raw?: boolean;
   /** Otherwise that depends on what ran. */
   libraries?: "folded" | "shown";
+  /** The name of a metric of memory. Its figures then stand where times do, in `self_us` and the like. */
+  measure?: string;
 }
 
 export interface ChartWindow {
@@ -77,10 +79,16 @@ export interface NodeCounter {
   unit: "count" | "time" | "bytes";
 }
 
+export interface Metric extends Omit<NodeCounter, "hint"> {
+  counter: string;
+}
+
 export interface Legend {
   runtimes: Runtime[];
   event_kinds: EventKind[];
   counters: NodeCounter[];
+  /** Those of memory that the profile holds. */
+  metrics: Metric[];
 }
 
 export interface Status {
@@ -144,6 +152,8 @@ export interface Figures {
   total_us: Column;
   /** Bits of ROUGH. */
   rough: Column;
+  /** By counter, the rows that are known only from samples. */
+  estimates: Record<string, Column>;
 }
 
 export interface Tree extends Figures, Counted {
@@ -232,6 +242,24 @@ export interface Neighbours extends Counted {
   charged_us: Column;
 }
 
+export interface Sentence {
+  is_detail: boolean;
+  parts: { text: string; kind: "plain" | "title" | "code" | "place"; function?: number; line?: number }[];
+}
+
+/** A row for each line. `total` holds all that the line calls, and so does `of_function`. */
+export interface Lines {
+  function: Column;
+  line: Column;
+  hits: Column;
+  total: Column;
+  of_function: Column;
+  is_rough: Column;
+  is_partial: Column;
+  /** It may be called the hottest. */
+  is_telling: Column;
+}
+
 export interface Answers {
   status: Status;
   functions: Functions;
@@ -246,11 +274,19 @@ export interface Answers {
   modules: Counted & { rows: ModuleTotals[]; whole_us: number };
   components: Counted & { rows: Component[]; whole_us: number };
   verdict: { headline: string; direction: number; details: { text: string; function: number | null }[] };
-  change: { lines: { sign: string; base_line: number | null; new_line: number | null; text: string }[] };
+  change: {
+    lines: { sign: string; base_line: number | null; new_line: number | null; text: string }[];
+    /** A table, with its headings first. */
+    figures: string[][];
+  };
+  findings: { lines: Sentence[]; memory: Sentence[]; is_about_memory: boolean };
+  lines: { lines: Lines | null };
   neighbours: Neighbours;
   slowest: { function: Column; thread: Column; row: Column; start: Column; end: Column };
   source: { lines: [style: string, text: string][][] };
 }
+
+export type Figure = Exclude<keyof Figures, "estimates">;
 
 export function columnOf(figures: Figures, { name }: NodeCounter): Column | undefined {
   return Reflect.get(figures, name);

@@ -29,9 +29,9 @@ export const exportedStart: Question | undefined =
 
 /** Leaves out what only limits the size of an answer, since an exported answer holds it all. */
 export function keyOf(name: string, question: Question): string {
-  const { subject, range, section, occurrence, thread, steps, raw, libraries } = question;
+  const { subject, range, section, occurrence, thread, steps, raw, libraries, measure } = question;
   if (name === "timeline") return name;
-  const scope = [range, section, occurrence, thread, steps ?? [], raw ?? false, libraries];
+  const scope = [range, section, occurrence, thread, steps ?? [], raw ?? false, libraries, measure];
   return JSON.stringify([name, subject ?? "", ...scope]);
 }
 

@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import type { EventKind, Legend, Runtime } from "./answers";
 
-export const legend = signal<Legend>({ runtimes: [], event_kinds: [], counters: [] });
+export const legend = signal<Legend>({ runtimes: [], event_kinds: [], counters: [], metrics: [] });
 
 /** Nothing is drawn again unless it has changed. */
 export function adoptLegend(latest: Legend): void {

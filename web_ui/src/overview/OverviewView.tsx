@@ -13,6 +13,7 @@ import { useAnswer, useProfile } from "../state/open_profile";
 import { route } from "../state/route";
 import { scopeOf, showTime } from "../state/scope";
 import { FunctionCause, HotFunctions, StartupCause } from "./Causes";
+import { Findings } from "./Findings";
 
 // These describe any recording. The others say that something went wrong with this one.
 const ROUTINE_NOTICES = ["probe-cost", "uncorrected", "coarse-clock", "native-opaque"];
@@ -28,6 +29,7 @@ export function OverviewView() {
   return (
     <div class="scrolling">
       <div class="overview" aria-busy={stale}>
+        <Findings />
         <div class="wide causes">
           <FunctionCause run={(isWhole && status.slowest) || undefined} waits={!data} />
           {hasStart && startup && startup.end_us > 0 && <StartupCause startup={startup} />}

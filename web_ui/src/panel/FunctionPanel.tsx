@@ -1,17 +1,11 @@
 import { barId } from "../chart/TimelineView";
 import { around } from "../chart/zoom";
-import { at, columnOf, isRough, type Neighbours } from "../data/answers";
+import { at, columnOf, type Figure, isRough, type Neighbours } from "../data/answers";
 import { NEEDS_COLLECTOR } from "../data/exported";
 import type { FunctionInfo } from "../data/function_table";
 import { legend, runtimeOf } from "../data/legend";
-import {
-  FORMAT_OF_UNIT,
-  formatCalls,
-  formatCount,
-  formatDuration,
-  formatMoment,
-  formatTime,
-} from "../format";
+import { metricOf, type ShownMetric } from "../data/metric";
+import { FORMAT_OF_UNIT, formatCalls, formatCount, formatDuration, formatMoment } from "../format";
 import { Prose } from "../parts/Explanation";
 import { FunctionName, Swatch } from "../parts/FunctionName";
 import { IconButton } from "../parts/Icon";
@@ -32,20 +26,30 @@ export function FunctionPanel({ id }: { id: number }) {
   const info = functions.get(id);
   const asked = useAnswer("neighbours", { ...scopeOf(route.value), function: id });
   const { data } = asked;
-  const figure = (name: keyof Neighbours["totals"]) => at(data?.totals[name], id);
+  const metric = metricOf(asked.question);
+  const figure = (name: Figure) => at(data?.totals[name], id);
   const time = (name: "self_us" | "total_us", per = 1) =>
-    formatTime(figure(name) / per, isRough(data?.totals, name, id));
+    metric.format(figure(name) / per, isRough(data?.totals, name, id));
   const charged = at(data?.charged_us, id);
   const figures = [
     ["Calls", formatCalls(figure("calls"), data?.is_lower_bound)],
-    ["Total", time("total_us")],
+    [metric.unit === "time" ? "Total" : `Total ${metric.name}`, time("total_us")],
     ["Own", time("self_us")],
-    ...(charged > figure("self_us") ? [["With libraries", formatDuration(charged)]] : []),
+    ...(charged > figure("self_us")
+      ? [
+          [
+            "With libraries",
+            metric.format(charged, metric.unit !== "time" && isRough(data?.totals, "total_us", id)),
+          ],
+        ]
+      : []),
     ["Mean", figure("calls") && !data?.is_lower_bound ? time("total_us", figure("calls")) : "–"],
     ...(figure("resumes") ? [["Resumes", formatCount(figure("resumes"))]] : []),
     ...legend.value.counters.flatMap((counter) => {
       const column = data && columnOf(data.totals, counter);
-      return column ? [[counter.title, FORMAT_OF_UNIT[counter.unit](at(column, id))]] : [];
+      if (!column || counter.name === metric.counter) return [];
+      const mark = at(data.totals.estimates[counter.name], id) ? "~" : "";
+      return [[counter.title, mark + FORMAT_OF_UNIT[counter.unit](at(column, id))]];
     }),
   ];
   return (
@@ -78,10 +82,26 @@ export function FunctionPanel({ id }: { id: number }) {
         <Source info={info} />
       </Part>
       {data && (
-        <Edges key={`callers ${id}`} title="Callers" id={id} end="caller" data={data} pending={asked.stale} />
+        <Edges
+          key={`callers ${id}`}
+          title="Callers"
+          id={id}
+          end="caller"
+          metric={metric}
+          data={data}
+          pending={asked.stale}
+        />
       )}
       {data && (
-        <Edges key={`callees ${id}`} title="Callees" id={id} end="callee" data={data} pending={asked.stale} />
+        <Edges
+          key={`callees ${id}`}
+          title="Callees"
+          id={id}
+          end="callee"
+          metric={metric}
+          data={data}
+          pending={asked.stale}
+        />
       )}
       {!status.base && <SlowestCalls id={id} />}
       <Part title="Name">
@@ -133,12 +153,14 @@ interface EdgesProps {
   id: number;
   /** The end of each edge that is listed. */
   end: "caller" | "callee";
+  metric: ShownMetric;
   data: Neighbours;
   pending: boolean;
 }
 
-function Edges({ title, id, end, data: { edges, totals, is_lower_bound }, pending }: EdgesProps) {
+function Edges({ title, id, end, metric, data: { edges, totals, is_lower_bound }, pending }: EdgesProps) {
   const { functions } = useProfile();
+  const isEstimate = (callee: number) => metric.unit !== "time" && isRough(totals, "total_us", callee);
   const own = edges[end === "caller" ? "callee" : "caller"];
   const found = pending ? [] : [...own.keys()].filter((edge) => own[edge] === id);
   found.sort(
@@ -160,7 +182,7 @@ function Edges({ title, id, end, data: { edges, totals, is_lower_bound }, pendin
               ),
             share: at(edges.total_us, edge) / at(totals.total_us, id),
             detail: `${formatCalls(at(edges.calls, edge), is_lower_bound)}×`,
-            figure: formatDuration(at(edges.total_us, edge)),
+            figure: metric.format(at(edges.total_us, edge), isEstimate(at(edges.callee, edge))),
             onClick: other < 0 ? undefined : () => navigate({ ...choosing(other), bar: undefined }),
           };
         })}

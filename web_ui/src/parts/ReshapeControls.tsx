@@ -3,6 +3,7 @@ import { useShortcuts } from "../state/keys";
 import { useProfile } from "../state/open_profile";
 import { route } from "../state/route";
 import { canScope, isFolded, refolded, stepsWith, toggleLibraries, toggleRecursion } from "../state/scope";
+import { MetricSwitch } from "./MetricSwitch";
 
 export function ReshapeControls() {
   const { scope } = useProfile();
@@ -29,6 +30,7 @@ export function ReshapeControls() {
   ];
   return (
     <>
+      <MetricSwitch />
       {toggles.map(({ label, hint, on, obstacle, toggle }) => (
         <button
           key={label}

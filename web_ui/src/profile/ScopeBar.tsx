@@ -5,7 +5,15 @@ import { Prose } from "../parts/Explanation";
 import { IconButton } from "../parts/Icon";
 import { useProfile } from "../state/open_profile";
 import { navigate, route } from "../state/route";
-import { canScope, changeScope, clearScope, refolded, replaceStep, toggleLibraries } from "../state/scope";
+import {
+  canScope,
+  changeScope,
+  clearScope,
+  refolded,
+  replaceStep,
+  scopeOf,
+  toggleLibraries,
+} from "../state/scope";
 import { ScopePickers } from "./ScopePickers";
 import type { View } from "./views";
 
@@ -76,7 +84,7 @@ export function ScopeBar({ view }: { view: View }) {
           </span>
         )}
       </span>
-      {hasFigures && <RawSwitch />}
+      {hasFigures && !scopeOf(route.value).measure && <RawSwitch />}
       {hasFigures &&
         remarks.map(({ text, tone }) => (
           <p key={text} class={`remark ${tone}`}>

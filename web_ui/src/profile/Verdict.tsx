@@ -3,9 +3,12 @@ import { useAnswer } from "../state/open_profile";
 import { route } from "../state/route";
 import { comparisonOf, showFunction } from "../state/scope";
 
-/** What a comparison comes to, in calls and in time. */
+/** What a comparison comes to, in calls and in time, or in memory. */
 export function Verdict() {
-  const { data, stale } = useAnswer("verdict", comparisonOf(route.value));
+  const { data, stale } = useAnswer("verdict", {
+    ...comparisonOf(route.value),
+    measure: route.value.measure,
+  });
   if (!data) return null;
   const tone = data.direction > 0 ? "more" : data.direction < 0 ? "less" : "";
   return (

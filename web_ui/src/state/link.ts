@@ -30,6 +30,8 @@ export interface Route extends Scope {
   regex?: boolean;
   /** The function in the panel. */
   function?: number;
+  /** The line at which its source opens, if not the hottest. */
+  line?: number;
   /** The key of the selected node, top-down and in the flame graph. */
   node?: number;
   /** The keys of the deepest open nodes. All above them are open too. */
@@ -100,11 +102,13 @@ const CODECS: { [Name in keyof Required<Route>]: Codec<Required<Route>[Name]> } 
   steps: texts,
   libraries: choice(["folded", "shown"]),
   raw: flag,
+  measure: text,
   sort: text,
   tableSort: text,
   search: text,
   regex: flag,
   function: count,
+  line: count,
   node: count,
   callersNode: count,
   bar: text,

@@ -14,13 +14,22 @@ export const FRESH_TREE: Route = {
   flameZoom: undefined,
   flameAnchor: undefined,
 };
-export const NO_SELECTION: Route = { function: undefined, node: undefined, callersNode: undefined };
+export const NO_SELECTION: Route = {
+  function: undefined,
+  line: undefined,
+  node: undefined,
+  callersNode: undefined,
+};
 export const ALL_TIME: Scope = { range: undefined, section: undefined, occurrence: undefined };
 
 export function scopeOf(state: Route): Question {
   const { base, swapped, range, section, occurrence, thread, steps, raw, libraries } = state;
   const taken = steps?.length ? steps : undefined;
-  return { base, swapped, range, section, occurrence, thread, steps: taken, raw, libraries };
+  // The other views are of time.
+  const isMeasured = base !== undefined || state.tab === "tree" || state.tab === "flame";
+  const measure = isMeasured ? state.measure : undefined;
+  const shape = { steps: taken, raw: measure ? undefined : raw, libraries, measure };
+  return { base, swapped, range, section, occurrence, thread, ...shape };
 }
 
 /** All that a comparison's verdict and its numbering of functions depend on. */
@@ -106,7 +115,14 @@ export function pickTime(time: Scope): void {
 }
 
 export function clearScope(): void {
-  const whole = { ...ALL_TIME, thread: undefined, steps: undefined, raw: undefined, ...exportedStart };
+  const whole = {
+    ...ALL_TIME,
+    thread: undefined,
+    steps: undefined,
+    raw: undefined,
+    measure: undefined,
+    ...exportedStart,
+  };
   const renumbers = route.value.base !== undefined && route.value.section !== whole.section;
   changeScope({ ...whole, ...(renumbers && NO_SELECTION), libraries: undefined });
 }

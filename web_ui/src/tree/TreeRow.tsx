@@ -1,6 +1,6 @@
 // biome-ignore-all lint/a11y: the treegrid holds the focus and takes the keys for its rows
 import { at } from "../data/answers";
-import { formatCount, formatShare, ROUGH_HINT } from "../format";
+import { formatCount, formatShare } from "../format";
 import { FunctionName } from "../parts/FunctionName";
 import { Icon } from "../parts/Icon";
 import { useProfile } from "../state/open_profile";
@@ -87,7 +87,7 @@ export function TreeRow({ row, rows, columns, navigation, firstLevel, indent }: 
             key={column.name}
             role="gridcell"
             class={`tree-figure ${column.name} ${tone}`}
-            title={column.detail?.(node) ?? (isRough ? ROUGH_HINT : undefined)}
+            title={column.detail?.(node) ?? (isRough ? column.roughHint : undefined)}
             style={{ "--share": share }}
           >
             <span class="value">{(isRough ? "~" : "") + column.format(value)}</span>

@@ -21,7 +21,7 @@ const VIEWS = [
 const READING = {
   "top-down": "Each row lists what it called.",
   "bottom-up": "Each row lists its callers. The figures are those of the function at the top.",
-  flat: "One row per function. Total time counts recursion once.",
+  flat: "One row per function. A total counts recursion once.",
 };
 const OF_LIBRARIES = "A library function has only the calls with no app code above them.";
 

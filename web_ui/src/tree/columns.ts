@@ -1,9 +1,20 @@
 /** The figure columns of the call tree, and the order that each gives. */
 
-import { at, columnOf, type Figures, isRough, type NodeCounter, type Tree } from "../data/answers";
+import {
+  at,
+  columnOf,
+  type Figure,
+  type Figures,
+  isRough,
+  type NodeCounter,
+  type Tree,
+} from "../data/answers";
 import type { FunctionTable } from "../data/function_table";
 import { legend } from "../data/legend";
-import { counted, FORMAT_OF_UNIT, formatCalls, formatChange, formatCount, formatDuration } from "../format";
+import { ESTIMATE_HINT, metricOf } from "../data/metric";
+import { counted, FORMAT_OF_UNIT, formatCalls, formatChange, formatCount } from "../format";
+import { route } from "../state/route";
+import { scopeOf } from "../state/scope";
 import type { Order } from "./outline";
 
 export interface TreeColumn {
@@ -19,17 +30,21 @@ export interface TreeColumn {
   change?: boolean;
   /** Dropped when the table is narrow. */
   minor?: boolean;
-  /** Its time is mostly correction. */
+  /** Its time is mostly correction, or its bytes are estimated. */
   isRough?(node: number): boolean;
+  roughHint?: string;
   detail?(node: number): string | undefined;
 }
 
 export const NAME = "name";
 
 export function columnsOf(tree: Tree): TreeColumn[] {
-  const read = (figures: Figures, name: keyof Figures) => (node: number) => at(figures[name], node);
+  const metric = metricOf(scopeOf(route.value));
+  const { title, noun, roughHint } = metric;
+  const read = (figures: Figures, name: Figure) => (node: number) => at(figures[name], node);
   const timeIn = (figures: Figures, name: "self_us" | "total_us") => ({
     value: read(figures, name),
+    roughHint,
     isRough: (node: number) => isRough(figures, name, node),
   });
   const { base } = tree;
@@ -43,14 +58,20 @@ export function columnsOf(tree: Tree): TreeColumn[] {
     detail: (node) =>
       at(tree.resumes, node) ? `Also resumed ${counted(at(tree.resumes, node), "time")}` : undefined,
   };
-  const time = { format: formatDuration, width: 84 };
+  const time = { format: metric.format, width: 84 };
   if (!base) {
     const mean = (node: number) =>
       at(tree.total_us, node) / (at(tree.calls, node) || Number.POSITIVE_INFINITY);
     const own =
       tree.is_folded && tree.view !== "top-down"
-        ? { title: "Own + libraries", hint: "Time in its own code, and in the library code that it called" }
-        : { title: "Own", hint: "Time in its own code. A folded library frame also has that of the rest." };
+        ? {
+            title: "Own + libraries",
+            hint: `${title} in its own code, and in the library code that it called`,
+          }
+        : {
+            title: "Own",
+            hint: `${title} in its own code. A folded library frame also has that of the rest.`,
+          };
     const wide = { ...time, width: 132, bar: true };
     return [
       calls,
@@ -58,7 +79,7 @@ export function columnsOf(tree: Tree): TreeColumn[] {
         ...wide,
         name: "total",
         title: "Total",
-        hint: "Time in it and all it called",
+        hint: `${title} in it and all it called`,
         ...timeIn(tree, "total_us"),
       },
       { ...wide, ...own, name: "own", ...timeIn(tree, "self_us") },
@@ -67,18 +88,20 @@ export function columnsOf(tree: Tree): TreeColumn[] {
         ...timeIn(tree, "total_us"),
         name: "mean",
         title: "Mean",
-        hint: "Total time per call",
+        hint: `Total ${noun} per call`,
         value: mean,
         // Too few calls would make it too large.
         ...(tree.is_lower_bound && { format: () => "–", isRough: undefined }),
         minor: true,
       },
-      ...legend.value.counters.flatMap((counter) => counterColumn(tree, counter)),
+      ...legend.value.counters.flatMap((counter) =>
+        counter.name === metric.counter ? [] : counterColumn(tree, counter),
+      ),
     ];
   }
   const eitherIsRough = (name: "self_us" | "total_us") => (node: number) =>
     isRough(tree, name, node) || isRough(base, name, node);
-  const change = (name: string, figure: keyof Figures, format: (size: number) => string): TreeColumn => ({
+  const change = (name: string, figure: Figure, format: (size: number) => string): TreeColumn => ({
     name: `${name}-change`,
     title: `Δ ${name}`,
     hint: "After minus before",
@@ -93,7 +116,7 @@ export function columnsOf(tree: Tree): TreeColumn[] {
       ...time,
       name: "before",
       title: "Before",
-      hint: "Total time before",
+      hint: `Total ${noun} before`,
       ...timeIn(base, "total_us"),
       minor: true,
     },
@@ -101,12 +124,12 @@ export function columnsOf(tree: Tree): TreeColumn[] {
       ...time,
       name: "total",
       title: "After",
-      hint: "Total time after",
+      hint: `Total ${noun} after`,
       ...timeIn(tree, "total_us"),
       minor: true,
     },
-    { ...change("total", "total_us", formatDuration), bar: true, isRough: eitherIsRough("total_us") },
-    { ...change("own", "self_us", formatDuration), bar: true, isRough: eitherIsRough("self_us") },
+    { ...change("total", "total_us", metric.format), bar: true, isRough: eitherIsRough("total_us") },
+    { ...change("own", "self_us", metric.format), bar: true, isRough: eitherIsRough("self_us") },
     { ...calls, hint: "Calls after", minor: true },
     change("calls", "calls", formatCount),
   ];
@@ -116,7 +139,12 @@ function counterColumn(tree: Tree, counter: NodeCounter): TreeColumn[] {
   const { name, title, hint, unit } = counter;
   const column = columnOf(tree, counter);
   if (!column) return [];
-  return [{ name, title, hint, width: 96, value: (node) => at(column, node), format: FORMAT_OF_UNIT[unit] }];
+  const figures = {
+    value: (node: number) => at(column, node),
+    isRough: (node: number) => at(tree.estimates[name], node) > 0,
+  };
+  const format = FORMAT_OF_UNIT[unit];
+  return [{ name, title, hint, width: 96, minor: true, format, roughHint: ESTIMATE_HINT, ...figures }];
 }
 
 export interface Sorting {

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from collector.present.views.answers import charts, function, overview, source, status, tables, trees
+from collector.present.views.answers import charts, function, lines, overview, source, status, tables, trees
 from collector.present.views.question import Question
 from collector.present.views.subject import Subject
 from collector.present.views.wire import Answer
@@ -23,6 +23,8 @@ ANSWERS: dict[str, Callable[[Subject, Question], Answer]] = {
     "verdict": tables.verdict,
     "neighbours": function.neighbours,
     "slowest": function.slowest,
+    "findings": lines.findings,
+    "lines": lines.lines,
     "source": source.source,
     "change": source.change,
 }

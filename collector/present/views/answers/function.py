@@ -3,7 +3,7 @@
 import numpy as np
 
 from collector.analysis.callers import call_edges
-from collector.analysis.doubt import roughness
+from collector.analysis.doubt import estimates, roughness
 from collector.model.tree import Ints
 from collector.present.views.answers.charts import BARS_SENT_AT_ONCE
 from collector.present.views.question import Question
@@ -19,7 +19,12 @@ def neighbours(subject: Subject, question: Question) -> Answer:
     totals = selection.totals
     return {
         "edges": vars(call_edges(selection.tree, question.function)),
-        "totals": {**totals.counts.shown, "total_us": totals.total_us, "rough": roughness(totals)},
+        "totals": {
+            **totals.counts.shown,
+            "total_us": totals.total_us,
+            "rough": roughness(totals),
+            "estimates": estimates(totals.counts),
+        },
         "charged_us": subject.ranked(question.scope).totals.self_us,
         "is_lower_bound": selection.is_lower_bound,
     }

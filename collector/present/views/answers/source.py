@@ -7,8 +7,10 @@ from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
 from pygments.token import Token
 from pygments.util import ClassNotFound
 
+from collector.analysis.compare_lines import LineComparison
 from collector.analysis.source_diff import source_diff
 from collector.model.profile import Function
+from collector.present.report.line_changes import line_change_rows
 from collector.present.views.question import Question
 from collector.present.views.subject import Subject
 from collector.present.views.wire import Answer
@@ -43,8 +45,16 @@ def change(subject: Subject, question: Question) -> Answer:
     functions = subject.comparison(question.scope).functions
     new, base = subject.profiles
     number = int(question.subject) if question.subject.isdecimal() else len(functions)
-    lines = source_diff(base, new, functions[number]) if number < len(functions) else []
-    return {"lines": [asdict(line) for line in lines]}
+    if number >= len(functions):
+        return {"lines": [], "figures": []}
+    scope, metric = question.scope, subject.select(question.scope).metric
+    compared = subject.remember(
+        "line changes", scope, lambda: LineComparison(base, new, metric, scope.section, scope.occurrence)
+    )
+    return {
+        "lines": [asdict(line) for line in source_diff(base, new, functions[number])],
+        "figures": line_change_rows(compared.of(functions[number]), metric, "Line", str),
+    }
 
 
 def _highlighted(text: str, owner: Function) -> list[list[list[str]]]:

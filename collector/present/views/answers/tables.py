@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import chain, islice, repeat
 
+from collector.analysis.compare_memory import find_memory_changes
 from collector.analysis.compare_verdict import find_changes
 from collector.analysis.components import component_totals
 from collector.analysis.doubt import is_rough
 from collector.analysis.modules import module_totals
 from collector.analysis.sections import section_runs
 from collector.analysis.startup import startup_of
+from collector.present.report.memory_verdict import memory_verdict_lines
 from collector.present.report.startup import phase_title
 from collector.present.report.verdict import FUNCTIONS_NAMED, verdict_lines
 from collector.present.views.question import Question, Scope
@@ -68,13 +70,21 @@ def _table(rows: Sequence[Answer], of: Selection) -> Answer:
 
 def verdict(subject: Subject, question: Question) -> Answer:
     comparison = subject.comparison(question.scope)
-    changes = find_changes(comparison)
-    headline, *details = verdict_lines(comparison, changes=changes)
-    named = chain(islice(changes.functions, FUNCTIONS_NAMED), repeat(None))
-    total = changes.total
+    if question.scope.measure:
+        # It says so if a profile lacks the metric.
+        metric = subject.select(question.scope).metric
+        of_memory = find_memory_changes(comparison, metric)
+        headline, *details = memory_verdict_lines(comparison, of_memory)
+        changed, direction = list(of_memory.functions), of_memory.total.direction
+    else:
+        changes = find_changes(comparison)
+        headline, *details = verdict_lines(comparison, changes=changes)
+        changed, total = list(changes.functions), changes.total
+        direction = (1 if total.new_us > total.base_us else -1) if total.is_real else 0
+    named = chain(islice(changed, FUNCTIONS_NAMED), repeat(None))
     return {
         "headline": headline,
-        # More or less time, beyond noise.
-        "direction": (1 if total.new_us > total.base_us else -1) if total.is_real else 0,
+        # More or less, beyond noise.
+        "direction": direction,
         "details": [{"text": text, "function": one} for text, one in zip(details, named, strict=False)],
     }

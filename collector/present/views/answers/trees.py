@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from collector.analysis.bottom_up import BottomUpTree, bottom_up, with_callers
-from collector.analysis.doubt import roughness
+from collector.analysis.doubt import estimates, roughness
 from collector.analysis.reshape import path_keys
 from collector.analysis.totals import FunctionTotals, function_totals
 from collector.errors import UsageError
@@ -51,11 +51,12 @@ def _rows(tree: CallTree, keys: Ints) -> dict[str, object]:
     }
 
 
-def _figures(source: CallTree | FunctionTotals, rows: Ints | slice = slice(None)) -> dict[str, Ints]:
+def _figures(source: CallTree | FunctionTotals, rows: Ints | slice = slice(None)) -> dict[str, object]:
     return {
         **source.counts.shown.take(rows),
         "total_us": source.total_us[rows],
         "rough": roughness(source)[rows],
+        "estimates": estimates(source.counts.take(rows)),
     }
 
 

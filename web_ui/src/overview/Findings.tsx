@@ -1,0 +1,55 @@
+/** The hottest line and who holds memory, in the report's words. */
+
+import type { Sentence } from "../data/answers";
+import { legend } from "../data/legend";
+import type { Route } from "../state/link";
+import { useAnswer } from "../state/open_profile";
+import { route } from "../state/route";
+import { scopeOf, showFunction } from "../state/scope";
+
+export function Findings() {
+  const { data, stale } = useAnswer("findings", scopeOf(route.value));
+  if (!data || !(data.lines.length + data.memory.length)) return null;
+  // Live bytes come last, in the profiles that have them.
+  const measure = legend.value.metrics.at(-1)?.name;
+  const cards = [
+    <Card key="lines" label="Hottest line" sentences={data.lines} within={{ measure: undefined }} />,
+    <Card key="memory" label="Memory" sentences={data.memory} within={{ measure }} />,
+  ];
+  return (
+    <div class="wide causes" aria-busy={stale}>
+      {data.is_about_memory ? cards.reverse() : cards}
+    </div>
+  );
+}
+
+/** `within` is the scope in which a line is then shown. */
+function Card({ label, sentences, within }: { label: string; sentences: Sentence[]; within: Route }) {
+  if (!sentences.length) return null;
+  return (
+    <section class="card findings" aria-label={label}>
+      {sentences.map(({ is_detail, parts }, row) => (
+        <p key={row} class={is_detail ? "detail" : ""}>
+          {parts.map(({ text, kind, function: id, line }, place) =>
+            id !== undefined ? (
+              <button
+                key={place}
+                type="button"
+                class="link"
+                onClick={() => showFunction(id, { ...within, line })}
+              >
+                {text}
+              </button>
+            ) : kind === "code" ? (
+              <code key={place}>{text}</code>
+            ) : kind === "title" ? (
+              <strong key={place}>{text}</strong>
+            ) : (
+              text
+            ),
+          )}
+        </p>
+      ))}
+    </section>
+  );
+}
