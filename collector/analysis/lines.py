@@ -27,6 +27,11 @@ _LINE_BITS = 32
 _PARTIAL_SHARE = 0.25
 
 
+def has_lines(profile: Profile) -> bool:
+    """Far quicker to ask than `Places` are to make."""
+    return len(profile.detail.lines()) > 0
+
+
 class Places:
     """A place is a line of a function, or its NO_LINE. Columns are by place, in order of function and line.
 

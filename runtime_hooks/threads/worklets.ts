@@ -42,13 +42,7 @@ export function reachWorklets(session: Session, note: NoteUnreached, probing: Pr
     const start: WorkletStart = {
       processor: PROCESSOR,
       config,
-      identity: [
-        `audio worklet ${name}`,
-        thread.url,
-        await thread.recording,
-        key,
-        thread.browser,
-      ],
+      identity: [`audio worklet ${name}`, thread.url, await thread.recording, key, thread.browser],
       services: services.port2,
       transport: transport.port2,
       timeOrigin,

@@ -10,7 +10,15 @@ from collector.store.reader import open_profile
 from tests.runtime_hooks.scopes import CASES, scopes_app
 from tests.support.command import ROOT
 from tests.support.fib_app import fib_app, fib_calls, open_app, site
-from tests.support.recording import calls_of, ended_profiles, eventually, record, serve, stored_profiles, warnings_of
+from tests.support.recording import (
+    calls_of,
+    ended_profiles,
+    eventually,
+    record,
+    serve,
+    stored_profiles,
+    warnings_of,
+)
 
 pytestmark = pytest.mark.integration
 

@@ -7,7 +7,7 @@ import numpy as np
 from collector.analysis.components import component_totals
 from collector.analysis.doubt import is_rough
 from collector.analysis.libraries import app_mask
-from collector.analysis.lines import Places
+from collector.analysis.lines import Places, has_lines
 from collector.analysis.metrics import ALLOCATED, LIVE, TIME
 from collector.analysis.sections import section_runs
 from collector.analysis.startup import COMPILE, DOWNLOAD, IMPORTS, OTHER, Load, Startup, startup_of
@@ -52,7 +52,7 @@ def findings(request: Request) -> Iterator[Block]:
     lines = list(_slowest_section(request)) if is_whole and is_large and is_of_time else []
     if is_large and not lines:
         lines += _hot_path(request, Line)
-    if request.layout.metric == TIME and request.places.is_timed.any():
+    if request.layout.metric == TIME and has_lines(request.profile):
         lines += line_findings(
             request.place_figures(TIME), PlaceNames(request.places), ". See `--view lines`"
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from collector.analysis.bottom_up import bottom_up
+from collector.analysis.lines import has_lines
 from collector.analysis.metrics import ALLOCATED, LIVE, TIME
 from collector.analysis.sections import run_label
 from collector.base.units import format_duration
@@ -85,7 +86,8 @@ def report_document(request: Request) -> dict[str, Any]:
     view, tree = VIEWS[request.layout.view], request.tree
     nodes = view.nodes(tree) if view.nodes else tree
     data = report_data(request.profile, tree, nodes, threads=not view.nodes)
-    return {**data, "lines": lines_data(request.places, tree), **view.data(request)}
+    of_lines = lines_data(request.places, tree) if has_lines(request.profile) else []
+    return {**data, "lines": of_lines, **view.data(request)}
 
 
 def _heading(request: Request) -> Iterator[Line]:

@@ -7,9 +7,11 @@ import { useAnswer } from "../state/open_profile";
 import { route } from "../state/route";
 import { scopeOf, showFunction } from "../state/scope";
 
-export function Findings() {
+/** Those that lead come before the causes. A memory's growth alone does not. */
+export function Findings({ leading }: { leading: boolean }) {
   const { data, stale } = useAnswer("findings", scopeOf(route.value));
   if (!data || !(data.lines.length + data.memory.length)) return null;
+  if (leading !== (data.is_about_memory || data.lines.length > 0)) return null;
   // Live bytes come last, in the profiles that have them.
   const measure = legend.value.metrics.at(-1)?.name;
   const cards = [

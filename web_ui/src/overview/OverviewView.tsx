@@ -29,11 +29,12 @@ export function OverviewView() {
   return (
     <div class="scrolling">
       <div class="overview" aria-busy={stale}>
-        <Findings />
+        <Findings leading />
         <div class="wide causes">
           <FunctionCause run={(isWhole && status.slowest) || undefined} waits={!data} />
           {hasStart && startup && startup.end_us > 0 && <StartupCause startup={startup} />}
         </div>
+        <Findings leading={false} />
         {data ? <Figures overview={data} /> : <Unanswered />}
       </div>
     </div>

@@ -7,7 +7,7 @@ import numpy as np
 
 from collector.analysis.compare import identity
 from collector.analysis.doubt import is_rough
-from collector.analysis.lines import Places
+from collector.analysis.lines import Places, has_lines
 from collector.analysis.metrics import TIME
 from collector.analysis.reshape import at_or_below
 from collector.present.report.blocks import Detail, Line, Name, Part, Place, text_of
@@ -70,7 +70,7 @@ def findings(subject: Subject, question: Question) -> Answer:
 
 
 def _has_lines(subject: Subject) -> bool:
-    return subject.remember("has lines", Scope(), lambda: len(subject.snapshot.profile.detail.lines()) > 0)
+    return subject.remember("has lines", Scope(), lambda: has_lines(subject.snapshot.profile))
 
 
 def _places(subject: Subject, scope: Scope) -> Places:
