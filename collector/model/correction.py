@@ -32,6 +32,8 @@ _INPUTS = (CLOCK_READS, RETIMED_US, RETIMED_RAW_US)
 # The kind of probe that only counts, in code that the runtime has inlined; and how deep such code nests.
 _INLINED_KIND = "inlined"
 _INLINED_DEPTH = 12
+# That of a loop's turn within one line, which is stored as a resume of the line.
+_TURN_KIND = "python-turn"
 # Counting costs only where it is interpreted, which is around calls that have probes: .NET compiles the
 # longer stretches between them. This many inlined calls are taken to be interpreted, for each such call.
 _INTERPRETED_PER_CALL = 4
@@ -49,7 +51,7 @@ class Correction:
             return
         # A thread that ended before it could measure borrows another's figures.
         self._lender = {kind: cost for costs in self._costs for kind, cost in costs.kinds.items()}
-        pairs, pair_of_node = np.unique(stored.thread * len(functions) + stored.function, return_inverse=True)
+        pairs, pair_of_node = _distinct(stored.thread * len(functions) + stored.function)
         found = [
             self._cost_of(functions[pair % len(functions)], pair // len(functions)) for pair in pairs.tolist()
         ]
@@ -63,12 +65,7 @@ class Correction:
             pair_of_node
         ].T
         self._is_line = np.array([function is LINE for function in functions], np.bool_)[stored.function]
-        counting = [
-            costs.kinds.get(_INLINED_KIND) or self._lender.get(_INLINED_KIND) for costs in self._costs
-        ]
-        self._inlined_ns = np.array([cost.caller_ns + cost.callee_ns if cost else 0 for cost in counting])[
-            stored.thread
-        ]
+        self._inlined_ns, self._turn_ns = (self._whole_ns(kind) for kind in (_INLINED_KIND, _TURN_KIND))
         any_read_ns = max(costs.clock_read_ns for costs in self._costs)
         self._read_ns = np.array([costs.clock_read_ns or any_read_ns for costs in self._costs])[stored.thread]
 
@@ -95,6 +92,13 @@ class Correction:
         own_us = sum(costs.own_us for costs in self._costs)
         return Overhead(probes_us, own_us, int((entries * self._unmeasured).sum()))
 
+    def _whole_ns(self, kind: str) -> Floats:
+        """For each node, what a probe of this kind costs on its thread."""
+        found = (costs.kinds.get(kind) or self._lender.get(kind) for costs in self._costs)
+        return np.array([cost.caller_ns + cost.callee_ns if cost else 0 for cost in found])[
+            self._stored.thread
+        ]
+
     def _cost_of(self, function: Function, thread: int) -> CallCost | None:
         if function.runtime == PROFILER:
             return CallCost(0, 0)
@@ -108,6 +112,8 @@ class Correction:
         tree = self._stored
         entries = _probed_entries(counts)
         in_callee = entries * self._callee_ns / 1000
+        if self._turn_ns.any():
+            in_callee += counts[RESUMES] * self._is_line * (self._turn_ns - self._callee_ns) / 1000
         in_caller = entries * self._caller_ns / 1000
         in_clock = counts.get(CLOCK_READS, 0) * self._read_ns / 1000
         cost = in_callee + _to_parents(tree, in_caller) + in_clock
@@ -127,6 +133,14 @@ class Correction:
         whole = self._stored
         by_calls = _ratio(counts[CALLS] + counts[RESUMES], whole.calls + whole.resumes)
         return np.where(whole.self_us > 0, _ratio(counts[SELF_US], whole.self_us), by_calls)
+
+
+def _distinct(numbers: Ints) -> tuple[Ints, Ints]:
+    """As `np.unique` with its inverse, but with no sort where the numbers are dense."""
+    if numbers.max(initial=0) > len(numbers):
+        return np.unique(numbers, return_inverse=True)
+    is_there = np.bincount(numbers) > 0
+    return np.flatnonzero(is_there), (np.cumsum(is_there) - 1)[numbers]
 
 
 def _probed_entries(counts: Counts) -> Ints:

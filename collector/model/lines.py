@@ -1,5 +1,6 @@
 """The lines of functions. In a stored tree, a line is a node under its function's, with minus its number
-in place of a function, and its hits in place of calls. What the line calls lies under it."""
+in place of a function, and its hits as calls, or as resumes for the turns of a loop within it. What the line
+calls lies under it."""
 
 from __future__ import annotations
 
@@ -9,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from collector.model.counters import COUNTERS, Counts
+from collector.model.counters import CALLS, COUNTERS, RESUMES, Counts
 from collector.model.paths import heirs, merged_numbers
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask, sum_by
 
@@ -75,6 +76,8 @@ class LineNodes:
     def lines(self, counts: Counts) -> Lines:
         """Those with anything in `counts`."""
         stored = self._stored
+        resumes = counts[RESUMES] * self._is_line
+        counts = counts.replaced(calls=counts[CALLS] + resumes, resumes=counts[RESUMES] - resumes)
         costs = {name: column for name, column in counts.items() if COUNTERS[name].is_cost}
         total = Counts.of(
             **{

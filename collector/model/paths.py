@@ -29,6 +29,9 @@ def path_classes(tree: CallTree) -> Ints:
 
 def merged_numbers(tree: CallTree) -> tuple[Ints, Ints]:
     """Each node's new number if those of one thread and path are made one, and the first of each new one."""
+    siblings = np.sort((tree.parent + 1) * (tree.function.max(initial=0) + 1) + tree.function)
+    if np.all(siblings[1:] != siblings[:-1]):
+        return np.arange(len(tree)), np.arange(len(tree))
     _, first, merged = np.unique(path_classes(tree), return_index=True, return_inverse=True)
     # Keeping each class where it first appeared keeps parents before children.
     order = np.argsort(first)

@@ -50,6 +50,8 @@ LINE = Function("(line)", PYTHON, probe="python-line")
 
 def with_line_function(tree: CallTree, functions: Sequence[Function]) -> tuple[CallTree, list[Function]]:
     """For a stored tree. Its lines become calls of one more function."""
+    if tree.function.min(initial=0) >= 0:
+        return tree, list(functions)
     return replace(tree, function=np.where(tree.function < 0, len(functions), tree.function)), [
         *functions,
         LINE,

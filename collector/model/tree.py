@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -17,6 +16,7 @@ Mask = NDArray[np.bool_]
 Number = TypeVar("Number", np.int64, np.float64)
 
 NO_PARENT = -1
+_OF_THE_SHAPE = ("_jumps", "depth", "size", "preorder", "outermost")
 
 
 def sum_by(groups: Ints, values: Ints, group_count: int) -> Ints:
@@ -88,14 +88,14 @@ class CallTree:
     def subtree_sum(self, values: NDArray[Number]) -> NDArray[Number]:
         """For each node, the sum of `values` over it and its descendants."""
         sums = values.copy()
-        for ancestors in self._jumps():
+        for ancestors in self._jumps:
             sums += np.bincount(ancestors, sums, len(self) + 1)[:-1].astype(sums.dtype, copy=False)
         return sums
 
     def path_sum(self, values: NDArray[Number]) -> NDArray[Number]:
         """For each node, the sum of `values` over it and its ancestors."""
         sums = np.append(values, np.zeros(1, values.dtype))
-        for ancestors in self._jumps():
+        for ancestors in self._jumps:
             sums[:-1] += sums[ancestors]
         return sums[:-1]
 
@@ -117,12 +117,18 @@ class CallTree:
         return nodes[::-1]
 
     def with_counts(self, counts: Counts) -> CallTree:
-        return replace(self, counts=counts)
+        tree = replace(self, counts=counts)
+        # What follows from the shape alone need not be worked out again.
+        vars(tree).update({name: value for name, value in vars(self).items() if name in _OF_THE_SHAPE})
+        return tree
 
-    def _jumps(self) -> Iterator[Ints]:
+    @cached_property
+    def _jumps(self) -> list[Ints]:
         """Each node's 1st, 2nd, 4th, 8th... ancestor, or the place after the last node if it has none."""
         beyond = len(self)
         ancestors = np.append(np.where(self.parent == NO_PARENT, beyond, self.parent), beyond)
+        jumps = []
         while ancestors.min() < beyond:
-            yield ancestors[:-1]
+            jumps.append(ancestors[:-1])
             ancestors = ancestors[ancestors]
+        return jumps

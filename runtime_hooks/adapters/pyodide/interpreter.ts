@@ -43,10 +43,10 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
   const { recorder } = session;
   const monitor = python.loadModule("_wasmscope", monitorSource);
   const keySalt = newKeySalt();
-  let rehearseLines: (() => void) | undefined;
+  let rehearseLines: ((everyHit: boolean) => void) | undefined;
   const lines = new Lines(session, keySalt, (code, everyHit) => {
     python.tryCall(monitor, "listen_in", code, everyHit ? "LINE JUMP" : "LINE");
-    rehearseLines?.();
+    rehearseLines?.(everyHit);
   });
   const naming = new Naming(session, python, lines, booting);
   const handlers: HostHandlers = {

@@ -40,9 +40,9 @@ export class Lines {
     if (isAskedFor || isBudgeted) this.listen(code, isAskedFor);
   }
 
-  rehearse(code: number): void {
+  rehearse(code: number, everyHit: boolean): void {
     this.bind(code, REHEARSED_FUNCTION);
-    this.listen(code, false);
+    this.listen(code, everyHit);
   }
 
   /** The hits that were allowed are used up. Gives how many more are. */

@@ -6,7 +6,7 @@ import type { CApi } from "./c_api";
 import describeSource from "./describe.py";
 import { runningFunction } from "./frames";
 import type { Lines } from "./lines";
-import { hasRehearsedLines, PROBES, rehearsedId } from "./rehearsals";
+import { PROBES, rehearsedId, rehearsedLines } from "./rehearsals";
 import { fingerprint, Sources } from "./sources";
 
 const OWN_MODULE = /^(wasmscope$|_wasmscope)/;
@@ -59,7 +59,8 @@ export class Naming {
     const compiledName = python.attributeText(code, "co_qualname");
     // Also so that a failure below is not met again at each line.
     this.lines.decide(code, EXCLUDED);
-    if (hasRehearsedLines(module, compiledName)) this.lines.rehearse(code);
+    const rehearsed = rehearsedLines(module, compiledName);
+    if (rehearsed) this.lines.rehearse(code, rehearsed.everyHit);
     if (OWN_MODULE.test(module)) return rehearsedId(module, compiledName) ?? EXCLUDED;
     const isGenerated = NO_FILE.test(file) && compiledName !== TOP_LEVEL;
     const qualifiedName = (isGenerated && this.generatedName(code)) || compiledName;

@@ -64,3 +64,7 @@ def _called_lines(hits: int) -> None:
         low = number & 15
         if low < 16:
             total = low + (total & 127)
+
+
+def _called_turns(turns: int) -> list[int]:
+    return [number & 15 for number in range(turns)]

@@ -11,15 +11,18 @@ export const PROBES = {
   function: "python",
   generator: "python-generator",
   builtin: "python-builtin",
-  line: "python-line",
 };
 
 const PROBED_MODULE = "_wasmscope_probed";
-const LINES_LOOP = "_called_lines";
+// By the name of its loop.
+const LINE_REHEARSALS = new Map([
+  ["_called_lines", { kind: "python-line", everyHit: false }],
+  ["_called_turns", { kind: "python-turn", everyHit: true }],
+]);
 const BARE_MODULE = "_wasmscope_bare";
 
 /** Returns what to call when a function gets lines. */
-export function addRehearsals(session: Session, python: CApi): () => void {
+export function addRehearsals(session: Session, python: CApi): (everyHit: boolean) => void {
   const probed = python.loadModule(PROBED_MODULE, loopsSource);
   const bare = python.loadModule(BARE_MODULE, loopsSource);
   const add = (kind: string, loop: string) => {
@@ -32,11 +35,13 @@ export function addRehearsals(session: Session, python: CApi): () => void {
     add(PROBES.generator, "generators");
     add(PROBES.builtin, "c_functions");
   }
-  return () => add(PROBES.line, LINES_LOOP);
+  return (everyHit) => {
+    for (const [loop, each] of LINE_REHEARSALS) if (everyHit || !each.everyHit) add(each.kind, loop);
+  };
 }
 
-export function hasRehearsedLines(module: string, qualifiedName: string): boolean {
-  return module === PROBED_MODULE && qualifiedName === LINES_LOOP;
+export function rehearsedLines(module: string, qualifiedName: string): { everyHit: boolean } | undefined {
+  return module === PROBED_MODULE ? LINE_REHEARSALS.get(qualifiedName) : undefined;
 }
 
 /** What stands for a function of the loops that have probes. */

@@ -38,13 +38,14 @@ const DENSE_INTERVAL: u32 = 1024;
 const SAMPLES_PER_REVIEW = 1024;
 // Every block is kept for as long as they come no faster than this, after a burst.
 const MICROSECONDS_PER_SAMPLE: f64 = 3;
-const BURST_SAMPLES: f64 = 32768;
+const BURST_SAMPLES: f64 = 8192;
+const FIRST_SAMPLES: f64 = 32768;
 // Neighbours share a bucket, so that freeing what was just allocated misses no cache.
 const BUCKET_SHIFT = 6;
 
 let interval: u32 = 1;
 let random: u32 = 1;
-let allowance: f64 = BURST_SAMPLES;
+let allowance: f64 = FIRST_SAMPLES;
 let reviewedAt: f64 = 0;
 let samples: i32 = 0;
 let liveBlocks: i32 = 0;
@@ -135,7 +136,7 @@ export function release(node: i32, counter: i32, amount: u32): void {
 export function reviewSampling(): void {
   const now = realTime();
   const earned = (now - reviewedAt) / MICROSECONDS_PER_SAMPLE - f64(samples);
-  allowance = max<f64>(0, min<f64>(BURST_SAMPLES, allowance + earned));
+  allowance = max<f64>(0, min<f64>(max<f64>(BURST_SAMPLES, allowance), allowance + earned));
   reviewedAt = now;
   samples = 0;
   interval = max<u32>(allowance >= SAMPLES_PER_REVIEW ? 1 : DENSE_INTERVAL, intervalThatFits());

@@ -1,7 +1,7 @@
 // A line is recorded as a call from its function, so that what it calls lies under it.
 import { isRegular, topFunction } from "./frames";
 import { LINE_FUNCTION, MAX_LINE, MAX_NODES_WITH_LINES, NODE_COUNT } from "./layout";
-import { enter, leave, resume } from "./stack";
+import { enter, leave, restore, resume } from "./stack";
 import { isLine } from "./tree";
 
 export function hasRoomForLines(): bool {
@@ -25,11 +25,11 @@ export function enterLine(functionId: i32, line: i32): void {
 
 /** For a generator that goes on in the middle of a line, which is no hit. */
 export function resumeLine(functionId: i32, line: i32): void {
-  if (mayEnter(functionId, line)) resume(LINE_FUNCTION + line);
+  if (mayEnter(functionId, line)) restore(LINE_FUNCTION + line, false);
 }
 
-/** For a loop within one line. */
+/** For a loop within one line. Such a hit costs more than another, so it is counted apart, as a resume. */
 export function repeatLine(functionId: i32): void {
   const top = topFunction();
-  if (isLine(top)) enterLine(functionId, top - LINE_FUNCTION);
+  if (isLine(top) && mayEnter(functionId, top - LINE_FUNCTION)) resume(top);
 }
