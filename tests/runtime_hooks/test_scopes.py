@@ -110,7 +110,10 @@ await new Promise((resolve) => { node.port.onmessage = resolve; });
 await audio.close();"""
 SOUND = """registerProcessor("sound", class extends AudioWorkletProcessor {
   left = 50;
-  constructor({ processorOptions }) { super(); this.wasm = new WebAssembly.Instance(processorOptions.module); }
+  constructor({ processorOptions }) {
+    super();
+    this.wasm = new WebAssembly.Instance(processorOptions.module);
+  }
   process() {
     if (this.left > 0) this.wasm.exports.fib(10);
     if (--this.left === 0) this.port.postMessage("played");
