@@ -27,7 +27,7 @@ RUNTIMES = {
             devtools_colours=("secondary", "secondary-light"),
             scope=type_scope,
             library={"module": r"^(System|Microsoft)(\.|$)|^(mscorlib|netstandard)$|^aot\.instances"},
-            no_source="A PDB gives the file and line, but not the text. Open that file in your editor.",
+            no_source="A PDB gives the file and line, but not the text, which is in your source folder.",
             no_position="The app served no PDB for this assembly. A debug build gives files and lines.",
         ),
         Runtime(
@@ -39,8 +39,8 @@ RUNTIMES = {
                 "name": r"^(<?(std|core|alloc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_)",
                 "file": r"(^|/)(emsdk|rustc|sysroot|system/lib|wasi-libc|\.cargo|~lib)/|^wasisdk:",
             },
-            no_source="The build gives the file and line, but not the text. Open that file in your editor, "
-            "or build a source map that has `sourcesContent`.",
+            no_source="The build gives the file and line, but not the text, which is in your source folder. "
+            "A source map that has `sourcesContent` puts it in the profile.",
             no_position="The module has no DWARF or source map for this function. Build it with `-g` "
             "(Rust: `debug = 1`), or give such a build with `--symbols`.",
         ),
