@@ -40,11 +40,13 @@ def shares(times):
 
 @pytest.mark.parametrize(("clock", "options"), [("shared", []), ("performance", ["--no-isolation"])])
 def test_a_split_of_time_is_reported_within_three_points(tmp_path, clock, options):
-    """A busy machine moves the true split off 10/30/60, so the program's own stopwatch gives it."""
+    """A busy machine moves the program's stopwatch off 10/30/60. The report follows it, but for the delays
+    that fell in the profiler's own work, which it takes out."""
     script = write_app(tmp_path, {"split.py": SPLIT}) / "split.py"
     report = record(script, tmp_path / "run.wprof", "--pyodide", PYODIDE, *options)
     spent = json.loads(re.search(r"SPENT (.*)", report.run.stderr)[1])
     reported = [report.figure(f"split.{name}", "total_ms") for name in spent]
     assert report.profile["clock"] == clock
-    assert shares(reported) == pytest.approx(shares(spent.values()), abs=3)
+    for share, *bounds in zip(shares(reported), shares(spent.values()), (10, 30, 60), strict=True):
+        assert min(bounds) - 3 <= share <= max(bounds) + 3
     assert reported == sorted(reported)

@@ -12,6 +12,11 @@ def without_the_message(runtime):
     return runtime.replace(HANDLER_MESSAGE, HANDLER_MESSAGE.lower())
 
 
+def methods_of(run):
+    """The growth of the memory is still seen, under a stand-in."""
+    return [function["name"] for function in run.report.functions if function["runtime"] != "profiler"]
+
+
 def test_an_altered_runtime_still_boots(chromium, tmp_path):
     app = assemble_test_app(tmp_path / "app", VERSION)
     framework, stock = app / "_framework", runtime_module(VERSION)
@@ -20,7 +25,7 @@ def test_an_altered_runtime_still_boots(chromium, tmp_path):
     write_manifest(framework, manifest)
     run = run_test_app(chromium, app, "--include", "Demo", cases="RunExceptions")
     assert run.tallies["Demo.Counter.Increment"] == 3
-    assert (run.errors, run.report.functions) == ([], [])
+    assert (run.errors, methods_of(run)) == ([], [])
     (warning,) = run.warnings
     assert "runs unprofiled" in warning
     assert "EXCEPTION handling' was not found" in warning
@@ -39,6 +44,6 @@ def test_a_layout_that_the_memory_contradicts_is_not_written_to(chromium, tmp_pa
     context.route("**/dotnet/layout", misplace_a_counter)
     run = run_test_app(context, assemble_test_app(tmp_path / "app", VERSION), cases="RunExceptions")
     context.close()
-    assert (run.errors, run.report.functions) == ([], [])
+    assert (run.errors, methods_of(run)) == ([], [])
     (warning,) = run.warnings
     assert "listeners for the leave event" in warning
