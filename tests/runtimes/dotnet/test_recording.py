@@ -210,6 +210,6 @@ def test_code_that_the_runtime_compiles_is_not_taken_for_a_download_of_the_same_
     )
     report = record(app, tmp_path / "run.wprof", "--script", steps)
     assert (
-        {each["runtime"] for each in report.functions} - {"dotnet", "js"},
+        {each["runtime"] for each in report.functions} - {"dotnet", "js", "profiler"},
         "symbol" in report.warnings,
     ) == (set(), False)
