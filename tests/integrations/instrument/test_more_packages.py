@@ -15,7 +15,10 @@ const digest = async (bytes) => new Uint8Array(await crypto.subtle.digest("SHA-1
 """
 # Put in front of a threaded package's script. It tells, with no profiler, how many threads load it.
 CENSUS = """
-{ const { Instance, instantiate } = WebAssembly, tell = () => new BroadcastChannel("census").postMessage(0);
+{ const { Instance, instantiate } = WebAssembly;
+  // Once, since a thread may also make small modules of its own.
+  let told = 0;
+  const tell = () => told++ || new BroadcastChannel("census").postMessage(0);
   if (globalThis.name !== "main" && !globalThis.document) {
     WebAssembly.Instance = new Proxy(Instance, { construct: (to, args) => (tell(), new to(...args)) });
     WebAssembly.instantiate = (...args) => (tell(), instantiate(...args));
