@@ -1,6 +1,7 @@
 // Gives out this thread's function ids.
-import { FOLDED_FUNCTION, LINE_FUNCTION, MAX_LINE } from "./assembly/recorder/layout";
+import { FOLDED_FUNCTION } from "./assembly/recorder/layout";
 import type { FunctionDefinition, Message } from "./protocol";
+import { isLine } from "./recorder/memory";
 import type { Warning } from "./warnings";
 
 const MAX_DEFINITIONS = 200_000;
@@ -51,8 +52,7 @@ export class FunctionTable {
 
   /** Only Python has lines. */
   runtimeOf(id: number): string {
-    const isLine = id >= LINE_FUNCTION && id <= LINE_FUNCTION + MAX_LINE;
-    return isLine ? "python" : (this.get(id)?.runtime ?? "wasm");
+    return isLine(id) ? "python" : (this.get(id)?.runtime ?? "wasm");
   }
 
   /** The wasm module and index that an id stands for, if it is not a defined function. */

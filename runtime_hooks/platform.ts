@@ -67,6 +67,10 @@ export function delay(milliseconds: number): Promise<void> {
   return new Promise((resolve) => setTimer(resolve, milliseconds));
 }
 
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 /** Of any frame, which `instanceof` cannot tell. */
 export function isModule(value: unknown): value is WebAssembly.Module {
   return Object.prototype.toString.call(value) === "[object WebAssembly.Module]";

@@ -85,7 +85,7 @@ def compare_profiles(
             raise
         except CollectorError as error:
             raise CollectorError(f"Cannot compare the {role} profile. {error}") from error
-    if not _are_timed_alike(base, new):
+    if not are_timed_alike(base, new):
         trees = [tree.raw for tree in trees]
     comparison = compare_trees(trees[0], under_new_names(base, new).functions, trees[1], new.functions)
     is_complete = base.info.complete and new.info.complete
@@ -184,7 +184,7 @@ def comparison_warnings(base: Profile, new: Profile) -> list[str]:
             "Only one of the profiles was recorded with --memory, which slows the code that allocates. "
             "To compare times, record both alike."
         )
-    if not _are_timed_alike(base, new):
+    if not are_timed_alike(base, new):
         warnings.append(
             "Only one of the profiles holds a measurement of the probes' cost, so both are compared by their "
             "raw times. Record the other again."
@@ -202,7 +202,7 @@ def comparison_warnings(base: Profile, new: Profile) -> list[str]:
     return warnings
 
 
-def _are_timed_alike(base: Profile, new: Profile) -> bool:
+def are_timed_alike(base: Profile, new: Profile) -> bool:
     return (base.overhead is None) == (new.overhead is None)
 
 

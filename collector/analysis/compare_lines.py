@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from collector.analysis.compare import identity, under_new_names
+from collector.analysis.compare import are_timed_alike, identity, under_new_names
 from collector.analysis.lines import Places
 from collector.analysis.metrics import Metric
 from collector.analysis.sections import Occurrence, chosen_ranges
@@ -47,7 +47,7 @@ class LineComparison:
     def __init__(
         self, base: Profile, new: Profile, metric: Metric, section: str | None, occurrence: Occurrence | None
     ) -> None:
-        raw = (base.overhead is None) != (new.overhead is None)
+        raw = not are_timed_alike(base, new)
         self._base, self._new = (
             _Lines(Places(profile, chosen_ranges(profile, section, occurrence)), metric, raw)
             for profile in (under_new_names(base, new), new)

@@ -30,6 +30,11 @@ class Change:
     # The times differ by more than noise.
     is_real: bool
 
+    @property
+    def direction(self) -> int:
+        """1 if it is slower, -1 if faster, and 0 if it is noise."""
+        return (1 if self.new_us > self.base_us else -1) * self.is_real
+
 
 @dataclass(frozen=True)
 class Changes:

@@ -9,6 +9,7 @@ import numpy as np
 from collector.analysis.doubt import is_rough
 from collector.analysis.lines import Places
 from collector.analysis.metrics import LIVE, Metric
+from collector.analysis.sections import runs_by_name
 from collector.model.counters import GROWN_BYTES, LIVE_PROXIES
 from collector.model.profile import Profile
 from collector.model.timeline import Event
@@ -49,11 +50,8 @@ def leftovers(places: Places, name: str | None = None) -> list[Leftover]:
 
 
 def _repeated(profile: Profile, name: str | None) -> list[list[Event]]:
-    by_name: dict[str, list[Event]] = {}
-    for section in profile.sections:
-        if name in (None, section.name):
-            by_name.setdefault(section.name, []).append(section)
-    repeated = [runs for runs in by_name.values() if len(runs) >= LEAST_RUNS]
+    chosen = (runs for each, runs in runs_by_name(profile).items() if name in (None, each))
+    repeated = [runs for runs in chosen if len(runs) >= LEAST_RUNS]
     return sorted(repeated, key=len, reverse=True)[:_NAMES_JUDGED]
 
 

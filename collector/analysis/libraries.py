@@ -45,5 +45,4 @@ def before_the_script(profile: Profile) -> Mask:
         return np.zeros(len(tree), np.bool_)
     # Nodes are numbered as they first run.
     is_early = (tree.parent == NO_PARENT) & (np.arange(len(tree)) < is_app.argmax())
-    roots = is_early & (tree.subtree_sum(is_app.astype(np.int64)) == 0)
-    return tree.path_sum(roots.astype(np.int64)) > 0
+    return tree.at_or_below(is_early & ~tree.at_or_above(is_app))

@@ -26,7 +26,7 @@ def path_keys(tree: CallTree) -> Ints:
 
 def focusing(tree: CallTree, chosen: Mask) -> Regrouping:
     """Keep the subtrees of the chosen nodes. The topmost of them become the roots."""
-    kept = keeping(tree, at_or_below(tree, chosen))
+    kept = keeping(tree, tree.at_or_below(chosen))
     return kept.merged() if np.count_nonzero(kept.shape.parent == NO_PARENT) > 1 else kept
 
 
@@ -51,7 +51,7 @@ def folding(tree: CallTree, library: Mask) -> Regrouping:
 def charging(tree: CallTree, library: Mask) -> Regrouping:
     """Make library time the own time of the app's function above it. Without one above, nothing changes."""
     in_library = library[tree.function]
-    return splicing(tree, in_library & at_or_below(tree, ~in_library))
+    return splicing(tree, in_library & tree.at_or_below(~in_library))
 
 
 def collapsing(tree: CallTree) -> Regrouping:
@@ -69,7 +69,3 @@ def collapsing(tree: CallTree) -> Regrouping:
     outermost[order] = order[np.maximum.accumulate(np.arange(len(tree)) * keep[order])]
     places = (np.cumsum(keep) - 1)[outermost]
     return regrouping(tree, keep, np.append(places, NO_PARENT)[tree.parent[keep]], places, places).merged()
-
-
-def at_or_below(tree: CallTree, nodes: Mask) -> Mask:
-    return tree.path_sum(nodes.astype(np.int64)) > 0

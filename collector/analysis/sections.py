@@ -33,12 +33,16 @@ class SectionRuns:
     worst_range: TimeRange
 
 
-def section_runs(profile: Profile) -> list[SectionRuns]:
-    """The section with the longest run comes first."""
+def runs_by_name(profile: Profile) -> dict[str, list[Event]]:
     by_name: dict[str, list[Event]] = {}
     for section in profile.sections:
         by_name.setdefault(section.name, []).append(section)
-    return sorted(map(_summary, by_name.values()), key=lambda summary: -summary.worst_us)
+    return by_name
+
+
+def section_runs(profile: Profile) -> list[SectionRuns]:
+    """The section with the longest run comes first."""
+    return sorted(map(_summary, runs_by_name(profile).values()), key=lambda summary: -summary.worst_us)
 
 
 def _summary(runs: list[Event]) -> SectionRuns:

@@ -77,12 +77,9 @@ def _divided(cut: CallTree, in_slices: Ints, in_range: Ints) -> tuple[Counts, bo
     entries = cut.calls + cut.resumes
     is_listed = (in_slices[0] >= entries) & in_slices.any(axis=0)
 
-    def with_callees(nodes: Mask) -> Mask:
-        return cut.path_sum((nodes & is_listed).astype(np.int64)) > 0
-
     # If all of a node's calls are on the timeline and on one side of the cut, so are those below it.
-    is_in = with_callees(np.asarray((in_range == in_slices).all(axis=0)))
-    is_out = with_callees(in_range.sum(axis=0) == 0)
+    is_in = cut.at_or_below(is_listed & (in_range == in_slices).all(axis=0))
+    is_out = cut.at_or_below(is_listed & (in_range.sum(axis=0) == 0))
     # A bar may be a resumption, which is no call.
     columns = {
         name: (in_range[0] - cut.counts[other]).clip(0, cut.counts[name])

@@ -51,7 +51,7 @@ def regrouping(tree: CallTree, kept: Mask | Ints, parent: Ints, calls_to: Ints, 
 def active_nodes(tree: CallTree) -> Mask:
     """The nodes that ran, or that lead to one that did."""
     ran = tree.counts.any()
-    return ran if ran.all() else tree.subtree_sum(ran.astype(np.int64)) > 0
+    return ran if ran.all() else tree.at_or_above(ran)
 
 
 def without_idle_nodes(tree: CallTree) -> CallTree:

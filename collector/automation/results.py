@@ -12,7 +12,6 @@ import numpy as np
 from collector.analysis.callers import call_edges
 from collector.analysis.doubt import is_rough
 from collector.analysis.metrics import ALLOCATED, CALL_COUNT, LIVE, TIME, Metric
-from collector.analysis.reshape import at_or_below
 from collector.analysis.sections import Occurrence, section_tree
 from collector.analysis.totals import function_totals
 from collector.automation.offenders import describe_paths
@@ -188,7 +187,7 @@ class Results:
             "total_ms": tree.total_us * self._outermost(nodes),
             "self_ms": tree.self_us * nodes,
             # By the paths that allocated, which may lie far below the function.
-            **{name: tree.counts[name] * at_or_below(tree, nodes) for name in self._bytes},
+            **{name: tree.counts[name] * tree.at_or_below(nodes) for name in self._bytes},
         }
         for figure, limit in limits.items():
             if limit is not None and (spent := getattr(result, figure)) > limit:

@@ -172,7 +172,7 @@ def _verdict(report: Report) -> dict[str, Any]:
     changes = report.changes
 
     def direction(change: Change) -> str:
-        return "noise" if not change.is_real else "slower" if change.new_us > change.base_us else "faster"
+        return ("noise", "slower", "faster")[change.direction]
 
     return {
         "text": report.summary(str)[0],

@@ -99,6 +99,12 @@ class CallTree:
             sums[:-1] += sums[ancestors]
         return sums[:-1]
 
+    def at_or_below(self, nodes: Mask) -> Mask:
+        return self.path_sum(nodes.astype(np.int64)) > 0
+
+    def at_or_above(self, nodes: Mask) -> Mask:
+        return self.subtree_sum(nodes.astype(np.int64)) > 0
+
     def sibling_offsets(self, widths: Ints, rank: Ints | None = None) -> Ints:
         """Where each node starts if siblings lie side by side, by `rank`, from their parent's start."""
         order = np.argsort(self.parent, kind="stable") if rank is None else np.lexsort((rank, self.parent))

@@ -1,6 +1,6 @@
 // Offers each compiled module to the adapters, and applies what they ask for.
 import type { Adapter, Attachment, CompileOptions, LoadedModule } from "../adapters/adapter";
-import { nativeWasm, nowUs } from "../platform";
+import { messageOf, nativeWasm, nowUs } from "../platform";
 import type { Session } from "../session";
 import { fileName } from "../urls";
 
@@ -170,7 +170,7 @@ export class ModuleLoader {
   private reportFailure({ url }: Source, error: unknown): void {
     this.session.warn("module-skipped", {
       url,
-      error: error instanceof Error ? error.message : String(error),
+      error: messageOf(error),
     });
   }
 }

@@ -1,4 +1,5 @@
 // What a thread does for a worker or worklet that cannot do it itself, and how that one asks.
+import { messageOf } from "../platform";
 import type { HttpReply } from "../transport/requests";
 
 export interface Services {
@@ -28,7 +29,7 @@ export function lend(port: MessagePort, services: Partial<Services>): void {
     } catch (error) {
       port.postMessage({
         id,
-        error: error instanceof Error ? error.message : String(error),
+        error: messageOf(error),
       } satisfies Answer);
     }
   };

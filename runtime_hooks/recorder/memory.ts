@@ -182,7 +182,7 @@ function isInTree(address: number): boolean {
   return address >= layout.NODES && address < layout.REHEARSAL;
 }
 
-function isLine(functionId: number): boolean {
+export function isLine(functionId: number): boolean {
   return functionId >= layout.LINE_FUNCTION && functionId <= layout.LINE_FUNCTION + layout.MAX_LINE;
 }
 

@@ -157,7 +157,7 @@ class Report:
             )
             text = f"Gate passed: nothing grew by more than {limit} (for a function, and by {floor} or more)."
             changes = (self.changes.total, *self.changes.functions.values())
-            if self.metric == "calls" and any(one.is_real and one.new_us > one.base_us for one in changes):
+            if self.metric == "calls" and any(one.direction > 0 for one in changes):
                 text += " It judges only calls; to gate on time, add --metric time."
             return text, []
         reasons = [verdict.objection] if verdict.objection else []

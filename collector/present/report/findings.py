@@ -105,7 +105,7 @@ def _hot_path(request: Request, kind: type[Line]) -> Iterator[Line]:
     """Down from the heaviest root, while one callee has much of it. Counts show where calls multiply."""
     tree, functions = fold_recursion(request.app_only), request.profile.functions
     is_app = app_mask(functions)[tree.function]
-    weight = tree.total_us * (tree.subtree_sum(is_app.astype(np.int64)) > 0)
+    weight = tree.total_us * tree.at_or_above(is_app)
     path: list[int] = []
     node = NO_PARENT
     while len(callees := np.flatnonzero((tree.parent == node) & (weight > 0))):

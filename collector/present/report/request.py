@@ -8,7 +8,7 @@ from functools import cached_property
 from collector.analysis.libraries import before_the_script, folds_by_default, library_mask
 from collector.analysis.lines import PlaceFigures, Places
 from collector.analysis.metrics import TIME, Metric
-from collector.analysis.reshape import at_or_below, charging, focusing, folding
+from collector.analysis.reshape import charging, focusing, folding
 from collector.analysis.sections import Occurrence, chosen_ranges, section_tree
 from collector.analysis.transforms import keep_nodes, without_idle_nodes
 from collector.errors import CollectorError
@@ -73,7 +73,7 @@ class Request:
         if not len(tree):
             raise CollectorError(focus_note(repr(pattern), functions, self.tree, self.tree, tree))
         left_out_us = int(self.tree.self_us.sum() - tree.self_us.sum())
-        nodes = at_or_below(self.profile.tree, functions[self.profile.tree.function])
+        nodes = self.profile.tree.at_or_below(functions[self.profile.tree.function])
         return replace(self, tree=tree, focus=Focus(pattern, functions, left_out_us), nodes=nodes)
 
     def without_start(self) -> Request:

@@ -26,10 +26,10 @@ def top_down(request: Request) -> Iterator[Block]:
     if not request.layout.everything and len(flatter := fold_recursion(tree)) < len(tree):
         tree, folded = flatter, [*folded, "recursive calls" if folded else "Recursive calls"]
     # A runtime's start-up can dwarf the app, and must not push the app's rows under the threshold.
-    leads_to_app = tree.subtree_sum((~request.library[tree.function]).astype(np.int64)) > 0
+    leads_to_app = tree.at_or_above(~request.library[tree.function])
     is_root = tree.parent == NO_PARENT
     aside = is_root & ~leads_to_app & request.folds
-    weight = tree.total_us * (tree.path_sum(aside.astype(np.int64)) == 0)
+    weight = tree.total_us * ~tree.at_or_below(aside)
     shown = _heaviest(request, tree, weight, int(weight[is_root].sum()))
     threads, rows = np.unique(tree.thread).tolist(), Rows()
     for thread in threads:

@@ -40,13 +40,12 @@ def verdict_lines(
 
 def _outcome(changes: Changes, named: list[tuple[str, Change]]) -> str:
     total = changes.total
-    grew = total.new_us > total.base_us
     if total.is_real:
-        word = "Slower" if grew else "Faster"
-        causes = [(name, one) for name, one in named if (one.new_us > one.base_us) == grew]
+        word = "Slower" if total.direction > 0 else "Faster"
+        causes = [(name, one) for name, one in named if one.direction == total.direction]
     elif named:
         # A loss is worse to miss than a gain.
-        losses = [(name, one) for name, one in named if one.new_us > one.base_us]
+        losses = [(name, one) for name, one in named if one.direction > 0]
         word, causes = ("Slower in part", losses) if losses else ("Faster in part", named)
     else:
         return "No change in time beyond noise."

@@ -1,6 +1,6 @@
 // Recognises a .NET runtime, and registers a profiler with it just before it starts.
 
-import { nativeFetch, nativeWasm } from "../../platform";
+import { messageOf, nativeFetch, nativeWasm } from "../../platform";
 import { ROUTES } from "../../protocol";
 import type { Session } from "../../session";
 import { type Adapter, type Attachment, findShared, type LoadedModule, replaceExports } from "../adapter";
@@ -136,7 +136,7 @@ function unlessUnrecognised<Result>(session: Session, action: () => Result): Res
   try {
     return action();
   } catch (error) {
-    const detail = error instanceof Error ? error.message : String(error);
+    const detail = messageOf(error);
     session.warn("dotnet-unsupported", { cause: "unrecognised", detail });
     return undefined;
   }

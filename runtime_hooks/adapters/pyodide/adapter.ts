@@ -1,6 +1,6 @@
 // Recognises Pyodide, and attaches as soon as Python can run.
 import triggerBytes from "wasm:pyodide/trigger";
-import { instantiateOwn } from "../../platform";
+import { instantiateOwn, messageOf } from "../../platform";
 import type { Session } from "../../session";
 import { type Adapter, findShared, replaceExports } from "../adapter";
 import { withoutProbes } from "../silence";
@@ -107,6 +107,6 @@ function attach(
       session.warn("python-untested", { version });
     }
   } catch (error) {
-    session.warn("python-unsupported", { reason: error instanceof Error ? error.message : String(error) });
+    session.warn("python-unsupported", { reason: messageOf(error) });
   }
 }

@@ -9,7 +9,6 @@ from collector.analysis.compare import identity
 from collector.analysis.doubt import is_rough
 from collector.analysis.lines import Places, has_lines
 from collector.analysis.metrics import TIME
-from collector.analysis.reshape import at_or_below
 from collector.present.report.blocks import Detail, Line, Name, Part, Place, text_of
 from collector.present.report.line_findings import line_findings
 from collector.present.report.memory_findings import has_memory, memory_findings, repeat_findings
@@ -81,7 +80,7 @@ def _places(subject: Subject, scope: Scope) -> Places:
         if subject.base or (scope.thread is None and not scope.steps):
             return Places(profile, subject.ranges(scope) or None)
         shown = subject.select(scope).shows(np.arange(len(profile.tree)))
-        return Places(profile, subject.ranges(scope) or None, at_or_below(profile.tree, shown))
+        return Places(profile, subject.ranges(scope) or None, profile.tree.at_or_below(shown))
 
     return subject.remember("places", scope, find)
 

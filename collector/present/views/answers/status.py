@@ -5,8 +5,8 @@ from dataclasses import asdict
 import numpy as np
 
 from collector.analysis.components import has_components
+from collector.analysis.sections import runs_by_name
 from collector.analysis.startup import has_startup
-from collector.model.timeline import TimeRange
 from collector.present.missing_source import why_no_source
 from collector.present.views.answers.overview import described_run, slowest_sections
 from collector.present.views.legend import legend
@@ -29,9 +29,6 @@ def status(subject: Subject, _question: Question) -> Answer:
         }
         for thread in profile.threads
     ]
-    sections: dict[str, list[TimeRange]] = {}
-    for section in profile.sections:
-        sections.setdefault(section.name, []).append((section.start_us, section.end_us))
     names = tuple(function.name for function in profile.functions)
     version = subject.snapshot.version + (subject.base.version if subject.base else "")
     return {
@@ -50,10 +47,10 @@ def status(subject: Subject, _question: Question) -> Answer:
         "sections": [
             {
                 "name": name,
-                "count": len(ranges),
-                "ranges": ranges[:_SECTIONS_LISTED],
+                "count": len(runs),
+                "ranges": [(run.start_us, run.end_us) for run in runs[:_SECTIONS_LISTED]],
             }
-            for name, ranges in list(sections.items())[:_SECTIONS_LISTED]
+            for name, runs in list(runs_by_name(profile).items())[:_SECTIONS_LISTED]
         ],
     }
 

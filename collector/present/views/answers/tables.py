@@ -79,8 +79,7 @@ def verdict(subject: Subject, question: Question) -> Answer:
     else:
         changes = find_changes(comparison)
         headline, *details = verdict_lines(comparison, changes=changes)
-        changed, total = list(changes.functions), changes.total
-        direction = (1 if total.new_us > total.base_us else -1) if total.is_real else 0
+        changed, direction = list(changes.functions), changes.total.direction
     named = chain(islice(changed, FUNCTIONS_NAMED), repeat(None))
     return {
         "headline": headline,
