@@ -38,8 +38,8 @@ from collector.store.writer import ProfileWriter
 MAX_THREADS = 1000
 _MAX_NOTICES = 200
 _REFUSALS_NAMED = 3
-# A slice is of about 100 ms.
-_POLLING_US = 10_000
+# Summed over slices, because on a loaded machine a single poll can take as long as real work.
+_POLLING_US = 250_000
 _TOTALS_INTERVAL_SECONDS = 10
 _FILTER_CHECK_INTERVAL_SECONDS = 3
 # Held in memory between commits, beyond which the timeline is dropped.
@@ -70,6 +70,7 @@ class Recording:
         self.filters_changed = False
         # The second leaves out workers that only poll.
         self.last_work_at = self.last_busy_at = time.monotonic()
+        self._polled_us = 0
         self.notices = list(info.warnings)
         self._functions = ProfileFunctions(self.writer, names, keep_source=info.options.get("source", True))
         self._refusals = _Refusals()
@@ -251,8 +252,9 @@ class Recording:
     def _add_slice(self, stream: ThreadStream, piece: Slice) -> None:
         work_us = stream.add_slice(piece, keep_spans=self.writer.pending_bytes < MAX_PENDING_BYTES)
         self.last_work_at = time.monotonic()
-        if stream.state.is_page or work_us > _POLLING_US:
-            self.last_busy_at = self.last_work_at
+        self._polled_us += work_us
+        if stream.state.is_page or self._polled_us > _POLLING_US:
+            self.last_busy_at, self._polled_us = self.last_work_at, 0
 
     def _note_partial_lines(self, stream: ThreadStream, message: Fields) -> None:
         if "functions" not in message:
