@@ -3,10 +3,14 @@
 import math
 import re
 import statistics
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from collector.errors import CollectorError, UsageError
+from collector.model.event_kinds import event_kind
 from collector.model.profile import Profile
 from collector.model.timeline import Event, TimeRange
 from collector.model.tree import CallTree
@@ -42,10 +46,10 @@ def runs_by_name(profile: Profile) -> dict[str, list[Event]]:
 
 def section_runs(profile: Profile) -> list[SectionRuns]:
     """The section with the longest run comes first."""
-    return sorted(map(_summary, runs_by_name(profile).values()), key=lambda summary: -summary.worst_us)
+    return sorted(map(summary_of, runs_by_name(profile).values()), key=lambda summary: -summary.worst_us)
 
 
-def _summary(runs: list[Event]) -> SectionRuns:
+def summary_of(runs: Sequence[Event]) -> SectionRuns:
     times = [run.duration_us for run in runs]
     place = times.index(max(times))
     worst = runs[place]
@@ -82,7 +86,16 @@ def section_tree(profile: Profile, name: str | None, occurrence: Occurrence | No
     check_occurrence(name, occurrence)
     if name is None:
         return profile.tree
-    return profile.detail.tree_during(section_ranges(profile, name, occurrence))
+    return tree_of_runs(profile, _chosen_runs(profile, name, occurrence))
+
+
+def tree_of_runs(profile: Profile, runs: Sequence[Event]) -> CallTree:
+    tree = profile.detail.tree_during([(run.start_us, run.end_us) for run in runs])
+    if not event_kind(runs[0].kind).is_steady or len(profile.threads) == 1:
+        return tree
+    # Other threads' slices are not cut at its edges, and are far longer than it is.
+    is_own = np.isin(tree.thread, list({run.thread for run in runs}))
+    return tree.with_counts(tree.counts.map(lambda column: column * is_own))
 
 
 def chosen_ranges(
@@ -100,17 +113,26 @@ def check_occurrence(name: str | None, occurrence: Occurrence | None) -> None:
 
 
 def section_ranges(profile: Profile, name: str, occurrence: Occurrence | None = None) -> list[TimeRange]:
-    ranges = [(section.start_us, section.end_us) for section in profile.sections if section.name == name]
-    if not ranges:
+    return [(run.start_us, run.end_us) for run in _chosen_runs(profile, name, occurrence)]
+
+
+def _chosen_runs(profile: Profile, name: str, occurrence: Occurrence | None) -> list[Event]:
+    runs = [section for section in profile.sections if section.name == name]
+    if not runs:
         raise CollectorError(f"The profile has no section named {name!r}. {_names_on_offer(profile)}")
-    if occurrence is None:
-        return ranges
+    return runs if occurrence is None else [runs[run_number(runs, occurrence) - 1]]
+
+
+def run_number(runs: Sequence[Event], occurrence: Occurrence) -> int:
+    """From 1."""
     if occurrence == "slowest":
-        return [max(ranges, key=lambda run: run[1] - run[0])]
-    if not 1 <= occurrence <= len(ranges):
-        choice = "1" if len(ranges) == 1 else f"1 to {len(ranges):,}"
-        raise CollectorError(f"Section {name!r} has no occurrence {occurrence}. Give {choice}, or `slowest`.")
-    return [ranges[occurrence - 1]]
+        return max(range(len(runs)), key=lambda place: runs[place].duration_us) + 1
+    if not 1 <= occurrence <= len(runs):
+        choice = "1" if len(runs) == 1 else f"1 to {len(runs):,}"
+        raise CollectorError(
+            f"Section {runs[0].name!r} has no occurrence {occurrence}. Give {choice}, or `slowest`."
+        )
+    return occurrence
 
 
 def _names_on_offer(profile: Profile) -> str:

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 SECTION = "section"
 INTERACTION = "interaction"
+# The name of each such event too.
+FRAME = "frame"
 MARK = "mark"
 LONG_TASK = "long-task"
 MEMORY = "memory"
 
 # The UI's timeline has fewer tracks than an export, and shows them in this order.
-UI_TRACKS = ("Interactions", "Sections", "Page", "Timings", "Network", "Runtime")
+UI_TRACKS = ("Interactions", "Sections", "Frames", "Page", "Timings", "Network", "Runtime")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class EventKind:
     devtools_colour: str = "secondary-dark"
     # Its calls can be looked at apart from the rest.
     is_section: bool = False
+    # Such a section comes many times a second, and holds the calls of its own thread alone.
+    is_steady: bool = False
     # With no duration, it is a marker and not an empty bar.
     is_marker: bool = False
     startup_phase: str | None = None
@@ -42,6 +46,9 @@ EVENT_KINDS = {
         EventKind(SECTION, "Sections", None, "Sections", 255, is_section=True, names_kind=False),
         EventKind(
             INTERACTION, "Interactions", "browser", "Interactions", 285, is_section=True, names_kind=False
+        ),
+        EventKind(
+            FRAME, "Frames", "browser", "Frames", 200, is_section=True, is_steady=True, names_kind=False
         ),
         EventKind(MARK, "Marks", "browser", "Timings", is_marker=True, names_kind=False),
         EventKind("measure", "Measures", "browser", "Timings", names_kind=False),

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from collector.model.costs import Costs, Overhead
-from collector.model.event_kinds import event_kind
+from collector.model.event_kinds import SECTION, event_kind
 from collector.model.lines import Lines
 from collector.model.timeline import Event, Spans, TimeRange
 from collector.model.tree import CallTree, Ints
@@ -165,6 +165,13 @@ class Profile:
     def events(self) -> list[Event]:
         return self.detail.events()
 
-    @property
+    @cached_property
     def sections(self) -> list[Event]:
-        return [event for event in self.events if event_kind(event.kind).is_section]
+        """An app that names its own frames would otherwise have each twice."""
+        taken = {event.name for event in self.events if event.kind == SECTION}
+        kinds = {name: event_kind(name) for name in {event.kind for event in self.events}}
+        return [
+            event
+            for event in self.events
+            if kinds[event.kind].is_section and not (kinds[event.kind].is_steady and event.name in taken)
+        ]

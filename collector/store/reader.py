@@ -6,13 +6,14 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from collector.model.correction import Correction
-from collector.model.counters import Counts
+from collector.model.counters import RETIMED_RAW_US, RETIMED_US, Counts
 from collector.model.heap import LIVE_UNKNOWN, with_live
 from collector.model.lines import LineNodes, Lines
 from collector.model.profile import Notice, Outline, Profile, ProfileInfo, Thread, with_line_function
@@ -26,6 +27,8 @@ _BLOCK = ("columns", "data")
 _SPANS = ("start_us", *_BLOCK)
 _WITH_IDS = "WHERE id IN (SELECT value FROM json_each(?))"
 _SPANS_PER_BATCH = 250_000
+_SLICES_READ_AT_ONCE = 1000
+_OF_TOTALS_ONLY = (RETIMED_US, RETIMED_RAW_US)
 
 
 # In `meta`: the functions whose lines are partial, or null if any may be.
@@ -198,16 +201,29 @@ class _FileDetail:
         return LineNodes(self.tree).lines((self.tree if ranges is None else self.tree_during(ranges)).counts)
 
     def tree_during(self, ranges: Sequence[TimeRange]) -> CallTree:
-        counts = self.tree.counts.map(np.zeros_like)
+        ids, middles = self._slice_middles
+        starts, ends = np.sort(np.array(ranges, np.int64).reshape(-1, 2), axis=0).T
+        inside = np.searchsorted(starts, middles, "right") > np.searchsorted(ends, middles, "left")
+        if 2 * np.count_nonzero(inside) <= len(inside) + _SLICES_READ_AT_ONCE:
+            return self.tree.with_counts(self._sum_of(ids[inside]))
+        # All the frames of an hour are nearly all the slices, so it is quicker to take the rest away.
+        whole, rest = self.tree.counts, self._sum_of(ids[~inside])
+        within = {name: (whole[name] - rest[name]) * (name not in _OF_TOTALS_ONLY) for name in whole}
+        return self.tree.with_counts(Counts.of(**within))
+
+    def _sum_of(self, slice_ids: Ints) -> Counts:
+        counts, wanted = self.tree.counts.map(np.zeros_like), (json.dumps(slice_ids.tolist()),)
+        with schema.connect(self.path) as connection:
+            _add_slices(counts, rows.select(connection, "slices", _BLOCK, _WITH_IDS, wanted))
+        return counts
+
+    @cached_property
+    def _slice_middles(self) -> Ints:
+        """Rows of id and time."""
         listing = "SELECT id, (start_us + end_us) / 2 FROM slices WHERE id <= ?"
         with schema.connect(self.path) as connection:
             found = connection.execute(listing, (self.last_ids["slices"],)).fetchall()
-            ids, middles = np.array(found, np.int64).reshape(-1, 2).T
-            starts, ends = np.sort(np.array(ranges, np.int64).reshape(-1, 2), axis=0).T
-            inside = np.searchsorted(starts, middles, "right") > np.searchsorted(ends, middles, "left")
-            slices = rows.select(connection, "slices", _BLOCK, _WITH_IDS, (json.dumps(ids[inside].tolist()),))
-            _add_slices(counts, slices)
-        return self.tree.with_counts(counts)
+            return np.array(found, np.int64).reshape(-1, 2).T
 
     def slice_times(self) -> Ints:
         listing = "SELECT thread, start_us, end_us FROM slices WHERE id <= ? ORDER BY id"

@@ -2,6 +2,7 @@
 import { isPage } from "../platform";
 import type { Session } from "../session";
 import { Activity } from "./activity";
+import { observeFrames } from "./frames";
 import { Interactions } from "./interactions";
 import { observeErrors, observePerformance } from "./performance_entries";
 
@@ -13,6 +14,7 @@ export function observeContext(session: Session): void {
       const activity = new Activity(session);
       if (isPage) new Interactions(session, activity).listen();
       whenRelevant(session, () => observePerformance(session, activity));
+      observeFrames(session, () => isTopPage() || session.runtimes.size > 0);
     }
     session.on("ending", () => session.timeline.settle());
     if (events.includes("exceptions")) whenRelevant(session, () => observeErrors(session));
@@ -26,6 +28,10 @@ function whenRelevant(session: Session, begin: () => void): void {
     if (!begun) session.guard("Observing the page", begin);
     begun = true;
   };
-  if (isPage && window === top && location.protocol !== "about:") beginOnce();
+  if (isTopPage()) beginOnce();
   else session.on("busy", beginOnce);
+}
+
+function isTopPage(): boolean {
+  return isPage && window === top && location.protocol !== "about:";
 }

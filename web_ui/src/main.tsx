@@ -2,6 +2,7 @@ import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/frame.css";
 import "./styles/table.css";
+import "./styles/frames.css";
 import "./styles/home.css";
 import "./styles/overview.css";
 import "./styles/tree.css";

@@ -6,12 +6,14 @@ import numpy as np
 
 from collector.analysis.components import component_totals
 from collector.analysis.doubt import is_rough
+from collector.analysis.frames import frames_of
 from collector.analysis.libraries import app_mask
 from collector.analysis.lines import Places, has_lines
 from collector.analysis.metrics import ALLOCATED, LIVE, TIME
 from collector.analysis.sections import section_runs
 from collector.analysis.startup import COMPILE, DOWNLOAD, IMPORTS, OTHER, Load, Startup, startup_of
 from collector.base.units import format_duration
+from collector.model.event_kinds import event_kind
 from collector.model.tree import NO_PARENT, sum_by
 from collector.present.report.blocks import (
     Block,
@@ -26,6 +28,7 @@ from collector.present.report.blocks import (
     joined,
 )
 from collector.present.report.figures import Columns, FunctionRows, function_name, marked_time
+from collector.present.report.frames import frame_findings
 from collector.present.report.line_findings import line_findings
 from collector.present.report.memory_findings import has_memory, memory_findings, repeat_findings
 from collector.present.report.outline import fold_recursion
@@ -50,6 +53,8 @@ def findings(request: Request) -> Iterator[Block]:
     is_large = len(request.tree) > _SMALL_TREE
     is_of_time = not request.layout.metric.is_memory
     lines = list(_slowest_section(request)) if is_whole and is_large and is_of_time else []
+    if is_whole and is_of_time:
+        lines += frame_findings(frames_of(request.profile), ". See `--view frames`")
     if is_large and not lines:
         lines += _hot_path(request, Line)
     if request.layout.metric == TIME and has_lines(request.profile):
@@ -86,7 +91,7 @@ def _memory(request: Request) -> Iterator[Line]:
 
 
 def _slowest_section(request: Request) -> Iterator[Line]:
-    for worst in section_runs(request.profile)[:1]:
+    for worst in [one for one in section_runs(request.profile) if not event_kind(one.kind).is_steady][:1]:
         run = Request.of(request.profile, request.layout, worst.name, worst.worst_occurrence)
         others = f"; the median of {worst.runs:,} runs is {format_duration(worst.median_us)}" * (
             worst.runs > 1

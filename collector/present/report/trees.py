@@ -42,7 +42,12 @@ def top_down(request: Request) -> Iterator[Block]:
             rows.append(columns.summary(int(tree.total_us[in_thread & aside].sum()), _NO_APP_CODE))
     yield Table(columns.headings("function"), rows, is_tree=True)
     said = [f"{' and '.join(folded)} are folded."] if folded else []
-    said += [f"The {int((~shown).sum()):,} smallest call paths have no row."] * (not shown.all())
+    if small := int((~shown).sum()):
+        said.append(
+            f"The {small:,} smallest call paths have no row."
+            if small > 1
+            else "The smallest call path has no row."
+        )
     if said:
         yield Note(" ".join([*said, "`collector report --all` shows every frame."]))
 

@@ -10,8 +10,19 @@ from collector.analysis.metrics import ALLOCATED, LIVE, TIME
 from collector.analysis.sections import run_label
 from collector.base.units import format_duration
 from collector.model.tree import CallTree
-from collector.present.report import lines, modules, sections, startup, trees
-from collector.present.report.blocks import Block, Line, Name, Note, Part, Space, Styled, Title, joined
+from collector.present.report import frames, lines, modules, sections, startup, trees
+from collector.present.report.blocks import (
+    Block,
+    Line,
+    Name,
+    Note,
+    Part,
+    Space,
+    Styled,
+    Title,
+    counted,
+    joined,
+)
 from collector.present.report.findings import findings
 from collector.present.report.json import lines_data, report_data
 from collector.present.report.request import Request
@@ -56,6 +67,7 @@ VIEWS = {
         View("modules", modules.modules, modules.modules_data),
         View("startup", startup.startup, startup.startup_data, (), is_of_calls=False),
         View("sections", sections.sections, sections.sections_data, ("section", "metric"), is_of_calls=False),
+        View("frames", frames.frames, frames.frames_data, ("section", "occurrence"), is_of_calls=False),
     )
 }
 
@@ -98,7 +110,7 @@ def _heading(request: Request) -> Iterator[Line]:
     yield Title(*joined(([Name(name, "bold")] for name in names), " · "), run, "  ", Name(info.id, "dim"))
     is_whole = section is None and request.focus is None
     facts: list[Part] = [
-        f"{int(tree.calls.sum()):,} calls · {format_duration(tree.self_us.sum())} running",
+        f"{counted(int(tree.calls.sum()), 'call')} · {format_duration(tree.self_us.sum())} running",
         f" of {format_duration(info.duration_us)} recorded" * is_whole,
         " · shared clock" if info.clock == "shared" else " · performance clock",
     ]

@@ -13,7 +13,10 @@ import numpy as np
 from collector.analysis.compare import largest_changes
 from collector.analysis.sections import section_runs
 from collector.analysis.totals import function_totals
+from collector.model.event_kinds import FRAME
+from collector.present.report.frames import FRAMES_EXPLAINED
 from collector.present.views.answers import ANSWERS
+from collector.present.views.answers.frames import frames_in
 from collector.present.views.answers.overview import slowest_sections
 from collector.present.views.answers.tables import startup
 from collector.present.views.legend import memory_metrics
@@ -63,6 +66,10 @@ def _basics(subject: Subject, start: Scope) -> Iterator[Asked]:
     yield "timeline", Question(start)
     if start == Scope():
         yield from ((name, Question()) for name in ("startup", "sections"))
+        if frames := frames_in(subject):
+            yield from ((name, Question()) for name in ("frames", "frame"))
+            for number in frames.over_budget[:FRAMES_EXPLAINED]:
+                yield "frame", Question(Scope(section=FRAME, occurrence=number))
 
 
 def _views(subject: Subject, scope: Scope) -> Iterator[Asked]:

@@ -1,6 +1,6 @@
 /** The questions that collector/present/views/answers takes, and the shapes of its answers. Times are in µs. */
 
-import type { Component, ModuleTotals, SectionRuns, Startup } from "./table_rows";
+import type { Component, Frames, ModuleTotals, PickedFrame, SectionRuns, Startup } from "./table_rows";
 
 export type Column = Int8Array | Int16Array | Int32Array | Float64Array;
 export type Range = readonly [number, number];
@@ -271,6 +271,8 @@ export interface Answers {
   causes: Hottest & { has_unnamed: boolean; path: { function: number; calls: number }[] };
   startup: { startup: Startup | null };
   sections: { rows: SectionRuns[] };
+  frames: Frames;
+  frame: PickedFrame;
   modules: Counted & { rows: ModuleTotals[]; whole_us: number };
   components: Counted & { rows: Component[]; whole_us: number };
   verdict: { headline: string; direction: number; details: { text: string; function: number | null }[] };
@@ -279,7 +281,7 @@ export interface Answers {
     /** A table, with its headings first. */
     figures: string[][];
   };
-  findings: { lines: Sentence[]; memory: Sentence[]; is_about_memory: boolean };
+  findings: { frames: Sentence[]; lines: Sentence[]; memory: Sentence[]; is_about_memory: boolean };
   lines: { lines: Lines | null };
   neighbours: Neighbours;
   slowest: { function: Column; thread: Column; row: Column; start: Column; end: Column };

@@ -54,3 +54,36 @@ export interface Component {
   is_total_rough: boolean;
   total_us: number;
 }
+
+export interface SlowFrame {
+  occurrence: number;
+  start_us: number;
+  duration_us: number;
+  probe_us: number;
+  /** The functions of the path that holds most of its extra time. */
+  cause: number[];
+}
+
+export interface Frames {
+  count: number;
+  median_us: number;
+  p95_us: number;
+  worst_us: number;
+  budget_us: number;
+  over_budget: number;
+  /** The slowest frame of each stretch. */
+  strip: Record<"occurrence" | "duration_us", ArrayLike<number>>;
+  slowest: SlowFrame[];
+}
+
+export interface PathFigures {
+  calls: number;
+  total_us: number;
+  is_rough: boolean;
+}
+
+export interface PickedFrame extends SlowFrame {
+  usual_us: number;
+  rows: { function: number; depth: number; picked: PathFigures; usual: PathFigures }[];
+  left_out: number;
+}

@@ -9,6 +9,7 @@ import { Swatch } from "../parts/FunctionName";
 import { Icon } from "../parts/Icon";
 import { Ranking } from "../parts/Ranking";
 import { Split } from "../parts/Split";
+import { Tiles } from "../parts/Tiles";
 import { useAnswer, useProfile } from "../state/open_profile";
 import { route } from "../state/route";
 import { scopeOf, showTime } from "../state/scope";
@@ -53,14 +54,7 @@ function Figures({ overview: data }: Part) {
   ];
   return (
     <>
-      <dl class="card tiles">
-        {tiles.map(([title, figure]) => (
-          <div key={title}>
-            <dt>{title}</dt>
-            <dd>{figure}</dd>
-          </div>
-        ))}
-      </dl>
+      <Tiles tiles={tiles} />
       {hasTrouble && <Trust overview={data} />}
       <div class="cards">
         <Interactions overview={data} />

@@ -5,6 +5,7 @@ import { FlameView } from "../chart/FlameView";
 import { TimelineView } from "../chart/TimelineView";
 import type { Status } from "../data/answers";
 import { canAnswer } from "../data/exported";
+import { FRAME, FramesView } from "../frames/FramesView";
 import { OverviewView } from "../overview/OverviewView";
 import { TABS, type Tab } from "../state/link";
 import { route } from "../state/route";
@@ -57,6 +58,11 @@ export const VIEWS: Record<Tab, View> = {
     Content: ComponentsView,
     heeds: "steps",
     isOffered: (status) => status.has_components,
+  },
+  frames: {
+    title: "Frames",
+    Content: FramesView,
+    isOffered: (status) => status.sections.some(({ name }) => name === FRAME) && canAnswer("frames", {}),
   },
 };
 

@@ -11,6 +11,7 @@ export const TABS = [
   "sections",
   "modules",
   "components",
+  "frames",
 ] as const;
 export type Tab = (typeof TABS)[number];
 
@@ -48,6 +49,8 @@ export interface Route extends Scope {
   flameZoom?: Range;
   flameAnchor?: Anchor;
   closedTracks?: readonly string[];
+  /** The number of the frame that is set against a usual one, if not the slowest. */
+  frame?: number;
   /** What colours a differential flame graph. */
   metric?: "time" | "calls";
   /** On the home page: the profiles picked for comparing. */
@@ -122,6 +125,7 @@ const CODECS: { [Name in keyof Required<Route>]: Codec<Required<Route>[Name]> } 
     (anchor) => anchor.join("_"),
   ),
   closedTracks: texts,
+  frame: count,
   metric: choice(["time", "calls"]),
   picked: texts,
   app: text,

@@ -2,7 +2,17 @@
 
 from collections.abc import Callable
 
-from collector.present.views.answers import charts, function, lines, overview, source, status, tables, trees
+from collector.present.views.answers import (
+    charts,
+    frames,
+    function,
+    lines,
+    overview,
+    source,
+    status,
+    tables,
+    trees,
+)
 from collector.present.views.question import Question
 from collector.present.views.subject import Subject
 from collector.present.views.wire import Answer
@@ -18,6 +28,8 @@ ANSWERS: dict[str, Callable[[Subject, Question], Answer]] = {
     "causes": overview.causes,
     "startup": tables.startup,
     "sections": tables.sections,
+    "frames": frames.frames,
+    "frame": frames.frame,
     "modules": tables.modules,
     "components": tables.components,
     "verdict": tables.verdict,

@@ -10,9 +10,11 @@ from collector.analysis.doubt import is_rough
 from collector.analysis.lines import Places, has_lines
 from collector.analysis.metrics import TIME
 from collector.present.report.blocks import Detail, Line, Name, Part, Place, text_of
+from collector.present.report.frames import frame_findings
 from collector.present.report.line_findings import line_findings
 from collector.present.report.memory_findings import has_memory, memory_findings, repeat_findings
 from collector.present.report.places import PlaceNames
+from collector.present.views.answers.frames import frames_in
 from collector.present.views.question import Question, Scope
 from collector.present.views.subject import Subject
 from collector.present.views.wire import Answer
@@ -61,7 +63,9 @@ def findings(subject: Subject, question: Question) -> Answer:
         if scope.range is None and scope.occurrence is None:
             of_memory += repeat_findings(names(replace(scope, section=None)), scope.section)
         of_memory += memory_findings(names(scope))
+    is_whole = replace(scope, raw=False, libraries=None) == Scope()
     return {
+        "frames": _described(frame_findings(frames_in(subject)) if is_whole else ()),
         "lines": _described(of_lines),
         "memory": _described(of_memory),
         "is_about_memory": bool(profile.info.options.get("memory")),

@@ -8,6 +8,7 @@ import numpy as np
 
 from collector.analysis.doubt import is_rough
 from collector.analysis.reshape import charging
+from collector.model.event_kinds import event_kind
 from collector.model.profile import Profile
 from collector.model.timeline import Event
 from collector.model.tree import CallTree
@@ -41,7 +42,7 @@ def overview(subject: Subject, question: Question) -> Answer:
         "is_rough": is_rough(totals.self_us.sum(), totals.raw.self_us.sum()),
         "function_count": len(ran),
         "sections": [described_run(*run) for run in slowest_sections(profile)],
-        "section_count": len(profile.sections),
+        "section_count": len(_occasional(profile)),
         "hottest": _hottest(ranked, _LISTED),
         "namespaces": [
             {"runtime": runtime, "name": name, "self_us": time}
@@ -76,10 +77,15 @@ def slowest_sections(profile: Profile) -> list[tuple[Event, int]]:
     """Each with its number among the runs of that name."""
     seen = Counter[str]()
     numbered = []
-    for section in profile.sections:
+    for section in _occasional(profile):
         seen[section.name] += 1
         numbered.append((section, seen[section.name]))
     return heapq.nlargest(_LISTED, numbered, key=lambda run: run[0].duration_us)
+
+
+def _occasional(profile: Profile) -> list[Event]:
+    """Frames have a view of their own."""
+    return [section for section in profile.sections if not event_kind(section.kind).is_steady]
 
 
 def described_run(event: Event, occurrence: int) -> Answer:
