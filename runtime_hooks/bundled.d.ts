@@ -16,6 +16,12 @@ declare module "worker:*" {
   export default script;
 }
 
+/** The same, for a worker thread of Node. */
+declare module "node-worker:*" {
+  const script: string;
+  export default script;
+}
+
 declare module "*.py" {
   const source: string;
   export default source;

@@ -9,6 +9,8 @@ const CACHE = join(import.meta.dirname, "../.cache/assembly");
 // Every module imports its memory and keeps no data or heap in it, since it may be the app's.
 const COMPILE_FLAGS = ["--noAssert", "--runtime", "stub", "--importMemory", "--noExportMemory"];
 const SHARED_FLAGS = ["--enable", "threads", "--sharedMemory", "--maximumMemory", "65536"];
+// `ws` does without its two optional addons.
+export const FOR_NODE = { platform: "node", minify: true, external: ["bufferutil", "utf-8-validate"] };
 
 export async function compileAssembly(name, { shared = false, optimised = true } = {}) {
   const entry = join(ASSEMBLY, `${name}.ts`);
@@ -31,9 +33,9 @@ export async function compileAssembly(name, { shared = false, optimised = true }
 const embedded = {
   name: "embedded",
   setup(build) {
-    build.onResolve({ filter: /^(wasm|wasm-shared|worker):/ }, ({ path, resolveDir }) => {
+    build.onResolve({ filter: /^(wasm|wasm-shared|worker|node-worker):/ }, ({ path, resolveDir }) => {
       const [namespace, name] = path.split(":");
-      return { namespace, path: namespace === "worker" ? resolve(resolveDir, name) : name };
+      return { namespace, path: namespace.endsWith("worker") ? resolve(resolveDir, name) : name };
     });
     for (const namespace of ["wasm", "wasm-shared"]) {
       build.onLoad({ filter: /./, namespace }, async ({ path }) => ({
@@ -45,10 +47,14 @@ const embedded = {
       contents: await bundle(path),
       loader: "text",
     }));
+    build.onLoad({ filter: /./, namespace: "node-worker" }, async ({ path }) => ({
+      contents: await bundle(path, "cjs", FOR_NODE),
+      loader: "text",
+    }));
   },
 };
 
-export async function bundle(entry, format = "iife") {
+export async function bundle(entry, format = "iife", options = {}) {
   const { outputFiles } = await esbuild.build({
     entryPoints: [entry],
     bundle: true,
@@ -58,6 +64,7 @@ export async function bundle(entry, format = "iife") {
     target: "es2022",
     loader: { ".py": "text", ".dll": "binary" },
     plugins: [embedded],
+    ...options,
   });
   return outputFiles[0].text;
 }

@@ -21,6 +21,7 @@ const SCOPE_REMEDIES = {
   "pop-up": "Give it the script tag, or use `collector record`, which reaches every window.",
   "service worker": "To profile that code, call it from the page or from a worker.",
   worklet: "To profile that code, call it from the page or from a worker.",
+  "vm context": "Run that code outside `node:vm`: in Vitest, with the pool `forks` or `threads`.",
 };
 
 export const SENTENCES = {

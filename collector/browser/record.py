@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from playwright.sync_api import Error
@@ -13,13 +12,12 @@ from playwright.sync_api import Error
 from collector.browser.page_run import PageListener, PageRun, RunSettings
 from collector.capture.ingest.hub import HubListener
 from collector.capture.options import RecordingOptions
-from collector.capture.passes import second_pass
 from collector.errors import CollectorError
-from collector.model.notices import MISSED, incomplete
+from collector.model.notices import incomplete
 from collector.server.app_host.injection import Injection
 from collector.server.app_host.isolation import Isolation
 from collector.server.app_host.target import Target
-from collector.server.embedded import EmbeddedRecording, embedded_recording
+from collector.server.embedded import EmbeddedRecording, RunResult, embedded_recording, in_passes
 from collector.server.http.access import Access, guarded
 from collector.server.http.asgi import App
 from collector.server.listener import LOOPBACK, bind, serving, url_of
@@ -37,14 +35,6 @@ class RunListener(PageListener, HubListener):
     def progress(self, seconds: float, calls: int) -> None: ...
 
 
-@dataclass(frozen=True)
-class RunResult:
-    """Either can be missing, but not both."""
-
-    path: Path | None
-    failure: CollectorError | None
-
-
 def record(
     target: Target,
     options: RecordingOptions,
@@ -58,12 +48,11 @@ def record(
 ) -> RunResult:
     listener = listener or RunListener()
     target.check_entry()
-    first = _record_run(target, options, settings, store, output, label, listener)
-    if passes == 1 or first.failure or not first.path:
-        return first
-    with second_pass(first.path, options) as (muting, draft):
-        second = _record_run(target, muting, settings, store, draft, label, listener)
-    return RunResult(first.path, second.failure)
+
+    def run(options: RecordingOptions, output: Path | None) -> RunResult:
+        return _record_run(target, options, settings, store, output, label, listener)
+
+    return in_passes(run, passes, options, output)
 
 
 def _record_run(
@@ -103,10 +92,8 @@ def _record_run(
 
 
 def _no_wasm(run: PageRun, recording: EmbeddedRecording) -> str:
-    if missed := [each.message for each in recording.live.recording.notices if each.fields.get(MISSED)]:
-        return " ".join(
-            ["No WebAssembly was recorded, so there is no profile.", *missed[:_FAILED_LOADS_SHOWN]]
-        )
+    if missed := recording.what_was_missed():
+        return missed
     failed = list(dict.fromkeys(run.failed_loads))[:_FAILED_LOADS_SHOWN]
     return _NO_WASM + (f" It could not load {', '.join(failed)}." if failed else "")
 

@@ -1,9 +1,9 @@
-"""A private collector for one recording, inside the program that drives the browser."""
+"""A private collector for one recording, inside the program that drives the browser or Node."""
 
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +12,9 @@ from collector.base.atomic import check_writable, replacing
 from collector.capture.ingest.hub import HubListener
 from collector.capture.ingest.live_recording import LiveRecording
 from collector.capture.options import RecordingOptions
+from collector.capture.passes import second_pass
+from collector.errors import CollectorError
+from collector.model.notices import MISSED
 from collector.model.profile import Notice
 from collector.server.collector import Collector
 from collector.server.http.access import Access
@@ -22,6 +25,29 @@ from collector.store.folder import STORE_REMEDY, Store, profile_id_for
 ANSWER_WAIT_SECONDS = 15
 # A stuck thread never answers, and has been reported by its watchdog already.
 _CUT_SHORT_WAIT_SECONDS = 2
+_MISSED_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """Either can be missing, but not both."""
+
+    path: Path | None
+    failure: CollectorError | None
+
+
+def in_passes(
+    run: Callable[[RecordingOptions, Path | None], RunResult],
+    passes: int,
+    options: RecordingOptions,
+    output: Path | None,
+) -> RunResult:
+    first = run(options, output)
+    if passes == 1 or first.failure or not first.path:
+        return first
+    with second_pass(first.path, options) as (muting, draft):
+        second = run(muting, draft)
+    return RunResult(first.path, second.failure)
 
 
 @dataclass(frozen=True)
@@ -39,6 +65,12 @@ class EmbeddedRecording:
         """The profile, or None if no page loaded a runtime."""
         self.live.finish(timeout=ANSWER_WAIT_SECONDS)
         return self.path if self.live.recording.runtimes else None
+
+    def what_was_missed(self) -> str:
+        """Why there is no profile, if WebAssembly ran out of reach."""
+        missed = [each.message for each in self.live.recording.notices if each.fields.get(MISSED)]
+        sentences = ["No WebAssembly was recorded, so there is no profile.", *missed[:_MISSED_SHOWN]]
+        return " ".join(sentences) if missed else ""
 
     def cut_short(self, reason: str, notice: Notice) -> Path | None:
         """As `finish`, but marks the profile incomplete."""

@@ -11,7 +11,7 @@ const ENTRY_TYPES = ["navigation", "paint", "resource", "longtask", "mark", "mea
 const MAX_LEAD_US = 1_000_000;
 const NativeObserver: typeof PerformanceObserver | undefined = globalThis.PerformanceObserver;
 
-export function observePerformance(session: Session, activity: Activity): void {
+export function observePerformance(session: Session, activity?: Activity): void {
   if (!NativeObserver) return;
   const collector = `${new URL(session.config.endpoint).origin}/`;
   const isProfilers = (url: string) =>
@@ -39,11 +39,11 @@ export function observePerformance(session: Session, activity: Activity): void {
       case "resource":
         if (isProfilers(entry.name) || isOwnRequest(entry as PerformanceResourceTiming)) break;
         add("resource", fileName(entry.name), describeResource(entry as PerformanceResourceTiming));
-        activity.note(start, start + duration);
+        activity?.note(start, start + duration);
         break;
       case "longtask":
         add("long-task", "Long task");
-        activity.note(start, start + duration);
+        activity?.note(start, start + duration);
         break;
       case "paint":
         add("paint", entry.name);

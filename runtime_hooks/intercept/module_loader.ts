@@ -163,7 +163,7 @@ export class ModuleLoader {
     // Linkers compile thousands of tiny glue modules, which are of no interest.
     if (!bytes || bytes.length < SMALLEST_NOTED_BYTES || !this.session.config.events.includes("loader"))
       return;
-    const name = (url?.startsWith("http") && fileName(url)) || "wasm module";
+    const name = (url && /^(http|file)/.test(url) && fileName(url)) || "wasm module";
     this.session.timeline.add("compile", name, began, nowUs() - began, { bytes: bytes.length });
   }
 

@@ -1,7 +1,7 @@
 // The socket to the collector. It outlives a collector restart, and sends nothing twice.
 import tickerScript from "worker:../recorder/ticker.ts";
 import { Decoder, Encoder } from "@msgpack/msgpack";
-import { performanceNow, setTimer, startOwnWorker, timeOrigin } from "../platform";
+import { delay, performanceNow, setTimer, startOwnWorker, timeOrigin } from "../platform";
 import type { Command, Hello, Numbered, Reply } from "../protocol";
 import type { TickerStart } from "../recorder/ticker";
 import { ActivityChannel } from "./activity_channel";
@@ -38,6 +38,7 @@ export class Connection {
   private target: { url: string; hello: Hello } | undefined;
   private socket: WebSocket | undefined;
   private watchdog: Watchdog | undefined;
+  private spool: SharedArrayBuffer | undefined;
   private ticker: Worker | undefined;
   private activity: ActivityChannel | undefined;
   private everConnected = false;
@@ -47,7 +48,10 @@ export class Connection {
   private lastSeq = 0;
   private savedSeq = 0;
 
-  constructor(private readonly report: (message: FromConnection) => void) {
+  constructor(
+    private readonly report: (message: FromConnection) => void,
+    private readonly startWorker = startOwnWorker,
+  ) {
     addEventListener("securitypolicyviolation", ({ blockedURI, disposition }) => {
       const socket = this.target && new URL(this.target.url).origin;
       if (socket && disposition === "enforce" && blockedURI.startsWith(socket)) this.fail(forbidden(socket));
@@ -65,6 +69,7 @@ export class Connection {
       this.open();
     } else if (message.type === "watch") {
       this.watchdog = new Watchdog(message.buffer);
+      this.spool = message.spool;
       this.keepWatching(message.spool);
       this.startTicker(message);
     } else if (message.type === "unwatch") {
@@ -78,10 +83,27 @@ export class Connection {
     }
   }
 
+  /** Resolves once the collector has all, with what a thread that has not ended has left in its memory. */
+  async close(): Promise<void> {
+    while (this.socket && !this.isDrained) await delay(PUMP_RETRY_MS);
+    const { socket, target, spool } = this;
+    // The second look sees that nothing has moved since the first.
+    if (spool) for (let look = 0; look < 2; look++) this.reportIfStuck(spool, true);
+    this.handle({ type: "unwatch" });
+    this.closed = true;
+    this.activity?.close();
+    if (!socket || !target) return;
+    if (!target.hello.isPage) socket.send(this.encode({ type: "terminated", thread: target.hello.thread }));
+    await new Promise((resolve) => {
+      socket.addEventListener("close", resolve);
+      socket.close();
+    });
+  }
+
   private startTicker({ buffer, timeOrigin }: TickerStart): void {
     const report = () => this.report({ type: "ticking" });
     try {
-      this.ticker = startOwnWorker(tickerScript, "wasmscope clock");
+      this.ticker = this.startWorker(tickerScript, "wasmscope clock");
       this.ticker.postMessage({ buffer, timeOrigin } satisfies TickerStart);
       this.ticker.onmessage = report;
       this.ticker.onerror = (event) => {
@@ -177,8 +199,9 @@ export class Connection {
     }
   }
 
-  private reportIfStuck(spool: SharedArrayBuffer): void {
-    if (!this.target || !this.socket || this.socket.bufferedAmount || this.backlog.isWaiting) return;
+  private reportIfStuck(spool: SharedArrayBuffer, isLast = false): void {
+    if (!this.target || !this.socket || this.backlog.isWaiting) return;
+    if (this.socket.bufferedAmount && !isLast) return;
     const { hello } = this.target;
     const now = performanceNow() + (timeOrigin - hello.timeOrigin);
     const slice = this.watchdog?.look(Math.round(now * 1000));

@@ -28,6 +28,13 @@ const ENTRY_LAG_MS = 20;
 const REMEMBERED_REQUESTS = 200;
 const ownRequests: { url: string; at: number }[] = [];
 
+let carrier: ((request: HttpRequest) => HttpReply) | undefined;
+
+/** For a thread with no XMLHttpRequest. Every request then blocks. */
+export function carryRequestsBy(send: typeof carrier): void {
+  carrier = send;
+}
+
 /** The profiler also asks the app's server for files, and those are not the app's downloads. */
 export function isOwnRequest({ name, startTime, initiatorType }: PerformanceResourceTiming): boolean {
   if (initiatorType !== "fetch" && initiatorType !== "xmlhttprequest") return false;
@@ -56,7 +63,9 @@ export function runExchangeNow<Result>(exchange: Exchange<Result>): Result {
   return step.value;
 }
 
-export async function send({ url, body, headers = {}, timeoutMs }: HttpRequest): Promise<HttpReply> {
+export async function send(request: HttpRequest): Promise<HttpReply> {
+  if (carrier) return carrier(request);
+  const { url, body, headers = {}, timeoutMs } = request;
   try {
     remember(url);
     const signal = abortAfter(timeoutMs);
@@ -67,7 +76,11 @@ export async function send({ url, body, headers = {}, timeoutMs }: HttpRequest):
   }
 }
 
-export function sendNow({ url, body, headers = {}, timeoutMs }: HttpRequest): HttpReply {
+export function sendNow(request: HttpRequest): HttpReply {
+  return (carrier ?? sendByXhr)(request);
+}
+
+function sendByXhr({ url, body, headers = {}, timeoutMs }: HttpRequest): HttpReply {
   try {
     const request = new NativeRequest();
     request.open(body ? "POST" : "GET", url, false);

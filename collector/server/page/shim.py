@@ -11,8 +11,14 @@ from collector.runtimes.registry import RUNTIMES
 
 
 def shim_script(options: RecordingOptions, endpoint: str, **extra: object) -> str:
+    config = shim_config(options, endpoint, **extra)
+    # A named function, so that the shim can pass its own text on to workers.
+    return f"(function WASMSCOPE_SHIM(WASMSCOPE_CONFIG){{{_bundle()}}})({json.dumps(config)});\n"
+
+
+def shim_config(options: RecordingOptions, endpoint: str, **extra: object) -> dict[str, object]:
     """`extra` adds to the `Config` of runtime_hooks/protocol.ts."""
-    config = {
+    return {
         "endpoint": endpoint,
         "rules": [asdict(rule) for rule in options.rules],
         "minDurationUs": options.min_duration_us,
@@ -35,8 +41,6 @@ def shim_script(options: RecordingOptions, endpoint: str, **extra: object) -> st
         },
         **extra,
     }
-    # A named function, so that the shim can pass its own text on to workers.
-    return f"(function WASMSCOPE_SHIM(WASMSCOPE_CONFIG){{{_bundle()}}})({json.dumps(config)});\n"
 
 
 @cache

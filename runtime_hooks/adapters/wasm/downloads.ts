@@ -4,15 +4,20 @@
 const REMEMBERED = 500;
 const BY_SCRIPT = new Set(["fetch", "xmlhttprequest", "link", "other"]);
 
+const urls = new Map<number, string>();
+
+export function noteDownload(size: number, url: string): void {
+  urls.delete(size);
+  urls.set(size, url);
+  if (urls.size > REMEMBERED) urls.delete(urls.keys().next().value as number);
+}
+
 /** Returns a function from a size in bytes to the latest download of exactly that size. */
 export function watchDownloads(): (size: number) => string | undefined {
-  const urls = new Map<number, string>();
   const remember = (entries: PerformanceEntryList) => {
     for (const { initiatorType, decodedBodySize, name } of entries as PerformanceResourceTiming[]) {
       if (!BY_SCRIPT.has(initiatorType) || /\.(js|mjs|json|css|html|py|txt)([?#]|$)/.test(name)) continue;
-      urls.delete(decodedBodySize);
-      urls.set(decodedBodySize, name);
-      if (urls.size > REMEMBERED) urls.delete(urls.keys().next().value as number);
+      noteDownload(decodedBodySize, name);
     }
   };
   if (typeof PerformanceObserver === "undefined") return () => undefined;

@@ -1,0 +1,1 @@
+"""Records the Node processes that a command starts."""
