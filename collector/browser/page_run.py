@@ -208,12 +208,16 @@ class PageRun(threading.Thread):
             page.evaluate("0")
         except Error:
             return False
-        if self._requests or time.monotonic() - asked_at > _QUIET_SECONDS / 3:
+        # A worker that never returns to its event loop does not report the end of a synchronous request.
+        is_loading = any(request.resource_type != "xhr" for request in self._requests)
+        if is_loading or time.monotonic() - asked_at > _QUIET_SECONDS / 3:
             self._last_request_at = time.monotonic()
         recording = self._recording.live.recording
         polling_for = recording.last_work_at - max(self._last_request_at, recording.last_busy_at)
-        if polling_for > _POLLING_SECONDS:
+        if polling_for > _POLLING_SECONDS * (2 if self._requests else 1):
             return True
+        if self._requests:
+            return False
         idle_for = time.monotonic() - max(self._last_request_at, recording.last_work_at)
         if idle_for < (_QUIET_SECONDS if recording.runtimes else _NO_RUNTIME_SECONDS):
             return False

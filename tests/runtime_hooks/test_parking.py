@@ -113,12 +113,13 @@ def test_a_page_whose_workers_are_parked_is_quiet_and_complete(tmp_path):
 
 
 @pytest.mark.integration
-def test_a_worker_that_polls_for_ever_does_not_keep_a_recording_from_ending(tmp_path):
+@pytest.mark.parametrize("posted", ["WebAssembly.compileStreaming(file)", "file.arrayBuffer()"])
+def test_a_worker_that_polls_for_ever_does_not_keep_a_recording_from_ending(tmp_path, posted):
     worker = """onmessage = ({ data }) => {
-      const { fib } = new WebAssembly.Instance(data).exports;
+      const { fib } = new WebAssembly.Instance(data.byteLength ? new WebAssembly.Module(data) : data).exports;
       for (fib(25); ; fib(1)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 50);
     };"""
-    script = 'new Worker("pool.js").postMessage(await WebAssembly.compileStreaming(fetch("fib.wasm")))'
+    script = f'const file = await fetch("fib.wasm"); new Worker("pool.js").postMessage(await {posted})'
     report = record(fib_app(tmp_path / "app", script, files={"pool.js": worker}), tmp_path / "run.wprof")
     assert report.figure("fib") > fib_calls(25)
     assert list(warnings_of(open_profile(report.path))) == ["still-running"]
