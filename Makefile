@@ -23,7 +23,7 @@ setup: build browser
 
 # Bytecode is made here as an install would, since some machines tell Python not to keep any.
 build: $(INSTALLED)
-	npm run --silent build
+	npm run --silent build:all
 	$(BIN)/python -m compileall -q collector
 
 browser: $(INSTALLED)

@@ -1,34 +1,18 @@
 """Installs the package outside the checkout, as users do, and profiles an app with it."""
 
 import os
-import shutil
 import subprocess
 import sys
 import urllib.request
 
 import pytest
 
-from tests.support.command import ROOT
 from tests.support.fib_app import fib_app, fib_calls
 from tests.support.recording import Report, serve
 
 
 def run(*command, **options):
     subprocess.run(list(map(str, command)), check=True, **options)
-
-
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    """The tracked files as they are now, with nothing built."""
-    folder = tmp_path_factory.mktemp("repository")
-    for name in subprocess.check_output(["git", "ls-files", "-z"], cwd=ROOT, text=True).split("\0")[:-1]:
-        if (ROOT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
-    author = ("-c", "user.name=test", "-c", "user.email=test@localhost")
-    for step in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "Copy"]):
-        run("git", *step, cwd=folder)
-    return folder
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
