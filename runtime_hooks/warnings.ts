@@ -66,6 +66,9 @@ export const SENTENCES = {
   "module-foreign": ({ exports }: { exports: string }) =>
     `The wasm module that exports ${exports} runs unprofiled, because it was compiled where the profiler does ` +
     "not run, or before it was loaded. Load the profiler first, and compile the module on the page or in a worker.",
+  "shim-late": ({ module }: { module: string }) =>
+    `The page fetched ${module} before the profiler was loaded, so it runs unprofiled. Put the profiler's script ` +
+    "tag before the app's scripts, without `async` or `defer`, or open the app through `collector serve URL`.",
   "module-outgrown": ({ url }: { url: string | undefined }) =>
     `An instance of ${url ?? "a wasm module"} runs unprofiled, because its probes take it past the 8 MB that ` +
     "`new WebAssembly.Instance` allows on a page. Probe less of it with --include, or use `WebAssembly.instantiate`.",
@@ -118,7 +121,13 @@ type Kind = keyof typeof SENTENCES;
 const UNPROFILED: Kind[] = ["python-unsupported", "dotnet-unsupported"];
 
 /** These say that a module or a scope does, and have the field `missed`. */
-const MISSED: Kind[] = ["worker-unprofiled", "scope-unprofiled", "module-skipped", "module-foreign"];
+const MISSED: Kind[] = [
+  "worker-unprofiled",
+  "scope-unprofiled",
+  "module-skipped",
+  "module-foreign",
+  "shim-late",
+];
 
 /** These say that some blocks are never counted as live, and have the field `liveUnknown`. */
 const LIVE_UNKNOWN: Kind[] = ["dotnet-live", "dotnet-allocations"];

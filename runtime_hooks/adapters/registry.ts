@@ -1,5 +1,6 @@
 import type { AdapterFactory } from "./adapter";
 import { dotnetAdapter } from "./dotnet/adapter";
+import { lateShimAdapter } from "./late_shim";
 import { memoryAdapter } from "./memory/adapter";
 import { pyodideAdapter } from "./pyodide/adapter";
 import { wasmAdapter } from "./wasm/adapter";
@@ -11,6 +12,7 @@ export const ADAPTERS: AdapterFactory[] = [
   dotnetAdapter,
   (session) => wasmAdapter(session, collectorProber(session)),
   memoryAdapter,
+  lateShimAdapter,
 ];
 
 export { probingServices } from "./wasm/lent_probing";

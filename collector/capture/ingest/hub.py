@@ -17,6 +17,8 @@ from collector.store.folder import Store, profile_id_for
 
 SAVE_INTERVAL_SECONDS = 0.25
 _SUSPEND_WAIT_SECONDS = 1.0
+# A kind in runtime_hooks/warnings.ts.
+_SHIM_LATE = "shim-late"
 
 
 class HubListener:
@@ -48,6 +50,7 @@ class Hub:
         self._recordings: dict[str, LiveRecording] = {}
         self._awaited: set[str] = set()
         self._announced: set[LiveRecording] = set()
+        self._told: set[LiveRecording] = set()
         self._stopping = threading.Event()
         self._saver = threading.Thread(target=self._keep_saving, name="wasmscope saver", daemon=True)
 
@@ -124,7 +127,10 @@ class Hub:
         if live.recording.runtimes and live not in self._announced:
             self._announced.add(live)
             self.listener.started(live.recording.info)
+        if not live.recording.runtimes:
+            self._tell_what_is_missed(live)
         if live.closed:
+            self._told.discard(live)
             with self._lock:
                 self._recordings = {
                     key: other for key, other in self._recordings.items() if other is not live
@@ -132,6 +138,13 @@ class Hub:
             if live in self._announced:
                 self._announced.remove(live)
                 self.listener.ended(live.recording.info)
+
+    def _tell_what_is_missed(self, live: LiveRecording) -> None:
+        """A page whose only module came before the shim leaves no profile that could say so."""
+        late = [notice.message for notice in live.recording.notices if notice.code == _SHIM_LATE]
+        if late and live not in self._told:
+            self._told.add(live)
+            self.listener.problem(late[0])
 
 
 def _save_or_close(live: LiveRecording) -> None:
