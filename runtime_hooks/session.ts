@@ -104,6 +104,11 @@ export class Session {
     return this.startedRecorder;
   }
 
+  /** The number of the latest message. */
+  get lastSent(): number {
+    return this.link?.lastSent ?? 0;
+  }
+
   on<Name extends keyof Hooks>(name: Name, hook: Hooks[Name]): void {
     this.hooks[name].push(hook);
   }

@@ -23,6 +23,7 @@ from collector.server.http.asgi import (
     with_scope,
 )
 from collector.server.listener import serving, url_of
+from collector.server.page import cell_routes
 from collector.server.page.app import create_page_app
 from collector.server.page.runtime_services import RuntimeServices
 from collector.server.page.shim import shim_script
@@ -57,7 +58,10 @@ class Collector:
         self._label = label
         self._facts = facts or {}
         self._page_prefix = f"/page/{access.page_token}" if access.page_token else "/page"
-        self._page_app = from_flask(create_page_app(self.hub, access, self._services.blueprints))
+        cells = cell_routes.blueprint(
+            self.hub, lambda: bool(self._ui), has_private_names=bool(options.symbols)
+        )
+        self._page_app = from_flask(create_page_app(self.hub, access, [*self._services.blueprints, cells]))
         self._page_socket = PageSocket(self.hub, access)
         self._ui: ASGIApp | None = None
         asset_path("shim.js")

@@ -17,6 +17,10 @@ export abstract class Link {
 
   constructor(protected readonly endpoint: string) {}
 
+  get lastSent(): number {
+    return this.seq;
+  }
+
   connect(hello: Hello): void {
     this.hello = hello;
     this.post({ type: "connect", url: `${this.endpoint.replace(/^http/, "ws")}${ROUTES.socket}`, hello });

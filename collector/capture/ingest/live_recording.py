@@ -149,6 +149,19 @@ class LiveRecording:
                     peer.saved = peer.stream.state.seq
                     peer.send({"type": "saved", "seq": peer.saved})
 
+    def save_once_received(self, thread: str, seq: int, timeout: float) -> bool:
+        """For a thread that waits, and so cannot answer a `sync`. False if its message did not come."""
+
+        def has_come() -> bool:
+            return any(each.state.key == thread and each.state.seq >= seq for each in self.recording.streams)
+
+        with self._changed:
+            is_known = any(each.state.key == thread for each in self.recording.streams)
+            if not (is_known and self._changed.wait_for(has_come, timeout)):
+                return False
+            self.save()
+            return True
+
     def sync(self, timeout: float, *, settle: bool = False) -> bool:
         """Have every thread report what it has counted so far. False if one was too busy to answer.
 

@@ -27,17 +27,26 @@ def print_report(request: Request) -> None:
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:
+    for runs, style, wrap in _lines(blocks):
+        _print(runs, style, wrap=wrap)
+
+
+def plain_lines(blocks: Iterable[Block]) -> Iterator[str]:
+    return ("".join(text for text, _ in runs) for runs, _, _ in _lines(blocks))
+
+
+def _lines(blocks: Iterable[Block]) -> Iterator[tuple[list[Run], str, bool]]:
+    """Each with its style, and whether it may wrap."""
     for block in blocks:
         if isinstance(block, Table):
-            for runs in table_lines(block):
-                _print(runs, wrap=False)
+            yield from ((runs, "", False) for runs in table_lines(block))
         elif isinstance(block, Note):
-            _print([])
-            _print(_runs(block), "dim")
+            yield [], "", True
+            yield _runs(block), "dim", True
         elif isinstance(block, Line):
-            _print([("  " * isinstance(block, Detail), ""), *_runs(block)], block.style)
+            yield [("  " * isinstance(block, Detail), ""), *_runs(block)], block.style, True
         else:
-            _print([])
+            yield [], "", True
 
 
 def table_lines(table: Table) -> Iterator[list[Run]]:

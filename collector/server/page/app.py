@@ -1,4 +1,4 @@
-"""The HTTP routes that the profiled page may use. None of them reads a profile."""
+"""The HTTP routes that the profiled page may use. Only that of `cell_routes` reads a profile."""
 
 from collections.abc import Iterable
 

@@ -11,6 +11,7 @@ import { Delegators } from "./frames";
 import { Lines } from "./lines";
 import monitorSource from "./monitor.py";
 import { Naming } from "./naming";
+import { followCells, READS_A_CELL } from "./notebook";
 import { addRehearsals } from "./rehearsals";
 
 /** Called from Python as `_wasmscope.host(name, *arguments)`. Arguments arrive as text. */
@@ -48,7 +49,9 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
     python.tryCall(monitor, "listen_in", code, everyHit ? "LINE JUMP" : "LINE");
     rehearseLines?.(everyHit);
   });
-  const naming = new Naming(session, python, lines, booting);
+  const naming = new Naming(session, python, lines, booting, (name) => {
+    if (name === READS_A_CELL) session.guard("Following cells", () => followCells(session, python, handlers));
+  });
   const handlers: HostHandlers = {
     ...appHandlers(session),
     source: (text = "") => naming.sources.add(text),

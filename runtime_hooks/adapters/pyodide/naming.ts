@@ -33,6 +33,8 @@ export class Naming {
     private readonly lines: Lines,
     /** Pyodide's loader is running its own snippets, which it finishes before the next microtask. */
     private booting: boolean,
+    /** Told of each function as it first runs, recorded or not. */
+    private readonly onFirstRun: (name: string) => void,
   ) {
     this.sources = new Sources(session);
     this.matchesLibrary = libraryTest(session.config, "python");
@@ -65,6 +67,7 @@ export class Naming {
     const isGenerated = NO_FILE.test(file) && compiledName !== TOP_LEVEL;
     const qualifiedName = (isGenerated && this.generatedName(code)) || compiledName;
     const subject = { name: `${module}.${qualifiedName}`, runtime: "python", module };
+    this.onFirstRun(subject.name);
     const verdict = session.filter.verdict(subject);
     const included = verdict ?? session.filter.includesByDefault;
     const inLibrary = this.isLibrary(file, module);

@@ -1,9 +1,11 @@
 """Whole third-party apps behave as before, and give sensible trees."""
 
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
 
+from collector.automation import load
 from tests.capture.instrument.apps import Recording, run_unprofiled, write_app
 from tests.integrations.apps.jupyterlite import jupyterlite_site
 from tests.support.command import NODE_MODULES
@@ -19,6 +21,11 @@ from tests.support.recording import (
 from tests.support.toolchains import NO_EXTRA_LIBRARIES, emscripten, npm, run
 
 FIB = "def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)"
+PROFILED_CELL = """%%wasmscope
+import asyncio
+await asyncio.sleep(0)
+total = fib(22)  # <b>
+'<b>'"""
 
 
 def test_jupyterlite_starts_and_runs_a_cell(chromium):
@@ -38,12 +45,29 @@ def test_jupyterlite_starts_and_runs_a_cell(chromium):
             page.keyboard.press("Shift+Enter")
         outputs = ["6765", *map(str, range(20))]
         expect(page.locator(".jp-OutputArea-output")).to_have_text(outputs, timeout=120_000)
+        page.locator(".jp-CodeConsole-promptCell .cm-content").fill(PROFILED_CELL)
+        page.keyboard.press("Shift+Enter")
+        link = page.get_by_role("link", name="Open this cell in wasmscope")
+        expect(link).to_be_visible(timeout=120_000)
+        value, report = page.locator(".jp-OutputArea-output").all_inner_texts()[-2:]
+        assert value.strip() == "'<b>'"
+        assert re.search(rf"{fib_calls(22):,} .*__main__\.fib", report)
+        assert re.search(r" 1  In\[22\]:4 in \S+ total = fib\(22\)  # <b>", report)
+        ui = context.new_page()
+        ui.goto(link.get_attribute("href"))
+        # In the whole profile, the first cell would be there too.
+        cell_rows = ui.get_by_role("row").filter(has_text=re.compile("<module>.*ipython-input"))
+        expect(cell_rows).to_contain_text(["ipython-input-22-"], timeout=120_000)
+        expect(cell_rows).to_have_count(1)
         assert page.evaluate("navigator.serviceWorker.getRegistrations().then((all) => all.length)") == 1
-        wait_until_stored(lambda profile: calls_of(profile, "__main__.fib") >= fib_calls(20))
+        wait_until_stored(lambda profile: calls_of(profile, "__main__.fib") >= fib_calls(20) + fib_calls(22))
         page.goto("about:blank")
         profile = ended_profiles()[-1]
     (thread, calls), *others = calls_by_thread(profile, "__main__.fib").items()
-    assert (thread.startswith("worker"), calls, others) == (True, fib_calls(20), [])
+    assert (thread.startswith("worker"), calls, others) == (True, fib_calls(20) + fib_calls(22), [])
+    cells = [section.name for section in profile.sections if section.kind == "section"]
+    assert (len(cells), cells[0], cells[-1]) == (22, f"In [1]: {FIB}", "In [22]: import asyncio")
+    assert load("latest", cells[0]).function("__main__.fib").calls == fib_calls(20)
     assert calls_by_thread(profile, "IPython.<module>") == {thread: 1}
     assert "IPython" in {event.name for event in profile.events if event.kind == "import"}
     assert (profile.info.repaired_events, warnings_of(profile), profile.info.clock) == (0, {}, "shared")
