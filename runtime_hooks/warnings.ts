@@ -10,6 +10,9 @@ const DOTNET_CAUSES = {
     "Let dotnet.js load it, or use WebAssembly.compile on the thread that runs it.",
   "no-analysis": (detail?: string) =>
     `the collector could not analyse its runtime (${detail}). Check that it runs, and reload.`,
+  compiled: (detail?: string) =>
+    `it was compiled ahead of time in a way that was not recognised: ${detail}. ` +
+    "Use .NET 8, 9 or 10, or upgrade wasmscope; --native still shows its wasm functions.",
   snapshot: () => "it caches its memory between runs. Turn startupMemoryCache off while profiling.",
   unrecognised: (detail?: string) =>
     `its runtime was not recognised: ${detail}. ` +
@@ -97,8 +100,6 @@ export const SENTENCES = {
 
   "dotnet-unsupported": ({ cause, detail }: { cause: keyof typeof DOTNET_CAUSES; detail?: string }) =>
     `This .NET app's C# runs unprofiled, because ${DOTNET_CAUSES[cause](detail)}`,
-  "dotnet-aot": () =>
-    "This app is AOT-compiled, so only its interpreted methods are recorded. Add --native for the rest.",
   "dotnet-event": ({ event }: { event: string }) =>
     `This .NET runtime does not raise ${event} events. Calls are not affected.`,
   "dotnet-inlining": ({ detail }: { detail: string }) =>

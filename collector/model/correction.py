@@ -19,7 +19,7 @@ from collector.model.counters import (
     SELF_US,
     Counts,
 )
-from collector.model.profile import LINE, PROFILER, WASM, Function, Thread
+from collector.model.profile import JS, LINE, PROFILER, Function, Thread
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
 
 Floats = NDArray[np.float64]
@@ -179,7 +179,7 @@ def _passed_up(tree: CallTree, values: Floats, passes_up: Mask, most: Ints) -> F
 
 
 def _kind_of(function: Function, costs: Costs) -> str:
-    of_module = costs.modules.get(function.module_hash or "") if function.runtime == WASM else None
+    of_module = costs.modules.get(function.module_hash or "") if function.runtime != JS else None
     return of_module or function.probe or function.runtime
 
 

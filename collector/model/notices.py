@@ -200,6 +200,16 @@ def symbols_missing(*, module: str, url: str) -> str:
     )
 
 
+@_kind("assemblies-missing", about_symbols=True)
+def assemblies_missing(*, module: str, names: Sequence[str]) -> str:
+    more = f" and {len(names) - _LISTED_FUNCTIONS} more" * (len(names) > _LISTED_FUNCTIONS)
+    return (
+        f"Some compiled methods in {module} have no name, and match no filter by name, because these "
+        f"assemblies were not found as they were compiled: {', '.join(names[:_LISTED_FUNCTIONS])}{more}. "
+        "Keep the published files of the same build beside the module."
+    )
+
+
 @_kind("symbols-unconfirmed", about_symbols=True)
 def symbols_unconfirmed(*, module: str, file: str, evidence: Literal["count", "signatures"]) -> str:
     if evidence == "count":

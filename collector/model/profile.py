@@ -21,6 +21,9 @@ WASM = "wasm"
 JS = "js"
 # Frames that stand for something the profiler folded together, not for code.
 PROFILER = "profiler"
+# How a method of a .NET app that was compiled ahead of time runs, and the frames of calls between the two.
+COMPILED, INTERPRETED = "compiled", "interpreted"
+TO_COMPILED, TO_INTERPRETED = "[interpreted → compiled]", "[compiled → interpreted]"
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,13 @@ class Function:
     probe: str = ""
     # Tells apart functions that have all else in common, as generated ones can.
     variant: str = ""
+
+    @property
+    def mode(self) -> str:
+        """COMPILED or INTERPRETED, for a method of an app that has both. Otherwise empty."""
+        if self.runtime != DOTNET:
+            return ""
+        return COMPILED if self.module_hash else INTERPRETED if self.variant == INTERPRETED else ""
 
 
 # Stands for any line, where lines are nodes of a tree.

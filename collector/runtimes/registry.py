@@ -26,7 +26,7 @@ RUNTIMES = {
             hues=(335, 80),
             devtools_colours=("secondary", "secondary-light"),
             scope=type_scope,
-            library={"module": r"^(System|Microsoft)(\.|$)|^(mscorlib|netstandard)$|^aot\.instances"},
+            library={"module": r"^(System|Microsoft)(\.|$)|^(mscorlib|netstandard)$|^aot[.-]instances"},
             no_source="A PDB gives the file and line, but not the text, which is in your source folder.",
             no_position="The app served no PDB for this assembly. A debug build gives files and lines.",
         ),
@@ -36,7 +36,8 @@ RUNTIMES = {
             hues=(65, 70),
             devtools_colours=("tertiary", "tertiary-light"),
             library={
-                "name": r"^(<?(std|core|alloc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_)",
+                "name": r"^(<?(std|core|alloc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_)"
+                r"|^\[(wrapper|compiled|interpreted)\b",
                 "file": r"(^|/)(emsdk|rustc|sysroot|system/lib|wasi-libc|\.cargo|~lib)/|^wasisdk:",
             },
             no_source="The build gives the file and line, but not the text, which is in your source folder. "

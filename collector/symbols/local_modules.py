@@ -11,6 +11,7 @@ from collector.symbols.decoding import decompressed
 from collector.symbols.files import SymbolLibrary, read_file
 from collector.symbols.naming import name_module
 from collector.symbols.side_files import read_side_files
+from collector.symbols.sources.compiled_methods import assemblies_beside
 from collector.symbols.table import SymbolTable
 from collector.wasm.parser import core_modules, is_component, parse_module
 
@@ -30,9 +31,9 @@ def open_modules(path: Path, library: SymbolLibrary) -> list[LocalModule]:
     name = path.name.removesuffix(".gz")
     if not is_component(data):
         module = parse_module(data, str(path))
-        return [
-            LocalModule(data, name_module(module, read_side_files(module, path.with_name(name)), library))
-        ]
+        side_files = read_side_files(module, path.with_name(name))
+        assemblies = (decompressed(read_file(file), str(file)) for file in assemblies_beside(module, path))
+        return [LocalModule(data, name_module(module, side_files, library, assemblies))]
     modules = []
     for number, (start, end) in enumerate(core_modules(data, str(path))):
         module = parse_module(data[start:end], f"{path} (core module {number})")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from urllib.parse import unquote
 
@@ -16,6 +16,7 @@ from collector.symbols.registry import SOURCES
 from collector.symbols.side_files import declared_url, url_file_name
 from collector.symbols.source import MismatchError, SymbolSource
 from collector.symbols.sources import debug_info
+from collector.symbols.sources.compiled_methods import compiled_code
 from collector.symbols.table import SymbolTable, notice_for
 from collector.wasm.module import WasmModule
 
@@ -24,11 +25,15 @@ _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
 
 
 def name_module(
-    module: WasmModule, side_files: Mapping[str, bytes] | None = None, library: SymbolLibrary | None = None
+    module: WasmModule,
+    side_files: Mapping[str, bytes] | None = None,
+    library: SymbolLibrary | None = None,
+    assemblies: Iterable[bytes] = (),
 ) -> SymbolTable:
     """Bad symbols never raise: they are left out, with a warning in the table.
 
     `module.file` is the module's name. `side_files` has what was found of `side_file_urls`, by URL.
+    `assemblies` are those of a .NET app that was compiled ahead of time.
     """
     outline = outline_of(module, module.file)
     warnings: list[Notice] = []
@@ -47,7 +52,14 @@ def name_module(
     external = declared_url(module, debug_info.URL_SECTION)
     if external and not warnings and not any(isinstance(source, debug_info.Dwarf) for source in sources):
         warnings.append(symbols_missing(module=module.file, url=unquote(external)[:200]))
-    return SymbolTable(outline, sources, warnings)
+    compiled = None
+    try:
+        compiled = compiled_code(module, assemblies)
+    except CollectorError as error:
+        warnings.append(notice_for(error, outline.name))
+    if compiled and compiled.caveat:
+        warnings.append(compiled.caveat)
+    return SymbolTable(outline, sources, warnings, compiled)
 
 
 def name_outline(outline: Outline, library: SymbolLibrary) -> SymbolTable:

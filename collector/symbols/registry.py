@@ -2,6 +2,7 @@
 
 from collector.symbols.source import Origin, SourceKind
 from collector.symbols.sources import (
+    compiled_methods,
     debug_info,
     linkage,
     loader,
@@ -14,6 +15,7 @@ from collector.symbols.sources import (
 
 # Best first: a function takes its name from the first that has one.
 SOURCES: list[SourceKind] = [
+    compiled_methods.KIND,
     name_section.KIND,
     debug_info.KIND,
     source_map.KIND,

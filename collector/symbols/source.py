@@ -17,6 +17,7 @@ from collector.wasm.module import WasmModule
 class Origin(StrEnum):
     """Where a name came from. A new source need not be listed: it can use `Origin("its-name")`."""
 
+    DOTNET_METADATA = "dotnet-metadata"
     NAME_SECTION = "name-section"
     DWARF = "dwarf"
     SOURCE_MAP = "source-map"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -17,6 +17,7 @@ from collector.symbols.outline import Outline
 from collector.symbols.readable_names import readable_name
 from collector.symbols.registry import ranks
 from collector.symbols.source import Location, MismatchError, Origin, SymbolSource
+from collector.symbols.sources.compiled_methods import CompiledCode
 
 T = TypeVar("T")
 
@@ -41,7 +42,14 @@ def notice_for(error: CollectorError, module: str) -> Notice:
 class SymbolTable:
     """Names are demangled, and DWARF is read, only on demand. So `warnings` can grow with any call."""
 
-    def __init__(self, outline: Outline, sources: Iterable[SymbolSource], warnings: Iterable[Notice]) -> None:
+    def __init__(
+        self,
+        outline: Outline,
+        sources: Iterable[SymbolSource],
+        warnings: Iterable[Notice],
+        compiled: CompiledCode | None = None,
+    ) -> None:
+        self.compiled = compiled
         self.outline = outline
         self.warnings = list(warnings)
         rank_of = ranks()
@@ -69,11 +77,17 @@ class SymbolTable:
         found = self._first(lambda source: source.text(file))
         return found[0] if found else None
 
-    def function(self, index: int, module_hash: str) -> Function:
-        """If its `source` is set, save `source_text(function.file)` under that key."""
+    def function(self, index: int, module_hash: str, method: AotName | None = None) -> Function:
+        """If its `source` is set, save `source_text(function.file)` under that key.
+
+        `method` is the one of its `methods` to go by, if not the first.
+        """
         name, file, line, origin = self.symbol(index)
+        methods = self.methods(index)
+        if method and method.name:
+            name = method.shown(len(methods) - 1)
         source = f"{module_hash[:16]}:{file}" if file and self.source_text(file) else None
-        method = self.aot_name(index)
+        method = method or next(iter(methods), None)
         runtime, module = (
             (DOTNET, method.assembly) if method and method.assembly else (WASM, self.outline.name)
         )
@@ -83,19 +97,25 @@ class SymbolTable:
     def module(self, module_hash: str, url: str = "") -> Module:
         return Module(module_hash, self.outline.name, url, self.outline.to_facts())
 
-    def aot_name(self, index: int) -> AotName | None:
+    def methods(self, index: int) -> Sequence[AotName]:
         """What a function of a .NET runtime was in C#, if it was compiled ahead of time."""
+        if self.compiled:
+            return self.compiled.methods(index)
         if self.outline.toolchain != toolchain.DOTNET or index < self.outline.imported_count:
-            return None
-        return decode(self._native_name(index)[0], self._aot_images)
+            return ()
+        method = decode(self._native_name(index)[0], self._aot_images)
+        return [method] if method else ()
 
     @cached_property
     def _aot_images(self) -> frozenset[str]:
         return aot_images(self._native_name(index)[0] for index in range(len(self)))
 
     def _name(self, index: int) -> tuple[str, Origin]:
-        name, origin = self._native_name(index)
-        return method.name if (method := self.aot_name(index)) else name, origin
+        methods = self.methods(index)
+        if not (methods and methods[0].name):
+            return self._native_name(index)
+        origin = Origin.DOTNET_METADATA if self.compiled else self._native_name(index)[1]
+        return methods[0].shown(len(methods) - 1), origin
 
     def _native_name(self, index: int) -> tuple[str, Origin]:
         found = self._first(lambda source: (symbol := source.name(index)) and readable_name(symbol))

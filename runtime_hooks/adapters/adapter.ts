@@ -16,6 +16,14 @@ export interface LoadedModule {
   synchronous: boolean;
   /** An earlier adapter that took this module as its own. */
   claimedBy: Adapter | undefined;
+  /** What that adapter has said of it. */
+  appCode?: AppCode | undefined;
+}
+
+/** A runtime's module also holds code of the app, which is to get probes. */
+export interface AppCode {
+  /** The URLs of the files that name it. */
+  assemblies: string[];
 }
 
 /** What an adapter does to a module and to each of its instances. */
@@ -24,6 +32,7 @@ export interface Attachment {
   bytes?: Uint8Array<ArrayBuffer> | undefined;
   /** Compiled too, and instantiated in place of the module that the app holds. */
   twinBytes?: Uint8Array<ArrayBuffer> | undefined;
+  appCode?: AppCode | undefined;
   /** Return the imports to use instead. The app's own object must not be changed. */
   imports?(imports: WebAssembly.Imports): WebAssembly.Imports;
   /** Runs before the app sees the instance; for the last adapter first. */

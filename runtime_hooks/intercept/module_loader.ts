@@ -217,5 +217,6 @@ function accept(
   // The attachment lives as long as the module; the bytes need not.
   attachment.bytes = attachment.twinBytes = undefined;
   loaded.claimedBy ??= adapter;
+  loaded.appCode ??= attachment.appCode;
   accepted.push(attachment);
 }

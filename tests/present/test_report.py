@@ -213,7 +213,7 @@ def test_the_report_and_the_exports_agree_with_the_calls_that_were_made(tmp_path
 
 
 # This profile has no lines. test_lines_and_memory.py does the same for those.
-@pytest.mark.parametrize("view", [view for view in VIEWS if view not in ("lines", "frames")])
+@pytest.mark.parametrize("view", [view for view in VIEWS if view not in ("lines", "frames", "aot")])
 def test_the_apps_text_stays_text_in_markdown_and_in_the_terminal(tmp_path, view):
     names = [*AWKWARD_NAMES, "[x](javascript:1) @someone *a* ~~b~~", "```", "operator||", "\x1b[2J"]
     calls = [Call(Function(name, name, name, name), n * 10, n * 10 + 9) for n, name in enumerate(names)]

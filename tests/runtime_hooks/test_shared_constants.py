@@ -56,8 +56,8 @@ export default {
   SYNCHRONOUS_BYTES,
   ROUTES: { ...protocol.ROUTES, probed: protocol.ROUTES.probed("hash") },
   kinds: Object.keys(SENTENCES),
-  warnings: [describeWarning("python-unsupported", { reason: "why" }), describeWarning("dotnet-aot")],
-  liveWarnings: [describeWarning("dotnet-live"), describeWarning("dotnet-aot")],
+  warnings: [describeWarning("python-unsupported", { reason: "why" }), describeWarning("dotnet-reload")],
+  liveWarnings: [describeWarning("dotnet-live"), describeWarning("dotnet-reload")],
   addedExports: [manifest.CONNECT, manifest.DISCONNECT, manifest.START, manifest.REWINDING,
     manifest.CONNECT_HEAP]
     .filter(manifest.isAddedExport),

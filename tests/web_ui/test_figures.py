@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from collector.model.profile import Function
 from tests.support.command import ROOT, collector
 from tests.support.fib_app import fib_app, open_app, wait_for
+from tests.support.mixed_app import write_mixed_app
 from tests.support.recording import ended_profiles, serve, write_app
 from tests.support.synthetic import write_profile
 from tests.web_ui.screen import (
@@ -207,3 +208,13 @@ def test_wasm_source_comes_from_a_source_map_or_with_dwarf_from_a_folder(page, s
         chooser.value.set_files(sources)
         expect(page.locator(".source .marked")).to_contain_text("int measure(int side)")
         expect(region(page, "Source")).to_contain_text("project/src/shapes.cpp")
+
+
+def test_compiled_and_interpreted_methods(page, store):
+    write_mixed_app(store / "app.wprof")
+    with serve() as served:
+        show(page, served, "profile=app")
+        go_to(page, "AOT")
+        expect(region(page, "[compiled → interpreted]")).to_contain_text("8.0% · 3 calls")
+        region(page, "Fell back to the interpreter").get_by_role("button").first.click()
+        expect(region(page, "Name")).to_contain_text("runs in the interpreter")

@@ -8,8 +8,8 @@ from collector.errors import UsageError
 from collector.runtimes.registry import RUNTIMES
 
 _SEPARATOR = r"(?:\.|::)"
-# A part ends at a separator, or where its generic arguments or parameters begin.
-_END_OF_PART = r"(?=$|\.|::|[(<>\[]| as )"
+# A part ends at a separator, or where its generic arguments or parameters begin, or a note on shared code.
+_END_OF_PART = r"(?=$|\.|::|[(<>\[]| as | \(or )"
 # A Rust trait method, `<app::Grid as Debug>::fmt`, belongs to its type.
 _LEAD_IN = r"(?:<+(?:&(?:mut )?|dyn )?)?"
 # `List.Add` also matches `List<int>.Add`.

@@ -16,12 +16,14 @@ from collector.capture.instrument.allocators import NO_ALLOCATOR, Allocator, fin
 from collector.capture.instrument.interpreters import event_path
 from collector.capture.instrument.rehearsal import rehearsal_modules
 from collector.capture.instrument.rewriter import Engine, Rewritten, rewrite
-from collector.model.profile import JS, WASM, Function, Module, Notice
+from collector.model.profile import DOTNET, JS, WASM, Function, Module, Notice
+from collector.runtimes.dotnet.aot_names import AotName, Part
 from collector.symbols.files import SymbolLibrary
 from collector.symbols.naming import name_module
 from collector.symbols.side_files import url_file_name
 from collector.symbols.source import Origin
 from collector.symbols.table import SymbolTable
+from collector.symbols.toolchain import DOTNET as DOTNET_TOOLCHAIN
 from collector.symbols.toolchain import has_minified_names
 from collector.wasm.module import Kind, WasmModule
 from collector.wasm.parser import parse_module
@@ -47,6 +49,8 @@ class ProbedModule:
             if item.name and not (minified or item.name.isdigit())
         }
         self._table = table
+        # Of the C# methods that share a function, the first that the rules include.
+        self._chosen: dict[int, AotName] = {}
         self.rewriter_notices: Sequence[Notice] = ()
         # The text of each rule that matched a function.
         self.matched_rules: set[str] = set()
@@ -55,7 +59,8 @@ class ProbedModule:
         return len(self._table)
 
     def function(self, index: int) -> Function:
-        function = self._table.function(index, self._hash)
+        index = self._starter(index)
+        function = self._table.function(index, self._hash, self._chosen.get(index))
         if index in self._import_names:
             function = replace(function, name=self._import_names[index], name_source=Origin.IMPORT.value)
         return replace(function, runtime=JS) if index < self._imports else function
@@ -74,23 +79,52 @@ class ProbedModule:
         """Naming a function can add to them."""
         return [*self.rewriter_notices, *self._table.warnings]
 
-    def select(self, rules: Sequence[Rule]) -> frozenset[int]:
-        """The functions and imports that the rules include."""
-        if not rules:
-            return frozenset(range(len(self)))
+    def select(self, rules: Sequence[Rule], *, native: bool) -> frozenset[int]:
+        """The functions and imports that the rules include. Of a .NET runtime's own, only with `native`."""
+        is_whole = native or self._table.outline.toolchain != DOTNET_TOOLCHAIN
         needs_names = any("name" in rule.conditions for rule in rules)
         selected = set()
         for index in range(len(self)):
-            fields = {
-                "name": self._name(index) if needs_names else "",
-                "runtime": JS if index < self._imports else WASM,
-                "module": self._table.outline.name,
-                "module_hash": self._hash,
-                "index": str(index),
-            }
-            if selects(rules, fields, self.matched_rules):
+            if methods := self._table.methods(index):
+                wanted = [
+                    method
+                    for method in methods
+                    if (is_whole or method.is_recorded)
+                    and (not rules or selects(rules, self._method_fields(index, method), self.matched_rules))
+                ]
+                if wanted:
+                    self._chosen[index] = wanted[0]
+                    selected.add(index)
+            elif is_whole and (
+                not rules or selects(rules, self._fields(index, needs_names), self.matched_rules)
+            ):
                 selected.add(index)
         return frozenset(selected)
+
+    @property
+    def resuming(self) -> frozenset[int]:
+        """Of the selected functions, those that continue an earlier call."""
+        return frozenset(index for index, method in self._chosen.items() if method.part == Part.STEP)
+
+    def _fields(self, index: int, with_name: bool) -> dict[str, str]:
+        return {
+            "name": self._name(index) if with_name else "",
+            "runtime": JS if index < self._imports else WASM,
+            "module": self._table.outline.name,
+            "module_hash": self._hash,
+            "index": str(self._starter(index)),
+        }
+
+    def _method_fields(self, index: int, method: AotName) -> dict[str, str]:
+        fields = self._fields(index, not method.name) | ({"name": method.name} if method.name else {})
+        if method.assembly:
+            fields |= {"runtime": DOTNET, "module": method.assembly}
+            fields |= {"namespace": method.namespace, "type": method.type, "method": method.method}
+        return fields
+
+    def _starter(self, index: int) -> int:
+        """An async method or an iterator is one function in a profile, and two in the module."""
+        return self._table.compiled.starter(index) if self._table.compiled else index
 
     def _name(self, index: int) -> str:
         return self._import_names.get(index) or self._table.name(index)
@@ -102,7 +136,7 @@ class CachedModule:
         self.module = module
         self.probed: ProbedModule | None = None
         self._lock = threading.Lock()
-        self._last: tuple[tuple[frozenset[int], Engine, Allocator], Rewritten] | None = None
+        self._last: tuple[tuple[frozenset[int], Engine, Allocator, frozenset[int]], Rewritten] | None = None
 
     def probe(
         self,
@@ -112,17 +146,20 @@ class CachedModule:
         rules: Sequence[Rule],
         library: SymbolLibrary,
         allocators: Sequence[NamedAllocator] | None,
+        *,
+        assemblies: Sequence[bytes],
+        native: bool,
     ) -> bytes:
         """With `allocators`, which may be empty, the module's allocator gets probes too."""
         # Names are looked up at every load, because symbol files change while the module does not.
         with self._lock:
             module = self.module
-            table = name_module(module, side_files, library)
+            table = name_module(module, side_files, library, assemblies)
             probed = ProbedModule(self.hash, url, module, table)
             allocator = NO_ALLOCATOR if allocators is None else find_allocator(module, table, allocators)
-            choice = probed.select(rules), engine, allocator
+            choice = probed.select(rules, native=native), engine, allocator, probed.resuming
             if not self._last or self._last[0] != choice:
-                unsafe, notices = event_path(module)
+                unsafe, notices = event_path(module) if native else (frozenset(), [])
                 rewritten = rewrite(
                     module,
                     self.hash,
@@ -130,6 +167,7 @@ class CachedModule:
                     engine,
                     rehearsal=rehearsal_modules,
                     allocator=allocator,
+                    resuming=probed.resuming,
                 )
                 self._last = choice, replace(rewritten, notices=(*notices, *rewritten.notices))
             probed.rewriter_notices = self._last[1].notices
@@ -181,9 +219,21 @@ class Instrumenter:
         engine: Engine,
         *,
         heap: bool = False,
+        assemblies: Sequence[bytes] = (),
+        native: bool = True,
     ) -> bytes:
+        """Without `native`, a .NET runtime gets probes only in the methods that were compiled into it."""
         allocators = self._allocators if heap else None
-        return cached.probe(url, side_files, engine, self._rules(), self._library, allocators)
+        return cached.probe(
+            url,
+            side_files,
+            engine,
+            self._rules(),
+            self._library,
+            allocators,
+            assemblies=assemblies,
+            native=native,
+        )
 
     def find(self, module_hash: str) -> ProbedModule | None:
         cached = self.cached(module_hash)

@@ -82,9 +82,12 @@ class Probes:
             slow = op("local.get", 0) + self._add_base + op("local.get", 1) + self._call + END
             self._call_slow = op("call", additions.add_function(additions.add_type([I32, I32], []), slow))
 
-    def probed_body(self, function: int, scan: Scan) -> bytes | None:
-        """The function's body with probes. None if they would take it past the size limit of browsers."""
-        is_reentry = self._is_rewinding
+    def probed_body(self, function: int, scan: Scan, *, resumes: bool) -> bytes | None:
+        """The function's body with probes. None if they would take it past the size limit of browsers.
+
+        If it `resumes`, entering it continues an earlier call.
+        """
+        is_reentry = i32(_RESUME) if resumes else self._is_rewinding
         if self._go and self._module.signature(function) == GO_SIGNATURE:
             is_reentry = op("local.get", 0) + i32(0) + op("i32.ne")
         index, entry_slot = i32(function), is_reentry or _ENTER_SLOT

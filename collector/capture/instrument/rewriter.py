@@ -57,6 +57,7 @@ def rewrite(
     first_id: int | None = None,
     rehearsal: Callable[[Engine], Mapping[str, str]] | None = None,
     allocator: Allocator = NO_ALLOCATOR,
+    resuming: Collection[int] = (),
 ) -> Rewritten:
     """Probes the `selected` functions. The page wraps the selected imports, as the manifest tells it."""
     if module.custom_sections(MANIFEST_SECTION):
@@ -72,7 +73,7 @@ def rewrite(
         additions = Additions(module)
         heap = HeapProbes(module, additions, exceptions)
         probes = Probes(module, additions, exceptions, asyncify, go, first_id if inline else None, heap)
-        bodies, too_large = _bodies(module, probes, scans, wanted)
+        bodies, too_large = _bodies(module, probes, scans, wanted, resuming)
         for function, shape in allocator.shapes.items():
             at = 2 * (function - len(module.imported_functions))
             wrapper = heap.wrapper(function, bytes(bodies[at + 1]), shape, allocator.is_followed)
@@ -105,7 +106,11 @@ def rewrite(
 
 
 def _bodies(
-    module: WasmModule, probes: Probes, scans: Mapping[int, Scan], wanted: Collection[int]
+    module: WasmModule,
+    probes: Probes,
+    scans: Mapping[int, Scan],
+    wanted: Collection[int],
+    resuming: Collection[int],
 ) -> tuple[list[bytes | memoryview], list[str]]:
     """Each with its size before it. Also what is wrong with those that should have changed and have not."""
     view = memoryview(module.data)
@@ -114,7 +119,10 @@ def _bodies(
     for function, body in enumerate(module.bodies, len(module.imported_functions)):
         code: bytes | memoryview = view[body.start : body.end]
         if scan := scans.get(function):
-            changed = (probes.probed_body if function in wanted else probes.unprobed_body)(function, scan)
+            if function in wanted:
+                changed = probes.probed_body(function, scan, resumes=function in resuming)
+            else:
+                changed = probes.unprobed_body(function, scan)
             if changed is None:
                 faults.append(f"function {function}: probes would take it past the size limit of browsers")
             code = changed or code

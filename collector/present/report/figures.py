@@ -6,7 +6,7 @@ from collector.analysis.doubt import ROUGH_OWN, ROUGH_TOTAL, is_rough, roughness
 from collector.analysis.totals import FunctionTotals
 from collector.base.units import format_duration
 from collector.model.counters import CALLS
-from collector.model.profile import Function
+from collector.model.profile import INTERPRETED, Function
 from collector.model.tree import CallTree
 from collector.present.report.blocks import Line, Name, Note, Part, Styled, counted
 from collector.present.report.request import Request
@@ -60,6 +60,8 @@ class FunctionRows:
     def row(self, place: int, function: Function, guides: str = "", *more: Part) -> tuple[list[Part], Line]:
         *figures, resumes = (int(column[place]) for column in self._figures)
         parts: list[Part] = [Styled(guides, "dim"), function_name(function)]
+        if function.mode == INTERPRETED:
+            parts.append(Styled(f"  {INTERPRETED}", "magenta"))
         if resumes:
             parts.append(Styled(f"  +{resumes:,} resumed", "cyan"))
         if function.file and not function.library:

@@ -27,6 +27,7 @@ from collector.present.report.blocks import (
     counted,
     joined,
 )
+from collector.present.report.execution_modes import mode_findings
 from collector.present.report.figures import Columns, FunctionRows, function_name, marked_time
 from collector.present.report.frames import frame_findings
 from collector.present.report.line_findings import line_findings
@@ -67,6 +68,8 @@ def findings(request: Request) -> Iterator[Block]:
     if is_whole and is_of_time and request.start is None:
         lines += _start(request)
     lines += _components(request)
+    if is_of_time:
+        lines += mode_findings(request)
     if is_large and name_coverage(request.profile).named_share < 1 - _NOTABLE:
         lines.append(
             Line(Styled("Names: ", "bold"), "many are missing. The warning below says how to get them.")

@@ -8,7 +8,7 @@ from collector.analysis.lines import Places
 from collector.analysis.metrics import TIME
 from collector.analysis.totals import FunctionTotals, function_totals
 from collector.model.counters import ALLOCATED_BYTES, ALLOCATIONS, COUNTERS, LIVE_BYTES, RAW_SELF_US
-from collector.model.profile import Profile
+from collector.model.profile import COMPILED, DOTNET, Profile
 from collector.model.tree import NO_PARENT, CallTree, Ints
 from collector.present.notices import all_notices
 from collector.symbols.coverage import name_coverage
@@ -48,6 +48,7 @@ def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bo
                 "file": function.file,
                 "line": function.line,
                 "index": function.index,
+                "compiled": function.mode == COMPILED if function.runtime == DOTNET else None,
                 **figures,
             }
             for number, (stored, figures) in enumerate(zip(listed.tolist(), function_figures, strict=True))

@@ -23,6 +23,7 @@ from collector.present.report.blocks import (
     counted,
     joined,
 )
+from collector.present.report.execution_modes import execution_modes, execution_modes_data
 from collector.present.report.findings import findings
 from collector.present.report.json import lines_data, report_data
 from collector.present.report.request import Request
@@ -65,6 +66,7 @@ VIEWS = {
         View("flat", trees.flat),
         View("lines", lines.lines),
         View("modules", modules.modules, modules.modules_data),
+        View("aot", execution_modes, execution_modes_data, ("section", "occurrence", "focus", "raw")),
         View("startup", startup.startup, startup.startup_data, (), is_of_calls=False),
         View("sections", sections.sections, sections.sections_data, ("section", "metric"), is_of_calls=False),
         View("frames", frames.frames, frames.frames_data, ("section", "occurrence"), is_of_calls=False),

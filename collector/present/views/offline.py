@@ -80,7 +80,7 @@ def _views(subject: Subject, scope: Scope) -> Iterator[Asked]:
         names += (
             ["slowest"]
             if scope.measure
-            else ["overview", "findings", "causes", "modules", "components", "slowest"]
+            else ["overview", "findings", "causes", "modules", "components", "aot", "slowest"]
         )
     yield from ((name, Question(scope)) for name in names)
 

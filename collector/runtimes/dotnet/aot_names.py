@@ -7,9 +7,12 @@ parameters begin is a guess, and a name that has `_` in it is split there.
 
 import re
 from collections.abc import Collection, Iterable
+from enum import Enum, auto
 from typing import NamedTuple
 
-from collector.wasm.module import SectionId, WasmModule
+from collector.model.profile import TO_COMPILED, TO_INTERPRETED
+from collector.runtimes.dotnet.locator import ENTRY_EXPORT
+from collector.wasm.module import Kind, SectionId, WasmModule
 
 _CORE_LIBRARY = {"corlib": "System.Private.CoreLib"}
 # Holds the generic instances of all assemblies.
@@ -25,13 +28,23 @@ _KEYWORDS = "bool byte sbyte char int16 uint16 int uint long ulong single double
 _SIMPLE_TYPE = rf"(?:{_KEYWORDS.replace(' ', '|')}|[A-Za-z0-9]+_(?:REF|INST|GSHAREDVT|[U]?(?:BYTE|INT|LONG)))"
 _SHARING_SUFFIX = re.compile(r"_[A-Z]+$")
 _SPELLINGS = {"single": "float", "int16": "short", "uint16": "ushort", "intptr": "nint", "uintptr": "nuint"}
-TO_COMPILED = "[interpreted → compiled]"
-TO_INTERPRETED = "[compiled → interpreted]"
 _TRANSITIONS = {
     "do_jit_call": TO_COMPILED,
     "interp_entry": TO_INTERPRETED,
     "mono_jiterp_interp_entry": TO_INTERPRETED,
 }
+
+
+class Part(Enum):
+    """What a compiled function is to the C# that was written."""
+
+    METHOD = auto()
+    # The MoveNext of an async method or an iterator.
+    STEP = auto()
+    # The rest of what the C# compiler adds.
+    PLUMBING = auto()
+    WRAPPER = auto()
+    TRANSITION = auto()
 
 
 class AotName(NamedTuple):
@@ -42,12 +55,32 @@ class AotName(NamedTuple):
     namespace: str = ""
     type: str = ""
     method: str = ""
+    part: Part = Part.METHOD
+    # Its place among those with the same name.
+    rank: int = 1
+
+    @property
+    def is_recorded(self) -> bool:
+        """Without --native. The interpreter reports no wrappers or plumbing either."""
+        return self.part not in (Part.PLUMBING, Part.WRAPPER)
+
+    def shown(self, others: int) -> str:
+        """`others` more methods have the same function."""
+        return (
+            self.name
+            + f" #{self.rank}" * (self.rank > 1)
+            + f" (or {others} more with the same code)" * (others > 0)
+        )
 
 
 def is_aot_build(module: WasmModule) -> bool:
-    """The image of shared generic instances is known by a name, which survives stripping."""
+    """Each image exports a function, and that of shared generic instances is also known by a name."""
+    exports = module.exported(Kind.FUNCTION)
+    if ENTRY_EXPORT not in exports:
+        return False
     data = module.section(SectionId.DATA)
-    return data is not None and module.data.find(b"aot-instances", data.start, data.end) >= 0
+    has_instances = data is not None and module.data.find(b"aot-instances", data.start, data.end) >= 0
+    return has_instances or bool(aot_images(exports))
 
 
 def aot_images(symbols: Iterable[str]) -> frozenset[str]:
@@ -58,7 +91,7 @@ def aot_images(symbols: Iterable[str]) -> frozenset[str]:
 def decode(symbol: str, images: Collection[str] = ()) -> AotName | None:
     """None for one of the runtime's ordinary C functions."""
     if symbol in _TRANSITIONS:
-        return AotName(f"{_TRANSITIONS[symbol]} {symbol}")
+        return AotName(f"{_TRANSITIONS[symbol]} {symbol}", part=Part.TRANSITION)
     prefixes = [
         each for each in (*images, *_CORE_LIBRARY, _SHARED_INSTANCES) if symbol.startswith(f"{each}_")
     ]
@@ -70,7 +103,7 @@ def decode(symbol: str, images: Collection[str] = ()) -> AotName | None:
     prefix = max(prefixes, key=len)
     rest = symbol[len(prefix) + 1 :]
     if wrapper := _WRAPPER.fullmatch(rest):
-        return AotName(f"[wrapper] {wrapper[1]}")
+        return AotName(f"[wrapper] {wrapper[1]}", part=Part.WRAPPER)
     return _method(rest, _CORE_LIBRARY.get(prefix) or prefix.replace("_", "."))
 
 

@@ -11,6 +11,8 @@ from collector.errors import CollectorError
 from collector.runtimes.dotnet.aot_names import is_aot_build
 from collector.runtimes.dotnet.hooks import locate_hooks
 from collector.runtimes.dotnet.locator import locate_profiler
+from collector.symbols.sources.compiled_methods import assembly_names
+from collector.wasm.module import WasmModule
 from collector.wasm.parser import MAX_MODULE_BYTES, parse_module
 
 _CACHED_RUNTIMES = 32
@@ -43,7 +45,14 @@ def _analyse(data: bytes) -> dict[str, Any]:
         return {
             "layout": asdict(layout),
             "hooks": {**asdict(hooks), "edits": [(start, end, list(new)) for start, end, new in hooks.edits]},
-            "is_aot": is_aot_build(module),
+            "compiled": _compiled(module) if is_aot_build(module) else None,
         }
     except CollectorError as error:
         return {"unrecognised": str(error).removesuffix(".")}
+
+
+def _compiled(module: WasmModule) -> dict[str, Any]:
+    try:
+        return {"assemblies": assembly_names(module)}
+    except CollectorError as error:
+        return {"unrecognised": str(error)}

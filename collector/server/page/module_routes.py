@@ -34,7 +34,10 @@ def blueprint(instrumenter: Instrumenter, *, tell_names: bool = False) -> Bluepr
 
     @routes.post("/modules/<module_hash>/probed")
     def probe(module_hash: str) -> Response:
-        """The body is a form of the side files that were found, each named by its position in `sideFiles`."""
+        """The body is a form of the side files that were found, each named by its position in `sideFiles`.
+
+        For a .NET runtime that has compiled methods, it also has the app's assemblies.
+        """
         cached = instrumenter.cached(module_hash)
         if not cached:
             return _refusal("The collector no longer has this module. Reload the page.", 404)
@@ -48,7 +51,13 @@ def blueprint(instrumenter: Instrumenter, *, tell_names: bool = False) -> Bluepr
         }
         engine = Engine(Exceptions(exceptions), inline=request.args.get("inline") == "true")
         probed = instrumenter.probe(
-            cached, _url(), side_files, engine, heap=request.args.get("heap") == "true"
+            cached,
+            _url(),
+            side_files,
+            engine,
+            heap=request.args.get("heap") == "true",
+            assemblies=[file.read() for file in request.files.getlist("assembly")],
+            native=request.args.get("native") != "false",
         )
         return Response(probed, mimetype="application/wasm")
 

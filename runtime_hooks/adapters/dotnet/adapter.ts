@@ -5,6 +5,7 @@ import { ROUTES } from "../../protocol";
 import type { Session } from "../../session";
 import { type Adapter, type Attachment, findShared, type LoadedModule, replaceExports } from "../adapter";
 import { edited } from "../edits";
+import { assemblyUrls } from "./assembly_urls";
 import type { LocatedHooks } from "./hooks";
 import { Interop } from "./interop";
 import { RUNTIME } from "./method_catalog";
@@ -20,7 +21,8 @@ const ADD_FILE = "mono_wasm_add_assembly";
 const LEFT_ALONE = (): Attachment => ({});
 
 type Exported = (...args: number[]) => unknown;
-type Located = { layout: ProfilerLayout; hooks: LocatedHooks; is_aot: boolean };
+type Compiled = { assemblies: string[] } | { unrecognised: string };
+type Located = { layout: ProfilerLayout; hooks: LocatedHooks; compiled: Compiled | null };
 type Analysis = Located | { unrecognised: string };
 
 export function dotnetAdapter(session: Session): Adapter {
@@ -36,7 +38,7 @@ export function dotnetAdapter(session: Session): Adapter {
       } else if (!bytes || module.synchronous) {
         session.warn("dotnet-unsupported", { cause: "not-awaited" });
       } else {
-        return prepare(session, bytes);
+        return prepare(session, bytes, module.url);
       }
       return LEFT_ALONE();
     },
@@ -47,13 +49,13 @@ function isThreaded({ original }: LoadedModule): boolean {
   return nativeWasm.Module.imports(original).some(({ name }) => name.includes("pthread_create_js"));
 }
 
-async function prepare(session: Session, bytes: Uint8Array<ArrayBuffer>): Promise<Attachment> {
+async function prepare(session: Session, bytes: Uint8Array<ArrayBuffer>, url?: string): Promise<Attachment> {
   let analysis: Analysis;
   try {
     // A debugger or Playwright copies any other body into its own messages, slowly.
     const request = { method: "POST", body: new Blob([bytes]) };
-    const url = new URL(ROUTES.dotnetLayout, session.config.endpoint);
-    const response = await session.patience.during(() => nativeFetch(url, request));
+    const route = new URL(ROUTES.dotnetLayout, session.config.endpoint);
+    const response = await session.patience.during(() => nativeFetch(route, request));
     if (!response.ok) throw new Error(`status ${response.status}`);
     analysis = await response.json();
   } catch (error) {
@@ -64,8 +66,17 @@ async function prepare(session: Session, bytes: Uint8Array<ArrayBuffer>): Promis
     session.warn("dotnet-unsupported", { cause: "unrecognised", detail: analysis.unrecognised });
     return LEFT_ALONE();
   }
-  if (analysis.is_aot && !session.config.native) {
-    session.warn("dotnet-aot");
+  const { compiled } = analysis;
+  if (compiled && "assemblies" in compiled) {
+    return {
+      ...attachment(session, analysis),
+      appCode: { assemblies: await assemblyUrls(session.config, compiled.assemblies, url) },
+    };
+  }
+  // The time of the compiled methods would pass for that of their interpreted callers.
+  if (compiled && !session.config.native) {
+    session.warn("dotnet-unsupported", { cause: "compiled", detail: compiled.unrecognised });
+    return LEFT_ALONE();
   }
   // With --native, the runtime is rewritten as a whole instead.
   if (session.config.native) return attachment(session, analysis);
@@ -99,7 +110,7 @@ function attachment(session: Session, located: Located): Attachment {
 
 function attach(
   session: Session,
-  { layout, hooks }: Located,
+  { layout, hooks, compiled }: Located,
   instance: WebAssembly.Instance,
   imports: WebAssembly.Imports,
   interop: Interop | undefined,
@@ -111,7 +122,7 @@ function attach(
   const missing = [...REQUIRED_EXPORTS, ADD_FILE].filter((name) => typeof exports[name] !== "function");
   if (missing.length) throw new Error(`it does not export ${missing.join(", ")}`);
   const mono = new MonoRuntime(memory, exports as MonoExports);
-  const selection = new MethodSelection(session, mono);
+  const selection = new MethodSelection(session, mono, compiled !== null);
   replaceExports(instance, {
     ...(interop?.exports(exports) as WebAssembly.Exports),
     [ADD_FILE]: (name: number, address: number, ...rest: number[]) => {

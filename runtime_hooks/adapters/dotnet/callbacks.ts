@@ -50,10 +50,14 @@ export function instantiateCallbacks(session: Session, target: Target, parts: Pa
       findRecord: (method: number) => records.find(method >>> 0),
       identify: (record: number) => session.ownWork(() => records.identify(record >>> 0)),
       enlarge: (block: number, used: number, size: number) => enlarge(mono, block >>> 0, used, size),
-      unwound: session.config.native ? (id: number) => leaveBeneathWasm(session, id) : recorder.leave,
+      unwound:
+        session.config.native || selection.hasCompiledCode
+          ? (id: number) => leaveBeneathWasm(session, id)
+          : recorder.leave,
       thrown: (exception: number) => noteException(session, mono, exception >>> 0),
       collecting: collectionListener(session),
       stackPointer: stackPointer ?? unused,
+      hasCompiledCode: Number(selection.hasCompiledCode),
       keySalt: records.keySalt,
       cache: records.cache,
       callingSite: records.callingSite,
@@ -76,14 +80,14 @@ function enlarge(mono: MonoRuntime, block: number, used: number, size: number): 
   return larger;
 }
 
-/** The runtime's functions that do the unwinding are above the method's frame, and have yet to return. */
+/** The runtime's functions that do the unwinding, and compiled methods, are above the method's frame, and have yet to return. */
 function leaveBeneathWasm({ recorder }: Session, functionId: number): void {
   const above = [];
   let level = recorder.depth();
   while (level > 0 && recorder.functionAt(level) !== functionId) above.push(recorder.functionAt(level--));
   if (level) recorder.unwindTo(level);
   recorder.leave(functionId);
-  if (level) for (const running of above.reverse()) recorder.restore(running);
+  if (level) for (const running of above.reverse()) recorder.restore(running, true);
 }
 
 function noteException(session: Session, mono: MonoRuntime, exception: number): void {

@@ -1,4 +1,5 @@
 // Decides which methods get probes, and gives them function ids.
+import { CALL, START } from "../../assembly/dotnet/layout";
 import { libraryTest } from "../../library";
 import type { Session } from "../../session";
 import { describeMethod } from "./csharp_names";
@@ -26,6 +27,8 @@ export class MethodSelection {
   constructor(
     private readonly session: Session,
     private readonly mono: MonoRuntime,
+    /** Some of the app's methods were compiled ahead of time, and have probes of their own. */
+    readonly hasCompiledCode: boolean,
   ) {
     const isLibrary = libraryTest(session.config, RUNTIME);
     this.catalog = new MethodCatalog(mono, isLibrary, (assembly) => this.preventEarlyInlining(assembly));
@@ -57,7 +60,12 @@ export class MethodSelection {
     if (session.stopped || (this.rules.haveChanged && !this.isSelected(method))) return undefined;
     return session.guard("Naming a .NET method", () => {
       const found = this.catalog.define(method);
-      return found && { role: found.role, functionId: session.functions.define(found.definition) };
+      if (!found) return undefined;
+      const { role, definition } = found;
+      if (!this.hasCompiledCode) return { role, functionId: session.functions.define(definition) };
+      // Its first step may be compiled, and then could not count the call.
+      const functionId = session.functions.define({ ...definition, variant: "interpreted" });
+      return { role: role === START ? CALL : role, functionId };
     });
   }
 

@@ -1,6 +1,6 @@
 // Profiles any module: the collector adds probes to it, and each instance is connected to the recorder.
 import type { Session } from "../../session";
-import type { Adapter, Attachment } from "../adapter";
+import type { Adapter, AppCode, Attachment } from "../adapter";
 import { attachProbed, attachUnprobed, type Changes } from "./attachment";
 import { watchDownloads } from "./downloads";
 import { followGrowth } from "./growth";
@@ -54,16 +54,18 @@ export function wasmAdapter(session: Session, prober: Prober): Adapter {
   // The probes of an interpreter are switched off at times, which those in line cannot be.
   const inLine = (role: Role) => role !== "interpreter" && canProbeInLine();
   // A runtime's adapter records its blocks, which its `malloc` would count again.
-  const original = (bytes: Bytes, url: string | undefined, role: Role) => ({
+  const original = (bytes: Bytes, url: string | undefined, role: Role, appCode?: AppCode) => ({
     bytes,
     url,
+    assemblies: appCode?.assemblies ?? [],
+    isNative: role !== "compiled",
     followsHeap: session.config.memory && role === "app",
   });
 
-  async function load(bytes: Bytes, url: string | undefined, role: Role) {
+  async function load(bytes: Bytes, url: string | undefined, role: Role, appCode?: AppCode) {
     // Starts the recorder and its ticker while the collector works.
     void session.recorder;
-    return attach(await prober.probe(original(bytes, url, role), inLine(role)), role);
+    return attach(await prober.probe(original(bytes, url, role, appCode), inLine(role)), role);
   }
 
   function loadNow(bytes: Bytes, url: string | undefined, role: Role) {
@@ -75,16 +77,17 @@ export function wasmAdapter(session: Session, prober: Prober): Adapter {
     inspect(module) {
       const { bytes } = module;
       const url = module.url ?? (bytes && downloadOfSize(bytes.length));
-      const role = roleOf(module, session.runtimes, url);
+      const role =
+        module.appCode && !session.config.native ? "compiled" : roleOf(module, session.runtimes, url);
       const manifest = manifestOf(module.original);
       if (manifest) return connect(manifest, role, {});
-      const wanted = role === "app" || (session.config.native && role !== "glue");
+      const wanted = role === "app" || role === "compiled" || (session.config.native && role !== "glue");
       if (wanted && !bytes) {
         const exports = [...module.exportNames].slice(0, EXPORTS_NAMED).join(", ");
         session.warn("module-foreign", { exports: exports || "nothing" });
       }
       if (!bytes || !wanted) return attachUnprobed(guards);
-      return (module.synchronous ? loadNow : load)(bytes, url, role);
+      return module.synchronous ? loadNow(bytes, url, role) : load(bytes, url, role, module.appCode);
     },
   };
 }

@@ -24,6 +24,9 @@ export interface Original {
   url: string | undefined;
   /** Its allocator is to have probes too. */
   followsHeap?: boolean;
+  /** For a .NET runtime: the files that name its compiled methods, and whether more than those get probes. */
+  assemblies?: string[];
+  isNative?: boolean;
 }
 
 /** How a thread gets probes into a module, and learns their cost. */
@@ -36,6 +39,12 @@ export interface Prober {
 interface Accepted {
   hash: string;
   sideFiles: string[];
+}
+
+/** A file to send along, and its field in the form. */
+interface Wanted {
+  field: string;
+  url: string;
 }
 
 export function collectorProber(session: Session): Prober {
@@ -79,17 +88,26 @@ function* probe(config: Config, original: Original, inLine: boolean, hash?: stri
   let accepted: Accepted | null = null;
   if (hash) accepted = JSON.parse(text(yield* post(ROUTES.modules, { hash }, new Blob())));
   accepted ??= JSON.parse(text(yield* post(ROUTES.modules, {}, new Blob([original.bytes])))) as Accepted;
-  const sideFiles = yield* fetchSideFiles(config, accepted.sideFiles, url || location.href);
+  const wanted: Wanted[] = [
+    ...accepted.sideFiles.map((url, position) => ({ field: String(position), url })),
+    ...(original.assemblies ?? []).map((url) => ({ field: "assembly", url })),
+  ];
+  const sideFiles = yield* fetchSideFiles(config, wanted, url || location.href);
   return yield* post(
     ROUTES.probed(accepted.hash),
-    { exceptions: exceptionEncoding(), inline: String(inLine), heap: String(original.followsHeap ?? false) },
+    {
+      exceptions: exceptionEncoding(),
+      inline: String(inLine),
+      heap: String(original.followsHeap ?? false),
+      native: String(original.isNative ?? true),
+    },
     sideFiles,
   );
 }
 
-function* fetchSideFiles(config: Config, urls: string[], base: string): Exchange<FormData> {
-  const wanted = [...urls.entries()].filter(([, url]) => URL.canParse(url, base));
-  const replies = yield wanted.map(([, url]) => ({
+function* fetchSideFiles(config: Config, files: Wanted[], base: string): Exchange<FormData> {
+  const wanted = files.filter(({ url }) => URL.canParse(url, base));
+  const replies = yield wanted.map(({ url }) => ({
     url: new URL(url, base),
     headers: guessHeaders(config, new URL(url, base)),
     timeoutMs: SIDE_FILE_TIMEOUT_MS,
@@ -97,7 +115,7 @@ function* fetchSideFiles(config: Config, urls: string[], base: string): Exchange
   }));
   const form = new FormData();
   for (const [at, { status, bytes }] of replies.entries()) {
-    if (status === 200) form.append(String(wanted[at]?.[0]), new Blob([bytes]));
+    if (status === 200) form.append(String(wanted[at]?.field), new Blob([bytes]));
   }
   return form;
 }

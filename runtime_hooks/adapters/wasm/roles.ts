@@ -3,7 +3,8 @@ import { nativeWasm } from "../../platform";
 import type { LoadedModule } from "../adapter";
 import { CODE_SECTION, lastSection } from "./sections";
 
-export type Role = "app" | "interpreter" | "extension" | "glue";
+/** `compiled`: an interpreter that has probes only in the app's code that was compiled into it. */
+export type Role = "app" | "compiled" | "interpreter" | "extension" | "glue";
 
 // Pyodide compiles these before its core.
 const PYODIDE_GLUE = ["create_sentinel", "Jsv_GetError_import"];

@@ -14,7 +14,7 @@ import {
   START,
   STEP,
 } from "./layout";
-import { callingSite, enlarge, unwound } from "./mono";
+import { callingSite, enlarge, hasCompiledCode, unwound } from "./mono";
 import { enter, leave, resume } from "./recorder";
 import { framedFunctionOf, recordOf, roleOf } from "./records";
 import { beginSettlement, close, framesOf, isSettled, open, settle } from "./sites";
@@ -98,6 +98,8 @@ export function endSlowly(method: i32, isUnwound: bool): void {
   while (call !== bottom && load<i32>(load<i32>(call, CALL_RECORD), RECORD_METHOD) !== method)
     call -= CALL_SIZE;
   if (call === bottom) {
+    // A compiled method that has caught an exception runs to its end in the interpreter.
+    if (hasCompiledCode) return;
     // The recorder counts this as a repair, as it does the frames that are dropped below.
     const functionId = framedFunctionOf(recordOf(method));
     if (functionId) leave(functionId);

@@ -21,3 +21,4 @@ export declare const enterRaiser: i32;
 export declare const cache: i32;
 /** The address of a word in which inlined code keeps its site while it makes a call. */
 export declare const callingSite: i32;
+export declare const hasCompiledCode: bool;

@@ -109,8 +109,10 @@ def test_the_route_analyses_each_runtime_once(client, monkeypatch):
 
 
 def test_the_route_tells_an_aot_build(client):
-    modules = [relinked(), relinked(data='(data (i32.const 9000) "aot-instances")')]
-    assert [client.post("/dotnet/layout", data=each.data).json["is_aot"] for each in modules] == [False, True]
+    entry = '(func (export "mono_wasm_load_runtime"))'
+    modules = [relinked(data=entry), relinked(data=f'{entry} (data (i32.const 9000) "aot-instances")')]
+    replies = [client.post("/dotnet/layout", data=each.data).json["compiled"] for each in modules]
+    assert replies == [None, {"unrecognised": "its tables of compiled methods were not found"}]
 
 
 @pytest.mark.parametrize("body", [b"", b"<html>", b"\0asm\1\0\0\0", b"\0asm\1\0\0\0\x0a\xff"])

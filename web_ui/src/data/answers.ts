@@ -1,6 +1,6 @@
 /** The questions that collector/present/views/answers takes, and the shapes of its answers. Times are in µs. */
 
-import type { Component, Frames, ModuleTotals, PickedFrame, SectionRuns, Startup } from "./table_rows";
+import type { Aot, Component, Frames, ModuleTotals, PickedFrame, SectionRuns, Startup } from "./table_rows";
 
 export type Column = Int8Array | Int16Array | Int32Array | Float64Array;
 export type Range = readonly [number, number];
@@ -104,6 +104,7 @@ export interface Status {
   sections: { name: string; count: number; ranges: Range[] }[];
   slowest: SectionRun | null;
   has_startup: boolean;
+  has_compiled_methods: boolean;
   has_components: boolean;
   live?: { paused: boolean; pending: boolean; filters: Filter[] } | null;
 }
@@ -119,6 +120,7 @@ export interface Functions {
   runtime: Interned;
   module: Interned;
   file: Interned;
+  mode: Interned;
   name_source: Interned;
   source: Interned;
   no_source: Interned;
@@ -275,6 +277,7 @@ export interface Answers {
   frame: PickedFrame;
   modules: Counted & { rows: ModuleTotals[]; whole_us: number };
   components: Counted & { rows: Component[]; whole_us: number };
+  aot: Counted & Aot & { whole_us: number };
   verdict: { headline: string; direction: number; details: { text: string; function: number | null }[] };
   change: {
     lines: { sign: string; base_line: number | null; new_line: number | null; text: string }[];

@@ -16,6 +16,8 @@ export interface FunctionInfo {
   line: number;
   /** -1 unless it is a wasm function. */
   index: number;
+  /** Of a method in a .NET app that was compiled ahead of time: "compiled" or "interpreted". */
+  mode: string;
   nameSource: string;
   sourceKey: string;
   /** Why its source would be missing, and how to get it. */
@@ -40,6 +42,7 @@ const NO_FUNCTIONS: Functions = {
   runtime: NO_TEXTS,
   module: NO_TEXTS,
   file: NO_TEXTS,
+  mode: NO_TEXTS,
   name_source: NO_TEXTS,
   source: NO_TEXTS,
   no_source: NO_TEXTS,
@@ -92,6 +95,7 @@ export class FunctionTable {
       file: text(columns.file),
       line: at(columns.line, id),
       index: columns.index[id] ?? -1,
+      mode: text(columns.mode),
       nameSource: text(columns.name_source),
       sourceKey: text(columns.source),
       noSource: text(columns.no_source),

@@ -87,3 +87,15 @@ export interface PickedFrame extends SlowFrame {
   rows: { function: number; depth: number; picked: PathFigures; usual: PathFigures }[];
   left_out: number;
 }
+
+export interface OwnFigures {
+  calls: number;
+  self_us: number;
+  is_rough: boolean;
+}
+
+export interface Aot {
+  modes: (OwnFigures & { name: string })[];
+  fallbacks: (OwnFigures & { function: number })[];
+  transitions: { direction: string; callers: (OwnFigures & { function: number })[] }[];
+}

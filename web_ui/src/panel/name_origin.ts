@@ -3,6 +3,7 @@ import { runtimeOf } from "../data/legend";
 
 const ORIGINS = new Map(
   Object.entries({
+    "dotnet-metadata": "the assembly’s metadata",
     "name-section": "the module’s name section",
     dwarf: "DWARF debug information",
     "source-map": "a source map",
@@ -15,9 +16,15 @@ const ORIGINS = new Map(
   }),
 );
 
+const MODES = new Map([
+  ["compiled", "It was compiled ahead of time. "],
+  ["interpreted", "It was not compiled ahead of time, and runs in the interpreter. "],
+]);
+
 /** A sentence on where a function's name came from. */
-export function nameOrigin({ nameSource, runtime, index, module }: FunctionInfo): string {
-  const place = index < 0 ? "" : `Function ${index} of ${module || "its module"}. `;
+export function nameOrigin({ nameSource, runtime, index, module, mode }: FunctionInfo): string {
+  const holder = mode ? "the runtime’s module" : module || "its module";
+  const place = (MODES.get(mode) ?? "") + (index < 0 ? "" : `Function ${index} of ${holder}. `);
   if (nameSource === "none") {
     return `${place}The module has no name for it. Add symbols with \`collector symbolize\`.`;
   }

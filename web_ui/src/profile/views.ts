@@ -9,6 +9,7 @@ import { FRAME, FramesView } from "../frames/FramesView";
 import { OverviewView } from "../overview/OverviewView";
 import { TABS, type Tab } from "../state/link";
 import { route } from "../state/route";
+import { AotView } from "../tables/AotView";
 import { ComponentsView } from "../tables/ComponentsView";
 import { ModulesView } from "../tables/ModulesView";
 import { SectionsView } from "../tables/SectionsView";
@@ -59,6 +60,7 @@ export const VIEWS: Record<Tab, View> = {
     heeds: "steps",
     isOffered: (status) => status.has_components,
   },
+  aot: { title: "AOT", Content: AotView, heeds: "steps", isOffered: (status) => status.has_compiled_methods },
   frames: {
     title: "Frames",
     Content: FramesView,

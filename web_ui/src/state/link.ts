@@ -11,6 +11,7 @@ export const TABS = [
   "sections",
   "modules",
   "components",
+  "aot",
   "frames",
 ] as const;
 export type Tab = (typeof TABS)[number];

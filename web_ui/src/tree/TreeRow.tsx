@@ -69,6 +69,7 @@ export function TreeRow({ row, rows, columns, navigation, firstLevel, indent }: 
           </span>
         )}
         <FunctionName info={info} />
+        {info.mode === "interpreted" && <span class="badge">{info.mode}</span>}
         {showsThread && <span class="badge">{status.threads[at(tree.thread, node)]?.name}</span>}
         {tree.base && ran(tree) !== ran(tree.base) && <span class="badge">{ran(tree) ? "new" : "gone"}</span>}
         {info.file && (

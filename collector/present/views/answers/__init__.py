@@ -32,6 +32,7 @@ ANSWERS: dict[str, Callable[[Subject, Question], Answer]] = {
     "frame": frames.frame,
     "modules": tables.modules,
     "components": tables.components,
+    "aot": tables.aot,
     "verdict": tables.verdict,
     "neighbours": function.neighbours,
     "slowest": function.slowest,

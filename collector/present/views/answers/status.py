@@ -5,6 +5,7 @@ from dataclasses import asdict
 import numpy as np
 
 from collector.analysis.components import has_components
+from collector.analysis.execution_modes import has_compiled_methods
 from collector.analysis.sections import runs_by_name
 from collector.analysis.startup import has_startup
 from collector.present.missing_source import why_no_source
@@ -43,6 +44,7 @@ def status(subject: Subject, _question: Question) -> Answer:
         "threads": threads,
         "slowest": next((described_run(*run) for run in slowest_sections(profile)), None),
         "has_startup": has_startup(profile.events),
+        "has_compiled_methods": has_compiled_methods(profile.functions),
         "has_components": has_components(profile.functions),
         "sections": [
             {
@@ -64,6 +66,7 @@ def functions(subject: Subject, question: Question) -> Answer:
         "runtime": _interned([function.runtime for function in table]),
         "module": _interned([function.module for function in table]),
         "file": _interned([function.file or "" for function in table]),
+        "mode": _interned([function.mode for function in table]),
         "name_source": _interned([function.name_source for function in table]),
         "source": _interned([function.source or "" for function in table]),
         "no_source": _interned([why_no_source(profile, function) for function in table]),

@@ -8,6 +8,15 @@ from collector.analysis.compare_memory import find_memory_changes
 from collector.analysis.compare_verdict import find_changes
 from collector.analysis.components import component_totals
 from collector.analysis.doubt import is_rough
+from collector.analysis.execution_modes import (
+    DIRECTIONS,
+    Crossing,
+    Fallback,
+    ModeTotals,
+    crossings,
+    fallbacks,
+    mode_totals,
+)
 from collector.analysis.modules import module_totals
 from collector.analysis.sections import section_runs
 from collector.analysis.startup import startup_of
@@ -62,6 +71,34 @@ def components(subject: Subject, question: Question) -> Answer:
         for component in component_totals(selection.tree, selection.functions)
     ]
     return _table(rows, selection)
+
+
+def aot(subject: Subject, question: Question) -> Answer:
+    selection = subject.select(question.scope)
+    tree, functions = selection.tree, selection.functions
+
+    def own(row: ModeTotals | Fallback | Crossing, **more: object) -> Answer:
+        return {
+            "calls": row.calls,
+            "self_us": row.self_us,
+            "is_rough": is_rough(row.self_us, row.raw_self_us),
+            **more,
+        }
+
+    crossed = crossings(tree, functions)
+    return {
+        "modes": [own(row, name=row.name) for row in mode_totals(tree, functions)],
+        "fallbacks": [own(row, function=row.function) for row in fallbacks(tree, functions)],
+        "transitions": [
+            {
+                "direction": way,
+                "callers": [own(row, function=row.caller) for row in crossed if row.direction == way],
+            }
+            for way in DIRECTIONS
+        ],
+        "whole_us": tree.self_us.sum(),
+        "is_lower_bound": selection.is_lower_bound,
+    }
 
 
 def _table(rows: Sequence[Answer], of: Selection) -> Answer:
