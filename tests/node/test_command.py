@@ -1,5 +1,6 @@
 """`collector record -- COMMAND` leaves the command as it is, and loses no call however that ends."""
 
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from collector.store.reader import open_profile
-from tests.support.command import COLLECTOR, collector
+from tests.support.command import COLLECTOR, ROOT, collector
 from tests.support.fib_app import fib_calls
 from tests.support.recording import calls_by_thread, calls_of, warnings_of
 
@@ -49,6 +50,20 @@ def test_a_signal_reaches_the_command_and_ends_the_collector_as_it_does_the_comm
         process.terminate()
         assert process.wait(60) == -signal.SIGTERM
     assert calls_of(open_profile(Path("run.wprof")), "fib") == fib_calls(12)
+
+
+def test_symbols_beside_a_module_are_found(programs):
+    for name in ("mapped.wasm", "mapped.js.symbols"):
+        shutil.copy(ROOT / "tests/symbols/fixtures/emscripten" / name, programs)
+    script = """fs.readFile("mapped.wasm", async (_error, bytes) => {
+      const imports = new Proxy({}, { get: () => new Proxy({}, { get: () => () => 0 }) });
+      (await WebAssembly.instantiate(bytes, imports)).instance.exports.measure(3);
+    })"""
+    collector(*RECORD, "--", "node", "-e", script)
+    functions = open_profile(Path("run.wprof")).functions
+    assert ("geometry::Grid::area", "mapped.wasm") in {
+        (each.name.split("(")[0], each.module) for each in functions
+    }
 
 
 def test_wasm_in_a_vm_context_is_said_to_be_missing():
