@@ -37,7 +37,8 @@ def _figures(site: Site, outcome: Outcome) -> Iterator[Figure]:
     error = largest_error(corrected, true)
     yield Figure(f"{title}, largest error in a share", error, "points", at_most=site.most_error)
     yield Figure(f"{title}, the same from raw times", largest_error(raw, true), "points")
-    yield Figure(f"{title}, slowdown", sum(outcome.profiled.values()) / sum(true.values()), "x")
+    slowdown = sum(outcome.profiled.values()) / sum(true.values())
+    yield Figure(f"{title}, slowdown", slowdown, "x", at_most=site.most_slowdown)
     claimed = probe_ms / outcome.lost_ms
     yield Figure(f"{title}, probe_ms against the time lost", claimed, "x", at_least=0.75, at_most=1.25)
     if not outcome.under_sampler:

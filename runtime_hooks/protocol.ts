@@ -199,6 +199,7 @@ export const ROUTES = {
   modules: "modules",
   probed: (hash: string) => `modules/${hash}/probed`,
   names: "names",
+  hooks: (runtime: string) => `hooks/${runtime}`,
   cell: "cell",
   dotnetLayout: "dotnet/layout",
 };

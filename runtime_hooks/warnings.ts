@@ -98,6 +98,12 @@ export const SENTENCES = {
   "python-unsupported": ({ reason }: { reason: string }) =>
     `This Pyodide runs unprofiled, because ${reason}. Use Pyodide 0.27 to 314.`,
 
+  "micropython-unsupported": ({ reason }: { reason: string }) =>
+    `This MicroPython's Python runs unprofiled, because ${reason}. ` +
+    "Use PyScript's build of MicroPython 1.24 to 1.29, loaded by `loadMicroPython`, without --native.",
+  "micropython-option": ({ option }: { option: string }) =>
+    `${option} does not apply to MicroPython, whose functions get only calls and times. It works in Pyodide.`,
+
   "dotnet-unsupported": ({ cause, detail }: { cause: keyof typeof DOTNET_CAUSES; detail?: string }) =>
     `This .NET app's C# runs unprofiled, because ${DOTNET_CAUSES[cause](detail)}`,
   "dotnet-event": ({ event }: { event: string }) =>
@@ -119,7 +125,7 @@ export const SENTENCES = {
 type Kind = keyof typeof SENTENCES;
 
 /** These say that a whole runtime goes unrecorded. The collector learns it from the field `unprofiled`. */
-const UNPROFILED: Kind[] = ["python-unsupported", "dotnet-unsupported"];
+const UNPROFILED: Kind[] = ["python-unsupported", "micropython-unsupported", "dotnet-unsupported"];
 
 /** These say that a module or a scope does, and have the field `missed`. */
 const MISSED: Kind[] = [

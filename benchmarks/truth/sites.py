@@ -31,6 +31,7 @@ class Site:
     most_error: float
     # Given an empty folder to build in, gives the folders to serve.
     mounts: Callable[[Path], Mapping[str, Path]]
+    most_slowdown: float | None = None
 
 
 @contextmanager
@@ -46,6 +47,11 @@ def served(site: Site, name: str) -> Iterator[tuple[Browser, str]]:
 
 def _python(_scratch: Path) -> dict[str, Path]:
     return {"": HERE / "python", "page/": HERE / "page", "pyodide/": ROOT / "node_modules/pyodide"}
+
+
+def _micropython(_scratch: Path) -> dict[str, Path]:
+    package = ROOT / "node_modules/@micropython/micropython-webassembly-pyscript"
+    return {"": HERE / "micropython", "page/": HERE / "page", "micropython/": package}
 
 
 def _wasm(scratch: Path) -> dict[str, Path]:
@@ -71,6 +77,8 @@ def _dotnet(version: int, scratch: Path) -> dict[str, Path]:
 
 SITES = {
     "python": Site("Python", 3, _python),
+    # Nothing was tuned on it, so it has only the set to judge by.
+    "micropython": Site("MicroPython", 3, _micropython, most_slowdown=1.3),
     "wasm": Site("Wasm", 3, _wasm),
     **{f"dotnet{each}": Site(f".NET {each}", 5, partial(_dotnet, each)) for each in VERSIONS},
 }

@@ -1,6 +1,7 @@
 """Every runtime. A new one is an adapter in the shim, and a record here."""
 
 from collector.model.profile import DOTNET, JS, PYTHON, WASM, Function
+from collector.runtimes import micropython
 from collector.runtimes.namespaces import module_scope, top_package, type_scope
 from collector.runtimes.runtime import Runtime
 
@@ -19,6 +20,19 @@ RUNTIMES = {
             no_source="Python has no text for this code: it is frozen, generated, or only a `.pyc`. "
             "Ship the `.py` file, or give `compile` the name of a file that exists.",
             no_position="This function is written in C. To see inside it, record with `--native`.",
+        ),
+        Runtime(
+            "micropython",
+            "MicroPython",
+            hues=(175, 50),
+            devtools_colours=("primary-dark", "primary-light"),
+            scope=module_scope,
+            package=top_package,
+            library={"file": r"^(/lib/|<frozen |(\./|/)?pyscript/)"},
+            language="python",
+            no_source="MicroPython has no text for this code: it is frozen, generated, or only a `.mpy`. "
+            "Ship the `.py` file.",
+            hooks=micropython.locate_hooks,
         ),
         Runtime(
             DOTNET,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from collector.model.profile import Function
 from collector.runtimes.namespaces import symbol_scope, whole_module
+from collector.wasm.module import WasmModule
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Runtime:
     # Why a function has no source and how to get it: if its file is known, and if not even that is.
     no_source: str | None = None
     no_position: str | None = None
+    # Finds, by name, the functions of its module that its adapter stands in for. See patch.py.
+    hooks: Callable[[WasmModule], Mapping[str, int]] | None = None
 
     def is_library(self, function: Function) -> bool:
         return any(

@@ -1,10 +1,9 @@
-"""Steers wasmscope from Python code that runs in Pyodide.
+"""Steers wasmscope from Python code that runs in Pyodide or MicroPython.
 
 Copy this file into your app. Where the profiler is absent, it does nothing.
 """
 
 import sys
-from functools import wraps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,9 +33,9 @@ def stop() -> None:
     _host("stop")
 
 
-def mark(name: str, /, **detail: object) -> None:
+def mark(__name: str, **detail: object) -> None:
     """Put a named moment on the timeline. Details are kept as text."""
-    _host("mark", name, *(part for pair in detail.items() for part in pair))
+    _host("mark", __name, *(part for pair in detail.items() for part in pair))
 
 
 class section:
@@ -66,6 +65,12 @@ class section:
         def generator(*args: object, **kwargs: object) -> "Generator[object, object, object]":
             with section(self.name):
                 return (yield from function(*args, **kwargs))
+
+        if sys.implementation.name == "micropython":
+            # Its functions have no flags and take no attributes, and its coroutines are generators.
+            bare: Any = generator if "<generator>" in repr(function) else plain
+            return bare  # type: ignore[no-any-return]
+        from functools import wraps
 
         flags = getattr(getattr(function, "__code__", None), "co_flags", 0)
         wrapper: Any = coroutine if flags & _COROUTINE else generator if flags & _GENERATOR else plain

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 from collector.runtimes.dotnet.dataflow import Call, Dispatch
 from collector.runtimes.dotnet.locator import ProfilerLayout
-from collector.runtimes.dotnet.patch import Edit, hook_edits
 from collector.runtimes.dotnet.search import Code, UnrecognisedRuntimeError, only
+from collector.runtimes.patch import Edit, hook_edits
 from collector.wasm.instructions import MemoryOperand
 from collector.wasm.module import WasmModule, constant_value
 

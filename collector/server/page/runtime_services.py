@@ -6,7 +6,7 @@ from collector.capture.instrument import muting
 from collector.capture.instrument.instrumenter import Instrumenter
 from collector.capture.options import RecordingOptions
 from collector.model.profile import Notice
-from collector.server.page import dotnet_routes, module_routes
+from collector.server.page import dotnet_routes, hook_routes, module_routes
 from collector.store.folder import Store
 from collector.store.reader import open_profile
 
@@ -25,6 +25,7 @@ class RuntimeServices:
         self.instrumenter = Instrumenter(lambda: options.rules, options.symbols, options.allocators)
         # Mounted under the page's endpoint.
         self.blueprints = [
+            hook_routes.blueprint(),
             module_routes.blueprint(self.instrumenter, tell_names=options.marks),
             dotnet_routes.blueprint(),
         ]

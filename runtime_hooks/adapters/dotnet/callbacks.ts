@@ -4,7 +4,7 @@ import plainTallyBytes from "wasm:dotnet/tally";
 import sharedTallyBytes from "wasm-shared:dotnet/tally";
 import { hasSharedMemory, instantiateOwn, nowUs } from "../../platform";
 import type { Session } from "../../session";
-import type { Hook } from "./hooks";
+import type { Hook } from "../hook";
 import type { Inliner } from "./inliner";
 import type { MethodSelection } from "./method_selection";
 import type { MonoRuntime } from "./mono_runtime";

@@ -2,7 +2,7 @@
 // its own calls, and that says where it is while it calls anything else. assembly/dotnet/sites.ts reads both.
 import { CALL, MUTED, SITE_CALLS } from "../../assembly/dotnet/layout";
 import type { Session } from "../../session";
-import { Hook } from "./hooks";
+import { Hook } from "../hook";
 import { assignment, decode, extend, type Instruction, increment, Op } from "./il";
 import type { MethodSelection } from "./method_selection";
 import type { MonoRuntime } from "./mono_runtime";

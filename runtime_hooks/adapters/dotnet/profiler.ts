@@ -1,7 +1,7 @@
 // Registers a Mono profiler by writing the structures that the collector has located.
 import type { Session } from "../../session";
+import { Hook } from "../hook";
 import { type Callbacks, instantiateCallbacks } from "./callbacks";
-import { Hook } from "./hooks";
 import { Inliner, inlinerHooks } from "./inliner";
 import type { MethodSelection } from "./method_selection";
 import { followObjects } from "./objects";

@@ -2,9 +2,10 @@
 import callbackBytes from "wasm:pyodide/callbacks";
 import appApiSource from "../../app_api/wasmscope.py";
 import { EXCLUDED, JUMP_CACHE_BYTES } from "../../assembly/pyodide/verdicts";
-import { instantiateOwn, nowUs } from "../../platform";
+import { instantiateOwn } from "../../platform";
 import { newKeySalt } from "../../recorder/key_salt";
 import type { Session } from "../../session";
+import { appHandlers, type HostHandlers } from "../python_api";
 import { withoutProbes } from "../silence";
 import type { CApi } from "./c_api";
 import { Delegators } from "./frames";
@@ -13,9 +14,6 @@ import monitorSource from "./monitor.py";
 import { Naming } from "./naming";
 import { followCells, READS_A_CELL } from "./notebook";
 import { addRehearsals } from "./rehearsals";
-
-/** Called from Python as `_wasmscope.host(name, *arguments)`. Arguments arrive as text. */
-export type HostHandlers = Record<string, (...args: string[]) => unknown>;
 
 export interface Interpreter {
   python: CApi;
@@ -167,32 +165,4 @@ function callHost(
     return handlers[name]?.(...texts);
   });
   return python.c.PyFloat_FromDouble(typeof result === "number" ? result : 0);
-}
-
-function appHandlers(session: Session): HostHandlers {
-  const open = new Map<number, () => void>();
-  let lastSection = 0;
-  return {
-    now: nowUs,
-    start: () => session.setPaused(false),
-    stop: () => session.setPaused(true),
-    mark: (name = "", ...pairs) => {
-      const entries = pairs.flatMap((key, at) => (at % 2 ? [] : [[key, pairs[at + 1]]]));
-      session.timeline.add(
-        "mark",
-        name,
-        nowUs(),
-        0,
-        entries.length ? Object.fromEntries(entries) : undefined,
-      );
-    },
-    open: (name = "") => {
-      open.set(++lastSection, session.timeline.open("section", name));
-      return lastSection;
-    },
-    close: (id) => {
-      open.get(Number(id))?.();
-      open.delete(Number(id));
-    },
-  };
 }

@@ -2,12 +2,12 @@
 import { EXCLUDED } from "../../assembly/pyodide/verdicts";
 import { type LibraryTest, libraryTest } from "../../library";
 import type { Session } from "../../session";
+import { fingerprint, Sources } from "../python_sources";
 import type { CApi } from "./c_api";
 import describeSource from "./describe.py";
 import { runningFunction } from "./frames";
 import type { Lines } from "./lines";
 import { PROBES, rehearsedId, rehearsedLines } from "./rehearsals";
-import { fingerprint, Sources } from "./sources";
 
 const OWN_MODULE = /^(wasmscope$|_wasmscope)/;
 const NO_SOURCE = /^<(frozen .*|exec|string)>$/;

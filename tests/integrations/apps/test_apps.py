@@ -73,26 +73,31 @@ def test_jupyterlite_starts_and_runs_a_cell(chromium):
     assert (profile.info.repaired_events, warnings_of(profile), profile.info.clock) == (0, {}, "shared")
 
 
-def test_pyscript_on_the_main_thread_and_in_a_worker(chromium, tmp_path):
+def test_pyscript_with_both_pythons_on_the_main_thread_and_in_workers(chromium, tmp_path):
     script = f"""
-      const config = JSON.stringify({{ interpreter: new URL("pyodide/pyodide.mjs", location).href }});
-      for (const n of [10, 11]) {{
-        const tag = Object.assign(document.createElement("script"), {{ type: "py" }});
-        tag.setAttribute("config", config);
-        tag.toggleAttribute("worker", n === 11);
+      const interpreters = {{ py: "pyodide/pyodide.mjs", mpy: "mp/micropython.mjs" }};
+      for (const [n, type] of [[10, "py"], [11, "py"], [12, "mpy"], [13, "mpy"]]) {{
+        const tag = Object.assign(document.createElement("script"), {{ type }});
+        const interpreter = new URL(interpreters[type], location).href;
+        tag.setAttribute("config", JSON.stringify({{ interpreter }}));
+        tag.toggleAttribute("worker", n % 2 === 1);
         tag.text = `from pyscript import window\\n{FIB}\\nwindow.answers.push(fib(${{n}}))`;
         document.body.append(tag);
       }}
       window.answers = [];
       await import("./pyscript/core.js");
-      while (answers.length < 2) await new Promise((resolve) => setTimeout(resolve, 50));
-      globalThis.results = answers.sort();"""
+      while (answers.length < 4) await new Promise((resolve) => setTimeout(resolve, 50));
+      globalThis.results = answers.sort((a, b) => a - b);"""
     pyscript = npm("@pyscript/core@0.7.31") / "@pyscript/core/dist"
-    app = write_app(tmp_path, script, pyscript=pyscript, pyodide=NODE_MODULES / "pyodide")
+    micropython = NODE_MODULES / "@micropython/micropython-webassembly-pyscript"
+    app = write_app(tmp_path, script, pyscript=pyscript, pyodide=NODE_MODULES / "pyodide", mp=micropython)
     recording = Recording(app)
-    assert recording.results == run_unprofiled(chromium, app) == [55, 89]
+    assert recording.results == run_unprofiled(chromium, app) == [55, 89, 144, 233]
     calls = calls_by_thread(recording.profile, "__main__.fib")
-    assert (calls.pop("main"), list(calls.values())) == (fib_calls(10), [fib_calls(11)])
+    assert calls.pop("main") == fib_calls(10) + fib_calls(12)
+    assert sorted(calls.values()) == [fib_calls(11), fib_calls(13)]
+    own = {function.runtime for function in recording.profile.functions if function.name == "__main__.fib"}
+    assert own == {"python", "micropython"}
     assert recording.profile.info.repaired_events == 0
 
 

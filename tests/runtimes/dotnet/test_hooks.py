@@ -3,7 +3,7 @@ import wasmtime
 
 from collector.runtimes.dotnet.hooks import INLINING_MESSAGE, locate_hooks
 from collector.runtimes.dotnet.locator import locate_profiler
-from collector.runtimes.dotnet.patch import FUNCTION_PREFIX, GLOBAL_PREFIX, hook_edits
+from collector.runtimes.patch import FUNCTION_PREFIX, GLOBAL_PREFIX, hook_edits
 from collector.wasm.module import Kind
 from collector.wasm.parser import parse_module
 from tests.support.dotnet import runtime_module

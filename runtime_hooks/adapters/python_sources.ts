@@ -1,9 +1,9 @@
 // The texts that Python compiled. One goes to the collector when a function of it is first recorded.
-import type { Session } from "../../session";
+import type { Session } from "../session";
 
 const MOST_TEXTS = 5000;
 const MOST_UNSENT_CHARACTERS = 8 << 20;
-// The first letter of a text, from describe.py.
+// The first letter of a text says whether it is bytes, which the collector decodes.
 const BYTES = "b";
 
 export class Sources {

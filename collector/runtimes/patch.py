@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from collector.runtimes.dotnet.search import UnrecognisedRuntimeError
+from collector.errors import CollectorError
 from collector.wasm import encoding
 from collector.wasm.assembly import END, NO_VALUES, i32, op
 from collector.wasm.instructions import read_locals
@@ -23,6 +23,7 @@ FUNCTION_PREFIX = "wasmscope:hooked:"
 GLOBAL_PREFIX = "wasmscope:hook:"
 _FIRST_TABLE = 0
 _MUTABLE_I32 = b"\x7f\x01"
+_NO_MAXIMUM = b"\x00"
 
 
 class Edit(NamedTuple):
@@ -51,6 +52,16 @@ def hook_edits(module: WasmModule, functions: Mapping[str, int]) -> list[Edit]:
             *_resized(module, SectionId.CODE, bodies),
         ]
     )
+
+
+def growable_table_edits(module: WasmModule) -> list[Edit]:
+    """Lifts the limit of a module's one table, which has no room for a stand-in otherwise."""
+    section = _section(module, SectionId.TABLE)
+    element, limits = module.tables[0].type
+    if len(module.tables) != 1 or module.tables[0].initial or limits.is_64_bit:
+        raise CollectorError("its function table is not a plain one")
+    unlimited = encoding.vector([element + _NO_MAXIMUM + encoding.unsigned(limits.minimum)])
+    return _resized(module, SectionId.TABLE, [Edit(section.start, section.end, unlimited)])
 
 
 def _export(name: str, kind: Kind, index: int) -> bytes:
@@ -101,5 +112,5 @@ def _after_count(module: WasmModule, section_id: SectionId) -> tuple[int, Reader
 def _section(module: WasmModule, section_id: SectionId) -> Section:
     section = module.section(section_id)
     if section is None:
-        raise UnrecognisedRuntimeError(f"it has no {section_id.name.lower()} section")
+        raise CollectorError(f"it has no {section_id.name.lower()} section")
     return section
