@@ -89,6 +89,14 @@ def muted(*, names: Sequence[str], min_calls: int, max_us_per_call: float) -> st
 # Probes
 
 
+@_kind("script-engine")
+def script_engine(*, module: str, engine: str) -> str:
+    return (
+        f"{module} holds the {engine} interpreter. The functions shown are the interpreter's, not your "
+        "script's. To time parts of the script, put wasmscope.section() around the calls into it."
+    )
+
+
 @_kind("native-unsupported", unprofiled=True)
 def native_unsupported(*, module: str, reason: str) -> str:
     return (

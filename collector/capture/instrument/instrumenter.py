@@ -16,6 +16,7 @@ from collector.capture.instrument.allocators import NO_ALLOCATOR, Allocator, fin
 from collector.capture.instrument.interpreters import event_path
 from collector.capture.instrument.rehearsal import rehearsal_modules
 from collector.capture.instrument.rewriter import Engine, Rewritten, rewrite
+from collector.capture.instrument.script_engines import script_engine_notices
 from collector.model.profile import DOTNET, JS, WASM, Function, Module, Notice
 from collector.runtimes.dotnet.aot_names import AotName, Part
 from collector.symbols.files import SymbolLibrary
@@ -160,6 +161,7 @@ class CachedModule:
             choice = probed.select(rules, native=native), engine, allocator, probed.resuming
             if not self._last or self._last[0] != choice:
                 unsafe, notices = event_path(module) if native else (frozenset(), [])
+                notices += script_engine_notices(module)
                 rewritten = rewrite(
                     module,
                     self.hash,

@@ -125,7 +125,7 @@ def compare(chromium, app):
     recording = Recording(app)
     assert recording.results == results
     assert recording.profile.info.complete
-    assert set(recording.warnings) <= {"clock-stalled", "wasm-start"}
+    assert set(recording.warnings) <= {"clock-stalled", "wasm-start", "script-engine"}
     return recording, census
 
 
