@@ -77,7 +77,8 @@ def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         profile = Path(folder, "long.wprof")
         contents = write_long_profile(profile)
-        for name in EXPORTERS:
+        # A format for one runtime lists its functions, and does not grow with the calls.
+        for name in (name for name, exporter in EXPORTERS.items() if not exporter.runtime):
             output = Path(folder, f"export.{name}")
             command = [
                 sys.executable,

@@ -160,6 +160,8 @@ export type Message =
   | ({ type: "function" } & Defined)
   | { type: "functions"; list: Defined[] }
   | { type: "module"; firstId: number; count: number; hash: string }
+  // Kept for an export, as it is.
+  | { type: "attachment"; kind: string; text: string }
   | { type: "source"; key: string; text: string }
   // The bytes of a file, which say their own encoding.
   | { type: "python-source"; key: string; bytes: Uint8Array }

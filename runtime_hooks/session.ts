@@ -47,6 +47,8 @@ interface Hooks {
   terminated: (thread: string) => void;
   /** From the event loop, after the rules changed. */
   filter: () => void;
+  /** Before `ending`, if the thread can wait until all is sent, however much. */
+  finishing: () => void;
   /** The recording is about to end, and messages can still be sent. */
   ending: () => void;
   /** The recording has ended, or the collector is gone for good. */
@@ -72,6 +74,7 @@ export class Session {
     waiting: [],
     terminated: [],
     filter: [],
+    finishing: [],
     ending: [],
     stop: [],
   };
@@ -212,6 +215,7 @@ export class Session {
     await delay(2 * IDLE_FLUSH_MS);
     const { link } = this;
     if (this.stopped || !link) return;
+    this.runHooks("finishing");
     await this.patience.during(() => link.partAndWait(() => this.end())).catch(() => {});
   }
 

@@ -159,6 +159,9 @@ class Detail(Protocol):
 
     def source(self, key: str) -> str | None: ...
 
+    def attachments(self, kind: str) -> list[str]:
+        """What an adapter has kept for an export."""
+
 
 @dataclass(frozen=True, eq=False)
 class Profile:

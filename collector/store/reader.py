@@ -181,7 +181,7 @@ class _FileDetail:
 
     def outline(self, thread: int) -> Outline | None:
         with schema.connect(self.path) as connection:
-            if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'outlines'").fetchone():
+            if not schema.has_table(connection, "outlines"):
                 return None
             # A recording that was resumed has outgrown it.
             names, wanted = ("cell_us", "has_all_roots", *_SPANS), (thread, self.span_count())
@@ -237,6 +237,13 @@ class _FileDetail:
         with schema.connect(self.path) as connection:
             row = connection.execute("SELECT text FROM sources WHERE key = ?", (key,)).fetchone()
             return decompress(row[0]).decode() if row else None
+
+    def attachments(self, kind: str) -> list[str]:
+        with schema.connect(self.path) as connection:
+            if not schema.has_table(connection, "attachments"):
+                return []
+            found = connection.execute("SELECT text FROM attachments WHERE kind = ? ORDER BY id", (kind,))
+            return [decompress(text).decode() for (text,) in found]
 
     def _read_spans(self, thread: int, ids: list[int]) -> list[Spans]:
         with schema.connect(self.path) as connection:

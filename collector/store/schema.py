@@ -38,6 +38,10 @@ CREATE TABLE events (
     start_us INTEGER NOT NULL, duration_us INTEGER NOT NULL, detail TEXT NOT NULL);
 CREATE TABLE sources (key TEXT PRIMARY KEY, text BLOB NOT NULL);
 """
+# Only a profile that needs it has it.
+ATTACHMENTS_TABLE = """
+CREATE TABLE IF NOT EXISTS attachments (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, text BLOB NOT NULL)
+"""
 # Only a large profile has it.
 OUTLINES_TABLE = """
 CREATE TABLE IF NOT EXISTS outlines (
@@ -83,6 +87,10 @@ def file_uri(path: PurePath) -> str:
 def pragma(connection: sqlite3.Connection, name: str) -> int:
     value: int = connection.execute(f"PRAGMA {name}").fetchone()[0]
     return value
+
+
+def has_table(connection: sqlite3.Connection, name: str) -> bool:
+    return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
 
 
 def check_format(connection: sqlite3.Connection, path: Path) -> None:

@@ -69,6 +69,10 @@ class ProfileWriter:
         self.pending_bytes += len(blob)
         self._replace("sources", key, {"key": key, "text": blob})
 
+    def add_attachment(self, kind: str, text: str) -> None:
+        self._replaced["attachments", None] = schema.ATTACHMENTS_TABLE, {}
+        self._append("attachments", {"kind": kind, "text": compress(text.encode(errors="replace"))})
+
     def add_nodes(self, thread: int, parent: Ints, function: Ints) -> None:
         """Nodes are numbered in the order they are added, across all threads."""
         self._append("nodes", {"thread": thread, **pack_columns({"parent": parent, "function": function})})

@@ -117,7 +117,8 @@ function totalSize(messages: Numbered[]): number {
 
 function sizeOf(message: Numbered): number {
   if (message.type === "functions") return MESSAGE_OVERHEAD * message.list.length;
-  if (message.type === "source") return MESSAGE_OVERHEAD + message.text.length;
+  if (message.type === "source" || message.type === "attachment")
+    return MESSAGE_OVERHEAD + message.text.length;
   if (message.type === "python-source") return MESSAGE_OVERHEAD + message.bytes.length;
   if (message.type === "event") return MESSAGE_OVERHEAD + message.name.length + (message.detail?.length ?? 0);
   if (message.type !== "slice") return MESSAGE_OVERHEAD;

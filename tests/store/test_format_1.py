@@ -72,7 +72,7 @@ def test_it_lists_compares_and_exports_and_stays_as_it_is(tmp_path, name):
     assert hottest in [function["name"] for function in report(path)["functions"]]
     today = shutil.copy(SAMPLES / f"version-{schema.FORMAT_VERSION}.wprof", tmp_path)
     assert hottest in run("compare", path, today, "--format", "json")
-    for exporter in EXPORTERS:
+    for exporter in (key for key, one in EXPORTERS.items() if not one.runtime):
         run("export", path, "--format", exporter, "-o", tmp_path / exporter)
         assert (tmp_path / exporter).stat().st_size > 0
     counted = run("export", path, "--format", "collapsed", "--metric", "calls", "-o", "-").splitlines()

@@ -34,6 +34,6 @@ def test_a_sample_opens_whole(tmp_path, version):
     assert (
         profile.detail.source(normalize.source).splitlines()[normalize.line - 1].startswith("def normalize")
     )
-    for name in EXPORTERS:
+    for name in (name for name, exporter in EXPORTERS.items() if not exporter.runtime):
         collector("export", path, "--format", name, "-o", tmp_path / name)
         assert (tmp_path / name).stat().st_size > 0

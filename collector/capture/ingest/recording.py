@@ -216,6 +216,8 @@ class Recording:
                 self.info = replace(
                     self.info, duration_us=max(self.info.duration_us, stream.add_event(message).end_us)
                 )
+            case "attachment":
+                self.writer.add_attachment(message.text("kind", 64), message.text("text", MAX_SOURCE_LENGTH))
             case "source":
                 self.writer.set_source(message.text("key"), message.text("text", MAX_SOURCE_LENGTH))
             case "python-source":

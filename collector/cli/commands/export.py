@@ -74,6 +74,7 @@ def _caveats(profile: Profile, exporter: Exporter, options: ExportOptions) -> It
             "Calls that were still running end where its data ends."
         )
     yield from (notice.message for notice in info.warnings)
+    yield from exporter.caveats(profile, options)
     within = options[RANGE]
     if within and not exporter.timeline_only and (note := range_tree(profile, within).note):
         yield note

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeVar, cast
 
@@ -38,6 +38,10 @@ class Exporter:
     takes: tuple[Option[object], ...] = COMMON
     # It holds single calls only, so it lacks those that were too short for the timeline.
     timeline_only: bool = False
+    # It is only for profiles of this runtime.
+    runtime: str | None = None
+    # What the user should know about the file.
+    caveats: Callable[[Profile, ExportOptions], Iterable[str]] = lambda _profile, _options: ()
 
     @property
     def options(self) -> dict[str, Option[object]]:

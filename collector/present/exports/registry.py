@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from collector.errors import UsageError
-from collector.model.profile import Profile
+from collector.model.profile import DOTNET, Profile
 from collector.present.exports import (
+    aotprofile,
     collapsed,
     devtools,
     hot_functions,
@@ -90,6 +91,15 @@ EXPORTERS = {
             "text/tab-separated-values; charset=utf-8",
             hot_functions.write,
             (*COMMON, SHARE),
+        ),
+        Exporter(
+            "aotprofile",
+            "The .NET methods that ran, for a profile-guided AOT build",
+            ".aotprofile",
+            _BINARY,
+            aotprofile.write,
+            runtime=DOTNET,
+            caveats=aotprofile.caveats,
         ),
     )
 }

@@ -36,7 +36,10 @@ def internal_routes(catalog: Catalog, live: Live | None) -> Blueprint:
 
     @routes.get("/collector")
     def collector() -> Response:
-        formats = [{"name": item.name, "description": item.description} for item in EXPORTERS.values()]
+        formats = [
+            {"name": item.name, "description": item.description, "runtime": item.runtime}
+            for item in EXPORTERS.values()
+        ]
         return jsonify(
             only=catalog.only_id, editable=catalog.editable, shim=live and live.shim_path, formats=formats
         )

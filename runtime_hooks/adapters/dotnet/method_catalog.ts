@@ -12,6 +12,7 @@ import { csharpType, typeArgumentsIn } from "./mono_names";
 import type { MonoRuntime } from "./mono_runtime";
 
 export const RUNTIME = "dotnet";
+const CORE_LIBRARY = "System.Private.CoreLib";
 const GENERATED_MODULE = "(generated at run time)";
 
 interface Located {
@@ -24,6 +25,8 @@ export function subjectOf({ name, namespace, type, method }: CSharpMethod, modul
 }
 
 export class MethodCatalog {
+  /** Known once a method of the core library has been looked at, as the first that runs is. */
+  coreImage = 0;
   private readonly assemblies = new Map<number, Assembly | undefined>();
   private readonly pdbs = new Map<string, Metadata | undefined>();
   // For each name, the methods that would have it, in the order in which they first ran.
@@ -112,20 +115,21 @@ export class MethodCatalog {
     return typeArgumentsIn(this.mono.fullName(method), assembly.methodName(row));
   }
 
-  private locate(method: number): Located | undefined {
+  locate(method: number): Located | undefined {
     const assembly = this.assemblyAt(this.mono.imageOf(method));
     const row = this.mono.methodRow(method);
     if (!assembly || row < 1 || row > assembly.methodCount) return undefined;
     return assembly.methodName(row) === this.mono.methodName(method) ? { assembly, row } : undefined;
   }
 
-  private assemblyAt(image: number): Assembly | undefined {
+  assemblyAt(image: number): Assembly | undefined {
     if (!this.assemblies.has(image)) {
       const root = this.mono.metadataOf(image);
       const assembly = root
         ? unlessUnreadable(() => new Assembly(new Metadata(this.mono.bytes, root)))
         : undefined;
       this.assemblies.set(image, assembly);
+      if (assembly?.name === CORE_LIBRARY) this.coreImage = image;
       if (assembly) this.onAssembly(assembly);
     }
     return this.assemblies.get(image);

@@ -6,6 +6,7 @@ import { describeMethod } from "./csharp_names";
 import type { Assembly } from "./metadata/assembly";
 import { MethodDef, Table } from "./metadata/schema";
 import { MethodCatalog, RUNTIME, subjectOf } from "./method_catalog";
+import { MethodLog } from "./method_log";
 import type { MonoRuntime } from "./mono_runtime";
 
 export interface Identity {
@@ -22,6 +23,7 @@ export class MethodSelection {
   // Mono asks once, as it prepares a method, so the first answer stands whatever the rules become.
   private readonly answers = new Map<number, boolean>();
   private readonly ownMethods = new Set<number>();
+  private readonly log: MethodLog | undefined;
   private rules = { exist: false, haveChanged: false, needTypeArguments: false };
 
   constructor(
@@ -32,6 +34,7 @@ export class MethodSelection {
   ) {
     const isLibrary = libraryTest(session.config, RUNTIME);
     this.catalog = new MethodCatalog(mono, isLibrary, (assembly) => this.preventEarlyInlining(assembly));
+    this.log = hasCompiledCode ? undefined : new MethodLog(session, mono, this.catalog);
     this.readRules();
     session.on("filter", () => this.applyNewRules());
   }
@@ -55,11 +58,12 @@ export class MethodSelection {
   }
 
   /** Nothing for a method whose calls are not counted. */
-  identify(method: number): Identity | undefined {
+  identify(method: number, isRunning: boolean): Identity | undefined {
     const { session } = this;
     if (session.stopped || (this.rules.haveChanged && !this.isSelected(method))) return undefined;
     return session.guard("Naming a .NET method", () => {
       const found = this.catalog.define(method);
+      if (found || isRunning) this.log?.note(method, found?.definition.name ?? null);
       if (!found) return undefined;
       const { role, definition } = found;
       if (!this.hasCompiledCode) return { role, functionId: session.functions.define(definition) };

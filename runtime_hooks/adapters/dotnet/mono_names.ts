@@ -21,6 +21,15 @@ export function typeArgumentsIn(fullName: string, method: string): string[] {
   return [...splitArguments(trailingBrackets(fullName.slice(0, colon))), ...splitArguments(own)];
 }
 
+/** As Mono's AOT profile has it: "int(string,single)". */
+export function signatureIn(fullName: string, method: string): string {
+  let end = fullName.lastIndexOf(`:${method}`);
+  for (let depth = 0; end > 0 && (depth || fullName[end] !== " "); end--) {
+    depth += Number(fullName[end] === ">") - Number(fullName[end] === "<");
+  }
+  return fullName.slice(0, end) + fullName.slice(fullName.lastIndexOf(" (") + 1);
+}
+
 /** "System.Nullable`1<single>" becomes "float?". */
 export function csharpType(monoType: string): string {
   return withoutNamespaces(monoType)

@@ -13,6 +13,8 @@ const Class = {
   name: 40,
   namespace: 44,
 } as const;
+// An instance of a generic method points to its definition from somewhere among these bytes.
+const INFLATED = { from: 24, to: 56 } as const;
 // An object starts with its vtable, which starts with its class.
 const Text = { length: 8, characters: 12 } as const;
 const EXCEPTION_MESSAGE = 12;
@@ -97,11 +99,30 @@ export class MonoRuntime {
   }
 
   classOf(method: number): { namespace: string; name: string } {
-    return this.describeClass(this.word(method + Method.class));
+    return this.describeClass(this.classPointerOf(method));
+  }
+
+  classPointerOf(method: number): number {
+    return this.word(method + Method.class);
   }
 
   imageOf(method: number): number {
-    return this.word(this.word(method + Method.class) + Class.image);
+    return this.imageOfClass(this.classPointerOf(method));
+  }
+
+  imageOfClass(address: number): number {
+    return this.word(address + Class.image);
+  }
+
+  /** The list of a generic method's own type arguments, or 0. It follows the method's definition and its type's list. */
+  methodInstanceOf(method: number): number {
+    for (let field = method + INFLATED.from; field < method + INFLATED.to; field += 4) {
+      const definition = this.word(field);
+      const same = (offset: number) => this.word(definition + offset) === this.word(method + offset);
+      if (definition && definition !== method && same(Method.token) && same(Method.name))
+        return this.word(field + 8);
+    }
+    return 0;
   }
 
   metadataOf(image: number): number | undefined {

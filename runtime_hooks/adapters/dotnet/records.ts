@@ -47,14 +47,15 @@ export class Records {
     return record;
   }
 
-  identify(record: number): void {
+  /** `isRunning` is false for a method that is only about to be inlined. */
+  identify(record: number, isRunning = true): void {
     const method = this.mono.word(record + layout.RECORD_METHOD);
-    this.describe(record, this.selection.identify(method) ?? MUTED);
+    this.describe(record, this.selection.identify(method, isRunning) ?? MUTED);
   }
 
   roleOf(method: number): number {
     const record = this.find(method);
-    if (this.mono.word(record + layout.RECORD_ROLE) === layout.UNNAMED) this.identify(record);
+    if (this.mono.word(record + layout.RECORD_ROLE) === layout.UNNAMED) this.identify(record, false);
     return this.mono.word(record + layout.RECORD_ROLE);
   }
 

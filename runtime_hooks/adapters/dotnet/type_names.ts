@@ -1,4 +1,4 @@
-// Names one of Mono's classes as C# does. The runtime's own function for that is not exported.
+// Names one of Mono's classes, as C# does and as the metadata does. The runtime's own function for that is not exported.
 import { Element, KEYWORDS } from "./metadata/signatures";
 import type { MonoRuntime } from "./mono_runtime";
 
@@ -69,20 +69,15 @@ function ofType(mono: MonoRuntime, type: number, depth: number): string {
 }
 
 function ofGeneric(mono: MonoRuntime, generic: number, depth: number, isQualified: boolean): string {
-  const list = mono.word(generic + GenericClass.arguments);
-  const length = Math.min(mono.word(list + Arguments.count) & ARGUMENT_COUNT_MASK, MOST_ARGUMENTS);
-  const given = Array.from({ length }, (_, at) =>
-    ofType(mono, mono.word(list + Arguments.types + 4 * at), depth + 1),
+  const given = typesIn(mono, mono.word(generic + GenericClass.arguments)).map((type) =>
+    ofType(mono, type, depth + 1),
   );
   return declared(mono, mono.word(generic + GenericClass.definition), given, isQualified);
 }
 
 /** Each enclosing class takes as many of the type arguments as its name says. */
 function declared(mono: MonoRuntime, monoClass: number, given: string[], isQualified: boolean): string {
-  const nesting = [];
-  for (let each = monoClass; each && nesting.length < MAX_NESTING; each = mono.shapeOf(each).enclosing) {
-    nesting.unshift(mono.describeClass(each));
-  }
+  const nesting = nestingOf(mono, monoClass);
   const name = nesting
     .map((each) =>
       each.name.replace(/`(\d+)$/, (_, count) => `<${given.splice(0, Number(count)).join(", ")}>`),
@@ -91,6 +86,61 @@ function declared(mono: MonoRuntime, monoClass: number, given: string[], isQuali
   const namespace = nesting[0]?.namespace;
   const keyword = namespace === "System" ? CLASS_KEYWORDS.get(name) : undefined;
   return keyword ?? (isQualified && namespace ? `${namespace}.${name}` : name);
+}
+
+/** A class as the metadata names it. With no `image`, it is in the core library. */
+export interface ClassRef {
+  image?: number;
+  name: string;
+  /** Nothing for one that is no class, such as an array. */
+  typeArguments: (ClassRef | undefined)[];
+}
+
+export function classRef(mono: MonoRuntime, monoClass: number): ClassRef {
+  const generic = genericClassOf(mono, monoClass);
+  return generic ? genericRef(mono, generic, 0) : plainRef(mono, monoClass);
+}
+
+/** Of a generic method that has `count` of its own. Empty if they are not where they are expected. */
+export function methodArguments(mono: MonoRuntime, method: number, count: number): (ClassRef | undefined)[] {
+  const list = mono.methodInstanceOf(method);
+  const types = list ? typesIn(mono, list) : [];
+  return types.length === count ? types.map((type) => typeRef(mono, type, 0)) : [];
+}
+
+function plainRef(mono: MonoRuntime, monoClass: number): ClassRef {
+  const nesting = nestingOf(mono, monoClass);
+  const name = `${nesting[0]?.namespace}.${nesting.map((each) => each.name).join("/")}`;
+  return { image: mono.imageOfClass(monoClass), name, typeArguments: [] };
+}
+
+function genericRef(mono: MonoRuntime, generic: number, depth: number): ClassRef {
+  const types = typesIn(mono, mono.word(generic + GenericClass.arguments));
+  const typeArguments = types.map((type) => typeRef(mono, type, depth + 1));
+  return { ...plainRef(mono, mono.word(generic + GenericClass.definition)), typeArguments };
+}
+
+function typeRef(mono: MonoRuntime, type: number, depth: number): ClassRef | undefined {
+  const [kind, data] = [kindOf(mono, type), mono.word(type + Type.data)];
+  if (kind === Element.class || kind === Element.valueType) return plainRef(mono, data);
+  if (kind === Element.genericInstance)
+    return depth > MAX_NESTING ? undefined : genericRef(mono, data, depth);
+  const [name] = [...CLASS_KEYWORDS].find(([, keyword]) => keyword === KEYWORDS.get(kind)) ?? [];
+  return name ? { name: `System.${name}`, typeArguments: [] } : undefined;
+}
+
+function typesIn(mono: MonoRuntime, list: number): number[] {
+  const length = Math.min(mono.word(list + Arguments.count) & ARGUMENT_COUNT_MASK, MOST_ARGUMENTS);
+  return Array.from({ length }, (_, at) => mono.word(list + Arguments.types + 4 * at));
+}
+
+/** The outermost first. */
+function nestingOf(mono: MonoRuntime, monoClass: number): { namespace: string; name: string }[] {
+  const nesting = [];
+  for (let each = monoClass; each && nesting.length < MAX_NESTING; each = mono.shapeOf(each).enclosing) {
+    nesting.unshift(mono.describeClass(each));
+  }
+  return nesting;
 }
 
 /** 0 unless the class is an instance of a generic one. That structure points back to the class. */

@@ -25,6 +25,7 @@ CONVERSATION = [
     {**function(1, "app.f"), "file": "app.py", "line": 1, "source": "k", "library": False},
     function(2, "app.g"),
     {"type": "module", "firstId": 3, "count": 3, "hash": "a" * 64},
+    {"type": "attachment", "kind": "dotnet-methods", "text": "{}"},
     {"type": "source", "key": "k", "text": "def f(): pass"},
     {"type": "event", "kind": "section", "name": "s", "start": 0, "id": 1, "detail": '{"a": 1}'},
     {

@@ -8,7 +8,7 @@ export interface CollectorFacts {
   editable: boolean;
   /** Its address from this page, with any token. Null if nothing can be recorded here. */
   shim: string | null;
-  formats: { name: string; description: string }[];
+  formats: { name: string; description: string; runtime: string | null }[];
 }
 
 export interface Run {

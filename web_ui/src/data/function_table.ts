@@ -115,6 +115,10 @@ export class FunctionTable {
     return marked.some((mark, id) => mark && this.columns.library[id]);
   }
 
+  hasRuntime(name: string): boolean {
+    return this.columns.runtime.texts.includes(name);
+  }
+
   has(id: number): boolean {
     return this.columns.name[id] !== undefined;
   }

@@ -1,6 +1,7 @@
 import { useRef } from "preact/hooks";
 import type { Status } from "../data/answers";
 import { facts, profilePath, send } from "../data/collector";
+import type { FunctionTable } from "../data/function_table";
 import { formatDuration } from "../format";
 import { attempt } from "../parts/Alerts";
 import { Icon } from "../parts/Icon";
@@ -35,12 +36,13 @@ function withoutSource({ name, path }: Entry): Entry {
   };
 }
 
-function profileEntries(id: string, state: Route): Entry[] {
+function profileEntries(id: string, state: Route, functions: FunctionTable): Entry[] {
   const parameters = new URLSearchParams(picked(state));
   const description = `The profile itself, for collector view${parameters.size ? " (all of it)" : ""}`;
   return [
     { name: "wprof", description, path: `${profilePath(id)}/file` },
     ...facts.value.formats.flatMap((format) => {
+      if (format.runtime && !functions.hasRuntime(format.runtime)) return [];
       const entry = { ...format, path: `${profilePath(id)}/export/${format.name}?${parameters}` };
       return format.name === "html" ? [entry, withoutSource(entry)] : [entry];
     }),
@@ -71,7 +73,7 @@ function whatIsHeld({ section, occurrence, range, thread, steps, raw }: Route, s
 }
 
 export function ExportMenu() {
-  const { id, status } = useProfile();
+  const { id, status, functions } = useProfile();
   const state = route.value;
   const menu = useRef<HTMLDivElement>(null);
   useShortcuts({
@@ -81,7 +83,9 @@ export function ExportMenu() {
     },
   });
   const entries =
-    state.base === undefined ? profileEntries(id, state) : comparisonEntries(id, state.base, state);
+    state.base === undefined
+      ? profileEntries(id, state, functions)
+      : comparisonEntries(id, state.base, state);
   return (
     <>
       <button type="button" class="button" popovertarget="export-menu">

@@ -1,6 +1,7 @@
 // The tables of a .NET assembly (ECMA-335, II.22) and of a portable PDB, as far as the last one that is read.
 
 export const Table = {
+  Module: 0x00,
   TypeRef: 0x01,
   TypeDef: 0x02,
   MethodDef: 0x06,
@@ -16,6 +17,7 @@ export const Table = {
 /** The top byte of a token is its table. */
 export const TOKEN_ROW = 0xffffff;
 
+export const Module = { guid: 2 } as const;
 export const TypeRef = { scope: 0, name: 1 } as const;
 export const TypeDef = { name: 1, namespace: 2, firstMethod: 5 } as const;
 export const MethodDef = { implementationFlags: 1, flags: 2, name: 3, signature: 4 } as const;

@@ -1,11 +1,20 @@
 // Reads .NET metadata where it lies, in the runtime's memory. Rows count from 1.
 
-import { COLUMNS, type Column, type Heap, Table } from "./schema";
+import { COLUMNS, type Column, type Heap, Module, Table } from "./schema";
 
 /** "BSJB" */
 export const METADATA_SIGNATURE = 0x424a5342;
 const WIDE_HEAP_BITS: Record<Heap, number> = { string: 1, guid: 2, blob: 4 };
 const TABLE_COUNT = 64;
+// The first three fields of a GUID are little-endian.
+const GUID_FIELDS = [
+  [3, 2, 1, 0],
+  [5, 4],
+  [7, 6],
+  [8, 9],
+  [10, 11, 12, 13, 14, 15],
+];
+const GUID_SIZE = 16;
 const utf8 = new TextDecoder();
 
 /** Growing a wasm memory detaches its views, so they are asked for each time. */
@@ -74,6 +83,15 @@ export class Metadata {
     if (readUnsigned(bytes(), root, 4) !== METADATA_SIGNATURE) throw new Error("no metadata signature");
     this.findStreams(root);
     this.findTables(this.stream("#~"));
+  }
+
+  /** Of this very build of the assembly, as Mono spells it. */
+  get guid(): string {
+    const start = this.stream("#GUID") + GUID_SIZE * (this.cell(Table.Module, 1, Module.guid) - 1);
+    const hex = (at: number) => (this.bytes()[start + at] ?? 0).toString(16).padStart(2, "0");
+    return GUID_FIELDS.map((field) => field.map(hex).join(""))
+      .join("-")
+      .toUpperCase();
   }
 
   rows(table: number): number {
