@@ -32,8 +32,8 @@ MAGIC = b"\0asm"
 MODULE_HEADER = MAGIC + b"\x01\0\0\0"
 # A component has layer 1 in the last two bytes of its header.
 _COMPONENT_LAYER = b"\x01\0"
-_CORE_MODULE_SECTION = 1
-_NESTED_COMPONENT_SECTION = 4
+CORE_MODULE_SECTION = 1
+NESTED_COMPONENT_SECTION = 4
 _TABLE_WITH_INITIAL_VALUE = 0x40
 
 # The limits that browsers set, from the WebAssembly JavaScript interface.
@@ -85,9 +85,9 @@ def core_modules(data: bytes, file: str = "component") -> list[tuple[int, int]]:
         while not reader.at_end:
             section_id = reader.byte()
             contents = reader.sized("a section")
-            if section_id == _CORE_MODULE_SECTION:
+            if section_id == CORE_MODULE_SECTION:
                 found.append((contents.position, contents.end))
-            elif section_id == _NESTED_COMPONENT_SECTION:
+            elif section_id == NESTED_COMPONENT_SECTION:
                 pending.append(contents)
     return sorted(found)
 

@@ -3,7 +3,7 @@
 from collector.symbols.source import NameList, Origin, SourceKind
 from collector.wasm.module import WasmModule
 
-_FUNCTION_NAMES = 1
+FUNCTION_NAMES = 1
 
 
 def read_function_names(module: WasmModule) -> dict[int, str]:
@@ -14,7 +14,7 @@ def read_function_names(module: WasmModule) -> dict[int, str]:
         while not reader.at_end:
             subsection_id = reader.byte()
             contents = reader.sized("a part of the name section")
-            if subsection_id != _FUNCTION_NAMES:
+            if subsection_id != FUNCTION_NAMES:
                 continue
             for _ in range(contents.count()):
                 position = contents.position
