@@ -50,7 +50,7 @@ RUNTIMES = {
             hues=(65, 70),
             devtools_colours=("tertiary", "tertiary-light"),
             library={
-                "name": r"^(<?(std|core|alloc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_)"
+                "name": r"^(<?(std|core|alloc|__rustc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_)"
                 r"|^\[(wrapper|compiled|interpreted)\b",
                 "file": r"(^|/)(emsdk|rustc|sysroot|system/lib|wasi-libc|\.cargo|~lib)/|^wasisdk:",
             },
