@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from statistics import median
 
 from benchmarks.checks import check
 from benchmarks.figures import Figure
@@ -24,6 +25,7 @@ from benchmarks.harness import (
 
 READY = "window.workloads"
 ROUNDS = 21
+HOLDING_ROUNDS = 5
 MIX = "workloads.seconds('mixed', 1)"
 LIVE_OBJECTS = 10_000_000
 # Fewer, since `tracemalloc` keeps a record of each.
@@ -76,8 +78,12 @@ def _holding(url: str) -> Iterator[Figure]:
                 check(f"the objects were recorded: {counted:,}", abs(counted / LIVE_OBJECTS - 1) < 0.05)
             return highest
 
-    with collector_serve("--memory") as collector:
-        extra = peak(collector) - peak(None)
+    def extra_once() -> int:
+        with collector_serve("--memory") as collector:
+            return peak(collector) - peak(None)
+
+    # An unprofiled page's own peak varies by 15 MB.
+    extra = median(extra_once() for _ in range(HOLDING_ROUNDS))
     yield Figure(f"Extra page memory with {LIVE_OBJECTS:,} live objects", extra / MB, "MB", at_most=64)
 
 

@@ -73,6 +73,11 @@ def record(target, output, *options, expect=0):
     return report
 
 
+def first_screen(profile):
+    """What the report says before its first table."""
+    return collector("report", profile).stdout.split("\n\n")[1]
+
+
 def eventually(check, seconds=60):
     """The first true result of `check`. The limit only ends a test that has already failed."""
     deadline = time.monotonic() + seconds

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.capture.instrument.apps import Recording, run_unprofiled, write_app
-from tests.support.recording import PYODIDE
+from tests.support.recording import PYODIDE, first_screen
 from tests.support.toolchains import run, rust, wasi_clang
 
 SOURCES = Path(__file__).parent / "leaks"
@@ -39,6 +39,7 @@ def check_leak(recording):
     assert total(recording, "live_bytes", "forget_to_free") == pytest.approx(results["leaked"], rel=0.01)
     assert total(recording, "live_bytes", "tidy") == 0 < total(recording, "allocated_bytes", "tidy")
     assert total(recording, "grown_bytes") == results["grown"] > 0
+    assert "forget_to_free" in first_screen(recording.path)
 
 
 def doubts(recording):

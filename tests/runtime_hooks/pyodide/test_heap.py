@@ -8,7 +8,7 @@ import pytest
 
 from tests.capture.instrument.apps import Recording, run_unprofiled, write_app
 from tests.support.command import NODE_MODULES
-from tests.support.recording import PYODIDE
+from tests.support.recording import PYODIDE, first_screen
 from tests.support.toolchains import pyodide_wheels, pypi_download
 
 pytestmark = pytest.mark.integration
@@ -104,6 +104,7 @@ def test_numpys_buffers(tmp_path):
     assert live[leaked] == pytest.approx(recording.results, rel=0.02)
     assert allocated[leaked] <= 2.02 * recording.results
     assert live[line_of("freed", WITH_NUMPY)] < 10_000
+    assert f"app.py:{leaked} " in first_screen(recording.path)
 
 
 OWN_TOOLS = """
