@@ -50,8 +50,8 @@ RUNTIMES = {
             hues=(65, 70),
             devtools_colours=("tertiary", "tertiary-light"),
             library={
-                "name": r"^(<?(std|core|alloc|__rustc|dlmalloc|__cxxabiv1|emscripten)::|~lib/|runtime\.|__wasm_)"
-                r"|^\[(wrapper|compiled|interpreted)\b",
+                "name": r"^(<?(std|core|alloc|__rustc|dlmalloc|__cxxabiv1|emscripten)::|~lib/)"
+                r"|^(runtime\.|__wasm_)|^\[(wrapper|compiled|interpreted)\b",
                 "file": r"(^|/)(emsdk|rustc|sysroot|system/lib|wasi-libc|\.cargo|~lib)/|^wasisdk:",
             },
             no_source="The build gives the file and line, but not the text, which is in your source folder. "
