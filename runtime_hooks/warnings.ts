@@ -117,6 +117,9 @@ export const SENTENCES = {
   "dotnet-allocations": ({ detail }: { detail: string }) =>
     `This .NET runtime's allocations are not recorded, because ${detail}. Calls are not affected. ` +
     "Use .NET 8, 9 or 10, or upgrade wasmscope.",
+  "dotnet-aot-allocations": () =>
+    "This app's allocations are not recorded, because code that was compiled ahead of time reports only a few. " +
+    "Calls are not affected. Record a build without RunAOTCompilation for --memory.",
   "dotnet-reload": () =>
     "The new filter includes .NET methods that were already prepared without probes. " +
     "Reload the app to record them.",
@@ -137,7 +140,7 @@ const MISSED: Kind[] = [
 ];
 
 /** These say that some blocks are never counted as live, and have the field `liveUnknown`. */
-const LIVE_UNKNOWN: Kind[] = ["dotnet-live", "dotnet-allocations"];
+const LIVE_UNKNOWN: Kind[] = ["dotnet-live", "dotnet-aot-allocations", "dotnet-allocations"];
 
 /** A kind, and its fields if it has any. */
 export type Warning = { [Each in Kind]: [kind: Each, ...Parameters<(typeof SENTENCES)[Each]>] }[Kind];

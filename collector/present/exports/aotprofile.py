@@ -15,13 +15,13 @@ from typing import Any
 import numpy as np
 
 from collector.errors import CollectorError
-from collector.model.profile import DOTNET, Function, Profile
+from collector.model.profile import DOTNET, Profile
 from collector.present.exports.exporter import ExportOptions
 from collector.present.exports.picked import picked_tree
 
 # What runtime_hooks/adapters/dotnet/method_log.ts sends.
 _ATTACHMENT = "dotnet-methods"
-_GENERATED_MODULE = "(generated at run time)"
+_NO_ASSEMBLIES = ("(generated at run time)", "(objects)")
 _HEADER = b"AOTPROFILE" + struct.pack("<i", 1 << 16)
 _CLASS = b"\x12"
 _NO_INSTANCE = -1
@@ -53,7 +53,11 @@ def caveats(profile: Profile, options: ExportOptions) -> Iterator[str]:
 def _records(profile: Profile, options: ExportOptions) -> tuple[_Records, set[tuple[str, str]]]:
     """Also the module and name of each function that ran and is not among them."""
     functions = (profile.functions[number] for number in np.unique(picked_tree(profile, options).function))
-    ran = {(one.module, one.name) for one in functions if one.runtime == DOTNET and _is_of_an_assembly(one)}
+    ran = {
+        (one.module, one.name)
+        for one in functions
+        if one.runtime == DOTNET and one.module not in _NO_ASSEMBLIES
+    }
     if any(function.mode for function in profile.functions):
         raise CollectorError(
             "This app is already compiled ahead of time, so the profile lacks the methods that were inlined. "
@@ -80,11 +84,6 @@ def _records(profile: Profile, options: ExportOptions) -> tuple[_Records, set[tu
             "before the app was ever idle. Record the app again."
         )
     return records, ran - listed
-
-
-def _is_of_an_assembly(function: Function) -> bool:
-    """Neither made at run time, nor a frame that stands for allocations."""
-    return function.module != _GENERATED_MODULE and not function.name.startswith("new ")
 
 
 class _Records:

@@ -36,6 +36,8 @@ def symbolize_profile(
     improved: set[str] = set()
     changed_count = 0
     rank_of = ranks()
+    # As its warnings have them. A table that was made from a file goes by the path.
+    module_names = {module.hash: module.name for module in profile.modules}
     for function_id, old in enumerate(profile.functions):
         table = tables.get(old.module_hash or "")
         if table is None or old.module_hash is None or old.index is None or not 0 <= old.index < len(table):
@@ -43,7 +45,7 @@ def symbolize_profile(
         new = _merged(old, table.function(old.index, old.module_hash), rank_of)
         if new != old:
             changed_count += 1
-            improved.add(table.outline.name)
+            improved.add(module_names[old.module_hash])
             writer.set_function(function_id, new)
             if new.source and new.file and (text := table.source_text(new.file)):
                 writer.set_source(new.source, text)

@@ -21,8 +21,12 @@ const HEADER_SIZE = 8;
 const LARGEST_INSTANCE = 1 << 28;
 
 /** Switches Mono's allocation event on, and gives the callback for it. Nothing if the runtime has none. */
-export function followObjects(session: Session, target: Target): unknown {
+export function followObjects(session: Session, target: Target, hasCompiledCode: boolean): unknown {
   const { mono, exports } = target;
+  if (hasCompiledCode) {
+    session.warn("dotnet-aot-allocations");
+    return undefined;
+  }
   const enabled = target.layout.allocations_switch;
   if (!enabled || mono.word(enabled) > 1 || !exports[RANK_EXPORT] || !exports[ELEMENT_SIZE_EXPORT]) {
     session.warn("dotnet-allocations", { detail: "the code that reports them was not recognised" });

@@ -32,7 +32,9 @@ export function installProfiler(session: Session, target: Target, selection: Met
   const { events } = session.config;
 
   mono.setWord(profiler + layout.filter, addToTable(callbacks.filter));
-  const onAllocation = session.config.memory ? followObjects(session, target) : undefined;
+  const onAllocation = session.config.memory
+    ? followObjects(session, target, selection.hasCompiledCode)
+    : undefined;
   const listeners = {
     enter: callbacks.onEnter,
     leave: callbacks.onLeave,

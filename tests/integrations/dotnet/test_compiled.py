@@ -15,6 +15,7 @@ from collector.wasm.parser import parse_module
 from tests.runtimes.dotnet.scenario import session
 from tests.support import toolchains
 from tests.support.command import collector
+from tests.support.recording import Report
 
 CHAPTERS = 2
 CELLS_PER_CHAPTER = 9
@@ -123,8 +124,37 @@ def test_nearly_all_that_ran_is_named(chromium, site, tmp_path, bare, compiler_o
     assert {"malloc", "[wrapper] allocate"} <= {one["name"].partition(" (or ")[0] for one in ran}
 
 
-def test_a_managed_stack_trace_is_a_call_path(chromium, site, tmp_path, bare):
-    run = convert(chromium, site, tmp_path, then=f"[{NO_DOCUMENT}, app.convert()]")
+def rename_as_a_bundler_would(app):
+    (app / "_framework/System.Linq.wasm").rename(app / "_framework/asset-1.wasm")
+    rewrite_manifest(app, lambda text: text.replace('"name": "System.Linq.wasm"', '"name": "asset-1.wasm"'))
+
+
+@pytest.fixture(scope="module")
+def troubled(chromium, site, tmp_path_factory):
+    """With an exception, an assembly that is not found, and an option that cannot be met."""
+    folder, then = tmp_path_factory.mktemp("troubled"), f"[{NO_DOCUMENT}, app.convert()]"
+    return convert(chromium, site, folder, "--memory", change=rename_as_a_bundler_would, then=then)
+
+
+def test_no_allocations_are_shown_as_they_would_be_too_few(troubled):
+    assert any("allocations are not recorded" in warning for warning in troubled.warnings)
+    assert not any(name.startswith("new ") for name in troubled.report.names)
+
+
+def test_an_assembly_that_was_not_found_is_named_afterwards(troubled, site, tmp_path):
+    def has_linq(report):
+        return any(one["compiled"] and one["name"].startswith("System.Linq.") for one in report.functions)
+
+    assert "as they were compiled: System.Linq." in troubled.report.warnings
+    assert not has_linq(troubled.report)
+    collector("symbolize", troubled.report.path, "--module", site / MODULE, "-o", tmp_path / "named.wprof")
+    named = Report(tmp_path / "named.wprof")
+    assert has_linq(named)
+    assert (named.profile["named_share"], "as they were compiled" in named.warnings) == (1, False)
+
+
+def test_a_managed_stack_trace_is_a_call_path(troubled, bare):
+    run = troubled
     assert run.then == [bare.failure, bare.html]
     frames = re.findall(r"at ([\w.]+?)\.(\.ctor|\w+)[\[(]", json.loads(bare.failure)["StackTrace"])
     trace = [

@@ -13,6 +13,7 @@ from collector.runtimes.dotnet.metadata.tables import MetadataError
 from collector.runtimes.dotnet.metadata.tokens import MethodRef
 from collector.runtimes.dotnet.search import UnrecognisedRuntimeError
 
+_CORE_LIBRARY = "System.Private.CoreLib"
 # What a state machine's step and the method that starts it have in common.
 _Key = tuple[Assembly, int, tuple[str, ...]]
 
@@ -44,7 +45,7 @@ def name_methods(images: Sequence[Image], assemblies: Mapping[str, Assembly]) ->
             found.starters[steps[0]] = starts[0]
     namesakes: Counter[tuple[str, str]] = Counter()
     for function, held in methods.items():
-        first, *others = sorted(held, key=lambda method: (not method.name, not method.is_recorded))
+        first, *others = sorted(held, key=_unlikeliness)
         if function not in found.starters and first.name:
             # Names leave out namespaces of arguments, and which overload a lambda is in, so two can be equal.
             namesakes[first.assembly, first.name] += 1
@@ -52,6 +53,12 @@ def name_methods(images: Sequence[Image], assemblies: Mapping[str, Assembly]) ->
                 first = first._replace(rank=rank)
         found.methods[function] = [first, *others]
     return found
+
+
+def _unlikeliness(method: AotName) -> tuple[bool, ...]:
+    """Of methods with the same code, one of the framework's is the likeliest to be what runs."""
+    is_framework = method.assembly.startswith("System.")
+    return not method.name, not method.is_recorded, method.assembly != _CORE_LIBRARY, not is_framework
 
 
 def _methods_of(
