@@ -2,10 +2,12 @@
 
 import type { Adapter } from "./adapters/adapter";
 import { nowUs } from "./platform";
-import { READY_KEY } from "./protocol";
+import { READY_KEY, SAMPLES_KEY } from "./protocol";
+import { sampleJavaScript } from "./sampling";
 import type { Session } from "./session";
 
 export function createGlobalApi(session: Session, adapters: Adapter[]) {
+  const handInSamples = sampleJavaScript(session);
   return {
     start: (): void => session.setPaused(false),
     stop: (): void => session.setPaused(true),
@@ -19,6 +21,7 @@ export function createGlobalApi(session: Session, adapters: Adapter[]) {
 
     /** For the program that drives the browser: resolves once this page can be asked for its counts. */
     [Symbol.for(READY_KEY)]: () => session.ready(),
+    [Symbol.for(SAMPLES_KEY)]: handInSamples,
 
     /** Runs `work` as a section. Without `work`, returns the function that ends the section. */
     section(name: unknown, work?: () => unknown): unknown {

@@ -38,6 +38,9 @@ export interface Config {
   memory: boolean;
   marks: boolean;
   source: boolean;
+  /** Whether the app's JavaScript is to be sampled, and what can do that here. See sampling/index.ts. */
+  js: boolean;
+  sampler?: "devtools" | "self-profiling";
   paused: boolean;
   events: EventGroup[];
   runtimes: Record<string, Runtime>;
@@ -165,6 +168,8 @@ export type Message =
   | { type: "source"; key: string; text: string }
   // The bytes of a file, which say their own encoding.
   | { type: "python-source"; key: string; bytes: Uint8Array }
+  // The JSON text of a `Profiler.consoleProfileFinished` event.
+  | { type: "samples"; event: string }
   | { type: "filter-use"; matched: string[]; seen: string[] }
   // `fields` is the JSON text of an object.
   | { type: "warning"; code: string; message: string; fields: string }
@@ -220,6 +225,8 @@ export const ISOLATION_PATH = `/${HOSTED_MARKER}/isolation`;
 export const ISOLATION_MARK = "by=wasmscope";
 /** The key, for `Symbol.for`, of what a program that drives the browser awaits. */
 export const READY_KEY = "wasmscope.ready";
+/** And that of what it calls to have the samples so far handed in. */
+export const SAMPLES_KEY = "wasmscope.samples";
 
 export const EVENT_GROUPS = ["gc", "exceptions", "loader", "interop", "browser", "memory"] as const;
 export type EventGroup = (typeof EVENT_GROUPS)[number];

@@ -15,7 +15,14 @@ import {
   setTimer,
   timeOrigin,
 } from "./platform";
-import { type Config, type Message, type RecordingIdentity, type Slice, WIRE_VERSION } from "./protocol";
+import {
+  type Config,
+  type Hello,
+  type Message,
+  type RecordingIdentity,
+  type Slice,
+  WIRE_VERSION,
+} from "./protocol";
 import { createRecorder, type Recorder } from "./recorder/recorder";
 import type { ThreadIdentity } from "./thread_identity";
 import { Timeline } from "./timeline";
@@ -39,6 +46,8 @@ interface Hooks {
   slice: (slice: Slice) => void;
   /** Synchronous: what is counted from now on belongs to another stretch, or is not recorded. */
   boundary: () => void;
+  /** Synchronous: `paused` has changed. */
+  paused: () => void;
   /** From the event loop, after work was done, and before the recording is read or ends. */
   idle: () => void;
   /** Synchronous: a thread with no shared memory has reported all that it did, and is about to block. */
@@ -70,6 +79,7 @@ export class Session {
     busy: [],
     slice: [],
     boundary: [],
+    paused: [],
     idle: [],
     waiting: [],
     terminated: [],
@@ -185,6 +195,7 @@ export class Session {
     this.runHooks("boundary");
     this.paused = paused;
     this.startedRecorder?.setPaused(paused);
+    this.runHooks("paused");
     this.send({ type: "state", paused });
   }
 
@@ -224,23 +235,26 @@ export class Session {
     const link = this.openLink((message) => this.receive(message), canWait);
     this.link = link;
     this.waitFor(new Promise<void>((resolve) => (this.settleConnection = resolve)));
-    const { key, name, url, browser } = this.thread;
-    const greet = (recording: RecordingIdentity) =>
-      link.connect({
-        type: "hello",
-        version: WIRE_VERSION,
-        ...recording,
-        thread: key,
-        name,
-        isPage,
-        url,
-        browser,
-        timeOrigin,
-        sharedClock: hasSharedMemory,
-      });
+    const greet = (recording: RecordingIdentity) => link.connect(this.hello(recording));
     if (this.thread.known) greet(this.thread.known);
     else void this.thread.recording.then(greet);
     return link;
+  }
+
+  hello(recording: RecordingIdentity): Hello {
+    const { key, name, url, browser } = this.thread;
+    return {
+      type: "hello",
+      version: WIRE_VERSION,
+      ...recording,
+      thread: key,
+      name,
+      isPage,
+      url,
+      browser,
+      timeOrigin,
+      sharedClock: hasSharedMemory,
+    };
   }
 
   private startRecorder(): Recorder {

@@ -122,7 +122,7 @@ def test_both_reach_the_api(served):
     assert legend["counters"] == [asdict(CELLS)]
     assert ask(served, "tree", subject="top-down")["cell_bytes"] == [0, 640, 2000, 500]
     assert sorted(ask(served, "tree", subject="flat", libraries="shown")["cell_bytes"]) == [0, 640, 2500]
-    assert {"runtime": "toy", "self_us": 900} in ask(served, "overview")["runtimes"]
+    assert {"runtime": "toy", "self_us": 900, "sampled": False} in ask(served, "overview")["runtimes"]
 
 
 def test_a_release_without_them_still_opens_the_profile(served, monkeypatch):

@@ -13,10 +13,11 @@ from collector.analysis.libraries import script_module
 from collector.analysis.metrics import METRICS, Metric
 from collector.analysis.sections import Occurrence, section_tree
 from collector.analysis.totals import FunctionTotals, function_totals
-from collector.analysis.transforms import merging, without_idle_nodes
+from collector.analysis.transforms import merging, splice_out, splicing, without_idle_nodes
 from collector.errors import CollectorError, UsageError
 from collector.model.counters import Counts
 from collector.model.profile import PYTHON, Function, Profile
+from collector.model.samples import sampled_mask, sampled_nodes
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
 
 _UNNAMED = re.compile(r"wasm-function\[\d+\]")
@@ -56,6 +57,16 @@ class Comparison:
         """Per function: it ran only in the base profile."""
         return _never_ran(self.new_totals)
 
+    @cached_property
+    def exact(self) -> Comparison:
+        """Without sampled functions. Chance decides which one a call is under, so counts go by this."""
+        plan = splicing(self.new, sampled_nodes(self.new, self.functions))
+        return replace(self, base=plan.of(self.base), new=plan.of(self.new))
+
+    @property
+    def calls_changed(self) -> bool:
+        return bool((self.exact.base.calls != self.exact.new.calls).any())
+
     def by_function(self, metric: str) -> tuple[Ints, Ints]:
         """Each function's own figure, before and after. `metric` is a key of METRICS."""
         counter = METRICS[metric].counter
@@ -71,7 +82,7 @@ class Comparison:
         return replace(self, base=metric.weighed(self.base), new=metric.weighed(self.new))
 
     def path_names(self, node: int) -> list[str]:
-        return [self.functions[function].name for function in self.new.function[self.new.path(node)]]
+        return [self.functions[function].marked_name for function in self.new.function[self.new.path(node)]]
 
 
 def compare_profiles(
@@ -87,6 +98,9 @@ def compare_profiles(
             raise CollectorError(f"Cannot compare the {role} profile. {error}") from error
     if not are_timed_alike(base, new):
         trees = [tree.raw for tree in trees]
+    if not _are_sampled_alike(base, new):
+        pairs = zip(trees, (base, new), strict=True)
+        trees = [splice_out(tree, sampled_nodes(tree, profile.functions)) for tree, profile in pairs]
     comparison = compare_trees(trees[0], under_new_names(base, new).functions, trees[1], new.functions)
     is_complete = base.info.complete and new.info.complete
     return replace(comparison, warnings=comparison_warnings(base, new), is_complete=is_complete)
@@ -148,7 +162,11 @@ def identity(function: Function) -> tuple[str, str, str]:
     """Equal for the same function in two profiles."""
     # A number names a function only within its module. Real names leave the module out,
     # because bundlers put a hash of the content into its file name.
-    return function.runtime, function.name, function.module if _UNNAMED.fullmatch(function.name) else ""
+    return (
+        function.runtime,
+        function.marked_name,
+        function.module if _UNNAMED.fullmatch(function.name) else "",
+    )
 
 
 def _on_shared_nodes(first: CallTree, second: CallTree) -> tuple[CallTree, CallTree]:
@@ -189,6 +207,11 @@ def comparison_warnings(base: Profile, new: Profile) -> list[str]:
             "Only one of the profiles holds a measurement of the probes' cost, so both are compared by their "
             "raw times. Record the other again."
         )
+    if not _are_sampled_alike(base, new):
+        warnings.append(
+            "JavaScript was sampled in only one of the profiles, so it is left out of both. "
+            "To compare it too, record both alike."
+        )
     if under_new_names(base, new) is not base:
         warnings.append(
             "The profiles ran different scripts, whose functions are matched by the rest of their names."
@@ -204,6 +227,14 @@ def comparison_warnings(base: Profile, new: Profile) -> list[str]:
 
 def are_timed_alike(base: Profile, new: Profile) -> bool:
     return (base.overhead is None) == (new.overhead is None)
+
+
+def _are_sampled_alike(base: Profile, new: Profile) -> bool:
+    """An imported profile is all samples, and without them would be nothing."""
+    one, other = (sampled_mask(profile.functions) for profile in (base, new))
+    if (len(one) and one.all()) or (len(other) and other.all()) or one.any() == other.any():
+        return True
+    return bool(base.info.options.get("js")) == bool(new.info.options.get("js"))
 
 
 def _unnamed_modules(profile: Profile) -> set[str | None]:

@@ -9,8 +9,9 @@ from fractions import Fraction
 import numpy as np
 
 from collector.analysis.compare import Comparison, largest_changes
-from collector.analysis.metrics import METRICS
-from collector.model.profile import ProfileInfo
+from collector.analysis.metrics import METRICS, TIME
+from collector.model.profile import SAMPLED, ProfileInfo
+from collector.model.samples import sampled_mask
 
 # Of the base's total. Without such a floor, a function going from 1 call to 2 would fail any gate.
 _MIN_CHANGE_SHARE = {"count": Fraction(1, 100), "time": Fraction(5, 100), "bytes": Fraction(1, 100)}
@@ -55,19 +56,26 @@ def judge(
     added, removed = comparison.added, comparison.removed
     grown = largest_changes(before, after)
     parts = [
-        Breach("function", comparison.functions[function].name, int(before[function]), int(after[function]))
+        Breach(
+            "function",
+            comparison.functions[function].marked_name,
+            int(before[function]),
+            int(after[function]),
+        )
         for function in grown[((after - before >= floor) & ~added)[grown]].tolist()
     ]
     # New functions are weighed against those that went away, so that renaming one changes nothing.
     parts.append(Breach("added", None, int(before[removed].sum()), int(after[added].sum())))
     suspects = [total, *(part for part in parts if part.after - part.before >= floor)]
     breaches = [suspect for suspect in suspects if suspect.after > suspect.before * (1 + limit)]
-    return Verdict(limit, floor, breaches, _objection(comparison, new))
+    return Verdict(limit, floor, breaches, _objection(comparison, new, metric))
 
 
-def _objection(comparison: Comparison, new: ProfileInfo) -> str | None:
+def _objection(comparison: Comparison, new: ProfileInfo, metric: str) -> str | None:
     if not new.complete:
         return "The new profile is incomplete, so it may lack the work that grew. Record it again."
-    if np.all(comparison.removed):
+    if new.clock == SAMPLED and metric != TIME.name:
+        return "The new profile is sampled, so its calls are unknown. Gate on time, with --metric time."
+    if np.all(comparison.removed | (sampled_mask(comparison.functions) & (new.clock != SAMPLED))):
         return "The new profile holds no calls. Check that the app ran, with `collector doctor`."
     return None

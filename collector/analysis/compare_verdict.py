@@ -9,6 +9,7 @@ from collector.analysis.compare import Comparison, largest_changes
 from collector.analysis.libraries import folds_by_default, library_mask
 from collector.analysis.reshape import charging
 from collector.analysis.totals import FunctionTotals, function_totals
+from collector.model.samples import sampled_mask
 from collector.model.tree import Mask
 
 _TOTAL_FACTOR, _FUNCTION_FACTOR = 1.3, 2.0
@@ -92,4 +93,5 @@ def _differ(before: ArrayLike, after: ArrayLike, factor: float, floor: ArrayLike
 def _drift(comparison: Comparison) -> float:
     old, now = comparison.base_totals, comparison.new_totals
     same = (old.calls == now.calls) & (np.minimum(old.self_us, now.self_us) >= _WITNESS_US)
+    same &= ~sampled_mask(comparison.functions)
     return float(np.median(now.self_us[same] / old.self_us[same])) if same.sum() >= _WITNESSES else 1.0

@@ -7,6 +7,7 @@ import numpy as np
 
 from collector.analysis.transforms import active_nodes
 from collector.model.profile import JS, PROFILER, Function, Profile
+from collector.model.samples import sampled_mask
 from collector.model.tree import NO_PARENT, CallTree, Mask
 
 
@@ -21,12 +22,15 @@ def app_mask(functions: Sequence[Function]) -> Mask:
 def _is_glue(function: Function) -> bool:
     """Neither a library's nor the app's: interop, a stand-in, or the top of a snippet such as `import x`."""
     is_snippet = function.name.endswith("<module>") and (function.file or "").startswith("<")
-    return is_snippet or function.runtime in (JS, PROFILER)
+    return is_snippet or function.runtime == PROFILER or (function.runtime == JS and not function.sampled)
 
 
 def folds_by_default(tree: CallTree, functions: Sequence[Function]) -> bool:
     """Both the app's own code and library code ran. With no app code, folding would leave nothing to read."""
     ran = tree.function[active_nodes(tree)]
+    # The few lines of JavaScript that start a library are no reason to fold it away.
+    exact = ran[~sampled_mask(functions)[ran]]
+    ran = np.append(exact, ran[library_mask(functions)[ran]]) if len(exact) else ran
     return bool(app_mask(functions)[ran].any() and library_mask(functions)[ran].any())
 
 

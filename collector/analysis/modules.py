@@ -18,6 +18,8 @@ class ModuleTotals:
     runtime: str
     # None of its functions that ran is the app's.
     library: bool
+    # All of them are sampled, so its calls are unknown.
+    sampled: bool
     functions: int
     calls: int
     self_us: int
@@ -54,9 +56,20 @@ def module_totals(
     for place, ((name, runtime), numbers) in enumerate(members.items()):
         calls, own, total, raw_own, raw_total = (int(column[place]) for column in columns)
         library = all(functions[number].library for number in numbers)
+        sampled = all(functions[number].sampled for number in numbers)
         found.append(
             ModuleTotals(
-                name, runtime, library, len(numbers), calls, own, total, raw_own, raw_total, numbers[0]
+                name,
+                runtime,
+                library,
+                sampled,
+                len(numbers),
+                calls,
+                own,
+                total,
+                raw_own,
+                raw_total,
+                numbers[0],
             )
         )
     return sorted(found, key=lambda module: (-module.self_us, -module.calls))

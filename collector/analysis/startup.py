@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from collector.analysis.stretches import as_stretches, merged, outermost_calls
 from collector.model.event_kinds import INTERACTION, event_kind
 from collector.model.profile import Profile
 from collector.model.timeline import Event
@@ -77,7 +78,9 @@ def startup_of(profile: Profile, calls: Ints | None = None) -> Startup | None:
     """None if no loading was recorded. `calls` is as for `split_startup`, and spares reading the timeline."""
     if not has_startup(profile.events):
         return None
-    return split_startup(profile.events, _outermost_calls(profile) if calls is None else calls)
+    return split_startup(
+        profile.events, outermost_calls(profile, range(len(profile.threads))) if calls is None else calls
+    )
 
 
 def split_startup(events: Sequence[Event], calls: Ints) -> Startup:
@@ -95,7 +98,7 @@ def split_startup(events: Sequence[Event], calls: Ints) -> Startup:
         so_far = np.concatenate(
             [so_far, (calls if phase == CODE else _ranges(of_phase[phase])).clip(0, end_us)]
         )
-        starts, ends = _merged(so_far)
+        starts, ends = merged(so_far)
         phases[phase] = int((ends - starts).sum()) - sum(phases.values())
     ordered = {phase: phases[phase] for phase in (DOWNLOAD, COMPILE, IMPORTS, CODE)}
     return Startup(
@@ -109,18 +112,8 @@ def split_startup(events: Sequence[Event], calls: Ints) -> Startup:
     )
 
 
-def _outermost_calls(profile: Profile) -> Ints:
-    calls = [_ranges([])]
-    for thread in range(len(profile.threads)):
-        outline = profile.detail.outline(thread)
-        for spans in [outline.spans] if outline and outline.has_all_roots else profile.detail.spans(thread):
-            outermost = spans.depth == 0
-            calls.append(np.stack([spans.start_us[outermost], spans.end_us[outermost]], axis=1))
-    return np.concatenate(calls)
-
-
 def _end(events: Sequence[Event], loads: Sequence[Event], calls: Ints) -> tuple[int, str]:
-    starts, ends = _merged(_ranges(loads))
+    starts, ends = merged(_ranges(loads))
     first_call = int(calls[:, 0].min()) if len(calls) else 0
     compiled = (event.end_us for event in loads if event_kind(event.kind).startup_phase == COMPILE)
     can_run = min(first_call, *compiled, _NEVER)
@@ -140,7 +133,7 @@ def _end(events: Sequence[Event], loads: Sequence[Event], calls: Ints) -> tuple[
             loaded = max(loaded, event.end_us)
         seen.add(key)
     # The code that runs on from there, or that was running, belongs to the start too.
-    starts, ends = _merged(np.concatenate([calls[calls[:, 1] > loaded], [[0, loaded]]]))
+    starts, ends = merged(np.concatenate([calls[calls[:, 1] > loaded], [[0, loaded]]]))
     idle = np.cumsum(np.append(0, starts[1:] - ends[:-1]))
     end_us = int(ends[(idle <= _IDLE_US) & ((starts < used) | (starts == 0))].max())
     if end_us + _IDLE_US > used:
@@ -182,7 +175,7 @@ def _size(event: Event) -> int | None:
 
 
 def _gaps(covered: Ints, loads: Sequence[Event], end_us: int) -> list[Gap]:
-    starts, ends = _merged(np.concatenate([covered, [[0, 0], [end_us, end_us]]]))
+    starts, ends = merged(np.concatenate([covered, [[0, 0], [end_us, end_us]]]))
     labels = [(event, f"{event_kind(event.kind).startup_phase}".removesuffix("s")) for event in loads]
     ending = {event.end_us: f"{phase} {event.name}" for event, phase in labels}
     beginning = {event.start_us: f"{phase} {event.name}" for event, phase in reversed(labels)}
@@ -195,11 +188,4 @@ def _gaps(covered: Ints, loads: Sequence[Event], end_us: int) -> list[Gap]:
 
 
 def _ranges(events: Sequence[Event]) -> Ints:
-    return np.array([(event.start_us, event.end_us) for event in events], np.int64).reshape(-1, 2)
-
-
-def _merged(ranges: Ints) -> tuple[Ints, Ints]:
-    """The starts and ends of the stretches that the ranges cover."""
-    starts, ends = np.sort(ranges, axis=0).T
-    gap = starts[1:] > ends[:-1]
-    return np.append(starts[:1], starts[1:][gap]), np.append(ends[:-1][gap], ends[-1:])
+    return as_stretches((event.start_us, event.end_us) for event in events)

@@ -5,12 +5,16 @@ from contextlib import AsyncExitStack, ExitStack, suppress
 from playwright import async_api, sync_api
 from playwright.sync_api import Error
 
+from collector.browser.sampling import AsyncSampling, Sampling
+
 # A public site may otherwise not open a socket to this machine.
 _LOOPBACK_PERMISSION = ["local-network-access"]
 _BYPASS_CSP = ("Page.setBypassCSP", {"enabled": True})
 
 
-def attach(target: sync_api.Page | sync_api.BrowserContext, shim: str, attached: ExitStack) -> None:
+def attach(
+    target: sync_api.Page | sync_api.BrowserContext, shim: str, sampling: Sampling, attached: ExitStack
+) -> None:
     context = target.context if isinstance(target, sync_api.Page) else target
     script = target.add_init_script(shim)
 
@@ -18,23 +22,28 @@ def attach(target: sync_api.Page | sync_api.BrowserContext, shim: str, attached:
         with suppress(Error):  # The page has been closed.
             script.__exit__(None, None, None)
 
-    def bypass_csp(page: sync_api.Page) -> None:
+    def prepare(page: sync_api.Page) -> None:
         with suppress(Error):
             context.new_cdp_session(page).send(*_BYPASS_CSP)
+        sampling.follow(page)
 
     attached.callback(remove_shim)
+    attached.callback(sampling.stop)
     if _is_chromium(context):
         with suppress(Error):
             context.grant_permissions(_LOOPBACK_PERMISSION)
         for page in [target] if isinstance(target, sync_api.Page) else context.pages:
-            bypass_csp(page)
+            prepare(page)
         if target is context:
-            context.on("page", bypass_csp)
-            attached.callback(context.remove_listener, "page", bypass_csp)
+            context.on("page", prepare)
+            attached.callback(context.remove_listener, "page", prepare)
 
 
 async def attach_async(
-    target: async_api.Page | async_api.BrowserContext, shim: str, attached: AsyncExitStack
+    target: async_api.Page | async_api.BrowserContext,
+    shim: str,
+    sampling: AsyncSampling,
+    attached: AsyncExitStack,
 ) -> None:
     context = target.context if isinstance(target, async_api.Page) else target
     script = await target.add_init_script(shim)
@@ -43,19 +52,21 @@ async def attach_async(
         with suppress(Error):
             await script.__aexit__(None, None, None)
 
-    async def bypass_csp(page: async_api.Page) -> None:
+    async def prepare(page: async_api.Page) -> None:
         with suppress(Error):
             await (await context.new_cdp_session(page)).send(*_BYPASS_CSP)
+        await sampling.follow(page)
 
     attached.push_async_callback(remove_shim)
+    attached.push_async_callback(sampling.stop)
     if _is_chromium(context):
         with suppress(Error):
             await context.grant_permissions(_LOOPBACK_PERMISSION)
         for page in [target] if isinstance(target, async_api.Page) else context.pages:
-            await bypass_csp(page)
+            await prepare(page)
         if target is context:
-            context.on("page", bypass_csp)
-            attached.callback(context.remove_listener, "page", bypass_csp)
+            context.on("page", prepare)
+            attached.callback(context.remove_listener, "page", prepare)
 
 
 def _is_chromium(context: sync_api.BrowserContext | async_api.BrowserContext) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from collector.analysis.metrics import Metric
 from collector.model.profile import Function
 from collector.model.tree import CallTree, Ints
+from collector.present.report.figures import calls_text
 
 _PATHS_SHOWN = 3
 _FRAMES_SHOWN = 10
@@ -26,9 +27,8 @@ def describe_paths(tree: CallTree, functions: Sequence[Function], weight: Ints, 
             lines.append(f"  {'':>{width}}   ({len(path) - _FRAMES_SHOWN} outer frames)")
         for depth, frame in enumerate(path[-_FRAMES_SHOWN:]):
             function = functions[tree.function[frame]]
-            lines.append(
-                f"  {int(tree.calls[frame]):>{width},} x {'  ' * depth}{function.name}{_place(function)}"
-            )
+            calls = calls_text(int(tree.calls[frame]), function.sampled)
+            lines.append(f"  {calls:>{width}} x {'  ' * depth}{function.marked_name}{_place(function)}")
     if len(ranked) > _PATHS_SHOWN:
         lines.append(f"\nand {len(ranked) - _PATHS_SHOWN:,} smaller paths")
     return "\n".join(lines)

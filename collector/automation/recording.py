@@ -16,6 +16,7 @@ from collector.automation.attachment import attach, attach_async
 from collector.automation.results import Results
 from collector.automation.session import Session
 from collector.automation.settings import Settings
+from collector.browser.sampling import DEVTOOLS_SAMPLER, AsyncSampling, Sampling
 from collector.browser.sections import IS_READY, READY_WAIT_MS, section, wait_until_ready
 from collector.capture.passes import second_pass
 from collector.errors import UsageError
@@ -25,8 +26,11 @@ from collector.server.embedded import ANSWER_WAIT_SECONDS
 class Recording:
     """Made by `record`."""
 
-    def __init__(self, session: Session, target: sync_api.Page | sync_api.BrowserContext) -> None:
+    def __init__(
+        self, session: Session, target: sync_api.Page | sync_api.BrowserContext, sampling: Sampling
+    ) -> None:
         self._session = session
+        self._sampling = sampling
         self._target = target
 
     @property
@@ -45,14 +49,18 @@ class Recording:
         """What has been recorded so far, or only in the sections or interactions of that name, or in one."""
         if not self._session.closed:
             wait_until_ready(self._target)
+            self._sampling.collect()
         return self._session.results(section, occurrence)
 
 
 class AsyncRecording:
     """Made by `record_async`. As `Recording`, but awaited."""
 
-    def __init__(self, session: Session, target: async_api.Page | async_api.BrowserContext) -> None:
+    def __init__(
+        self, session: Session, target: async_api.Page | async_api.BrowserContext, sampling: AsyncSampling
+    ) -> None:
         self._session = session
+        self._sampling = sampling
         self._target = target
 
     @property
@@ -71,6 +79,7 @@ class AsyncRecording:
     async def results(self, section: str | None = None, occurrence: Occurrence | None = None) -> Results:
         if not self._session.closed:
             await _wait_until_ready(self._target)
+            await self._sampling.collect()
         return await asyncio.to_thread(self._session.results, section, occurrence)
 
     async def _boundary(self) -> int:
@@ -138,9 +147,11 @@ async def record_passes_async(
 def _recording(target: sync_api.Page | sync_api.BrowserContext, session: Session) -> Iterator[Recording]:
     try:
         with ExitStack() as attached:
-            attach(target, session.embedded.shim(), attached)
-            yield Recording(session, target)
+            sampling = Sampling(session.embedded.live)
+            attach(target, session.embedded.shim(**DEVTOOLS_SAMPLER), sampling, attached)
+            yield Recording(session, target, sampling)
             wait_until_ready(target)
+            sampling.collect()
     except BaseException as error:
         session.close(error)
         raise
@@ -153,9 +164,11 @@ async def _recording_async(
 ) -> AsyncIterator[AsyncRecording]:
     try:
         async with AsyncExitStack() as attached:
-            await attach_async(target, session.embedded.shim(), attached)
-            yield AsyncRecording(session, target)
+            sampling = AsyncSampling(session.embedded.live)
+            await attach_async(target, session.embedded.shim(**DEVTOOLS_SAMPLER), sampling, attached)
+            yield AsyncRecording(session, target, sampling)
             await _wait_until_ready(target)
+            await sampling.collect()
     except BaseException as error:
         await asyncio.to_thread(session.close, error)
         raise

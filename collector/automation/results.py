@@ -14,10 +14,12 @@ from collector.analysis.doubt import is_rough
 from collector.analysis.metrics import ALLOCATED, CALL_COUNT, LIVE, TIME, Metric
 from collector.analysis.sections import Occurrence, section_tree
 from collector.analysis.totals import function_totals
+from collector.analysis.transforms import splice_out
 from collector.automation.offenders import describe_paths
 from collector.capture.filters.lookup import find_functions, matching_functions
 from collector.errors import UsageError
 from collector.model.profile import Profile
+from collector.model.samples import sampled_mask, sampled_nodes
 from collector.model.tree import NO_PARENT, CallTree, Ints, Mask, sum_by
 from collector.present.notices import all_notices
 from collector.store.folder import Store
@@ -48,6 +50,8 @@ class FunctionResult:
     # With all that it calls. None unless the profile was recorded with `memory`.
     allocated_bytes: int | None = None
     live_bytes: int | None = None
+    # Its times come from samples, and `calls` is 0 because they are unknown.
+    sampled: bool = False
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ class Results:
 
     def __contains__(self, name: str) -> bool:
         """Whether it ran."""
-        ran = self._tree.calls + self._tree.resumes > 0
+        ran = self._tree.calls + self._tree.resumes + self._tree.total_us * self._is_sampled > 0
         return bool((self._matching(name)[self._tree.function] & ran).any())
 
     def function(self, name: str) -> FunctionResult:
@@ -103,17 +107,19 @@ class Results:
             total_ms=int(tree.total_us[self._outermost(nodes)].sum()) / 1000,
             file=only.file if only else None,
             line=only.line if only else None,
+            sampled=bool(sampled_mask(self._functions)[chosen].all()),
             **{name: int(total[self._outermost(nodes)].sum()) for name, total in self._bytes.items()},
         )
 
     def callers(self, name: str) -> list[Caller]:
-        """Most calls first. Calls from outside any recorded function have no caller, and are left out."""
-        edges = call_edges(self._tree)
-        rows = (
-            self._choose(name)[edges.callee]
-            & (edges.caller != NO_PARENT)
-            & (edges.calls + edges.total_us > 0)
-        )
+        """Most calls first. Calls from outside any recorded function have no caller, and are left out.
+
+        The callers of an exact function are exact too: sampled JavaScript is not among them.
+        """
+        chosen = self._choose(name)
+        is_sampled = sampled_mask(self._functions)[chosen].all()
+        edges = call_edges(self._tree if is_sampled else self._exact)
+        rows = chosen[edges.callee] & (edges.caller != NO_PARENT) & (edges.calls + edges.total_us > 0)
         sums: dict[str, tuple[int, int]] = {}
         for caller, calls, total_us in zip(
             edges.caller[rows], edges.calls[rows], edges.total_us[rows], strict=True
@@ -148,6 +154,7 @@ class Results:
                 int(totals.total_us[number]) / 1000,
                 self._functions[number].file,
                 self._functions[number].line,
+                sampled=self._functions[number].sampled,
                 **{name: int(column[number]) for name, column in memory.items()},
             )
             for number in ran[np.argsort(-figure[ran], kind="stable")][:count].tolist()
@@ -180,11 +187,14 @@ class Results:
             _FIGURES[figure].check(self._profile, option="memory=True")
         if calls == 0 and not self._matching(name).any():
             return
-        result, tree = self.function(name), self._tree
+        result = self.function(name)
+        if result.sampled and calls is not None:
+            raise UsageError(f"{name} is sampled, so its calls are unknown. Give it a budget of total_ms=.")
+        tree = self._tree if total_ms is not None or self_ms is not None else self._exact
         nodes = self._choose(name)[tree.function]
         weights = {
             "calls": tree.calls * nodes,
-            "total_ms": tree.total_us * self._outermost(nodes),
+            "total_ms": tree.total_us * self._outermost(nodes, tree),
             "self_ms": tree.self_us * nodes,
             # By the paths that allocated, which may lie far below the function.
             **{name: tree.counts[name] * tree.at_or_below(nodes) for name in self._bytes},
@@ -194,10 +204,18 @@ class Results:
                 where = f" in section {self._section!r}" if self._section is not None else ""
                 metric = _FIGURES[figure]
                 paths = describe_paths(tree, self._functions, weights[figure], metric)
-                doubt = " (estimated from samples)" * self._is_estimate(metric, nodes)
+                doubt = " (estimated from samples)" * (result.sampled or self._is_estimate(metric, name))
                 raise BudgetExceeded(
                     f"{name}{where}: {figure} is {spent:,}{doubt}, over the budget of {limit:,}.\n{paths}"
                 )
+
+    @cached_property
+    def _is_sampled(self) -> Mask:
+        return sampled_nodes(self._tree, self._functions)
+
+    @cached_property
+    def _exact(self) -> CallTree:
+        return splice_out(self._tree, self._is_sampled)
 
     @cached_property
     def _bytes(self) -> dict[str, Ints]:
@@ -205,12 +223,14 @@ class Results:
         recorded = (metric for metric in (ALLOCATED, LIVE) if metric.is_in(self._profile))
         return {metric.counter: metric.weighed(self._tree).total_us for metric in recorded}
 
-    def _is_estimate(self, metric: Metric, nodes: Mask) -> bool:
-        tree, tops = metric.weighed(self._tree), self._outermost(nodes)
+    def _is_estimate(self, metric: Metric, name: str) -> bool:
+        tree, tops = metric.weighed(self._tree), self._outermost(self._choose(name)[self._tree.function])
         return metric.is_sampled and bool(is_rough(tree.total_us[tops].sum(), tree.raw.total_us[tops].sum()))
 
-    def _outermost(self, nodes: Mask) -> Mask:
-        outermost: Mask = nodes & (self._tree.path_sum(nodes.astype(np.int64)) == 1)
+    def _outermost(self, nodes: Mask, tree: CallTree | None = None) -> Mask:
+        outermost: Mask = nodes & (
+            (self._tree if tree is None else tree).path_sum(nodes.astype(np.int64)) == 1
+        )
         return outermost
 
     def _matching(self, name: str) -> Mask:

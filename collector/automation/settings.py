@@ -19,6 +19,7 @@ class Settings(TypedDict, total=False):
     lines: str | Sequence[str] | bool
     memory: bool
     allocator: str | Sequence[str]
+    js: bool
     native: bool
     builtins: bool
     symbols: str | Path | Sequence[str | Path]

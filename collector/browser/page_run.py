@@ -15,6 +15,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, ConsoleMessage, Error, Page, Request, Response, sync_playwright
 
 from collector.browser.chromium import SHARED_MEMORY_FLAG, launch_chromium
+from collector.browser.sampling import Sampling
 from collector.browser.sections import section, wait_until_ready
 from collector.browser.steps import Steps
 from collector.errors import CollectorError, UsageError
@@ -76,6 +77,7 @@ class PageRun(threading.Thread):
         self._url = url
         self._shim = shim
         self._recording = recording
+        self._sampling = Sampling(recording.live)
         self._settings = settings
         self._listener = listener
         self._is_script = script
@@ -116,6 +118,7 @@ class PageRun(threading.Thread):
             # After --duration the page may well be stuck.
             if self._settings.duration is None:
                 wait_until_ready(page.context)
+            self._sampling.collect()
         except BaseException as error:
             self.failure = error
         self.work_over.set()
@@ -137,6 +140,8 @@ class PageRun(threading.Thread):
         context.on("requestfinished", self._on_request_over)
         context.on("requestfailed", self._on_request_over)
         page = context.new_page()
+        self._sampling.follow(page)
+        context.on("page", self._sampling.follow)
         page.on("crash", lambda _page: setattr(self, "crashed", True))
         return page
 

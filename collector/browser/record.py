@@ -5,11 +5,13 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from playwright.sync_api import Error
 
 from collector.browser.page_run import PageListener, PageRun, RunSettings
+from collector.browser.sampling import DEVTOOLS_SAMPLER
 from collector.capture.ingest.hub import HubListener
 from collector.capture.options import RecordingOptions
 from collector.errors import CollectorError
@@ -48,6 +50,9 @@ def record(
 ) -> RunResult:
     listener = listener or RunListener()
     target.check_entry()
+    if target.is_script:
+        # The page that runs it is ours, and none of its JavaScript is the app's.
+        options = replace(options, js=False)
 
     def run(options: RecordingOptions, output: Path | None) -> RunResult:
         return _record_run(target, options, settings, store, output, label, listener)
@@ -73,7 +78,10 @@ def _record_run(
         )
         # Where headers do not give the page shared memory, the browser's flag does.
         is_hidden = settings.isolation is None and target.needs_no_isolation
-        config = {"isolation": {"by": "document-policy" if app else "flag", "isHidden": is_hidden}}
+        config = {
+            "isolation": {"by": "document-policy" if app else "flag", "isHidden": is_hidden},
+            **DEVTOOLS_SAMPLER,
+        }
         if app:
             isolation = Isolation(settings.isolation, target.needs_no_isolation)
             origin = stack.enter_context(_hosting(app, recording, isolation))
@@ -100,7 +108,7 @@ def _no_wasm(run: PageRun, recording: EmbeddedRecording) -> str:
 
 @contextmanager
 def _hosting(app: App, recording: EmbeddedRecording, isolation: Isolation) -> Iterator[str]:
-    config = {"recording": recording.key}
+    config = {"recording": recording.key, **DEVTOOLS_SAMPLER}
     injected = Injection(app, recording.collector, isolation, into_pages=False, config=config)
     hosted = guarded(injected, Access(), None)
     with bind(LOOPBACK, 0) as listening, serving(hosted, listening):

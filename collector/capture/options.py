@@ -26,7 +26,7 @@ FILTER_KINDS = ("include", "exclude", "callspec")
 # The keys of a TOML table have no order, so an `exclude` wins wherever it is written.
 _FILTER_ORDER = ("include", "filters", "callspec", "exclude")
 _TABLES = ("wasmscope", "collector")
-_SWITCHES = ("native", "builtins", "marks", "source", "paused", "memory")
+_SWITCHES = ("native", "builtins", "marks", "source", "paused", "memory", "js")
 _SETTINGS = (
     *FILTER_KINDS,
     "filters",
@@ -56,6 +56,8 @@ class RecordingOptions:
     source: bool = True
     paused: bool = False
     memory: bool = False
+    # Whether the app's JavaScript is sampled.
+    js: bool = True
     # Functions that `memory` follows, besides those that it knows by name.
     allocators: tuple[NamedAllocator, ...] = ()
     # Patterns of the functions whose every line is counted.

@@ -31,7 +31,10 @@ def second_pass(first: Path, options: RecordingOptions) -> Iterator[tuple[Record
     with tempfile.TemporaryDirectory() as folder:
         second = Path(folder, f"second-pass{SUFFIX}")
         try:
-            yield replace(options, mute_hot=str(first), lines=(), own_lines=False, memory=False), second
+            yield (
+                replace(options, mute_hot=str(first), lines=(), own_lines=False, memory=False, js=False),
+                second,
+            )
         finally:
             if second.exists() and read_info(second).complete:
                 _join(first, second)

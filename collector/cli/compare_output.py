@@ -108,7 +108,8 @@ def json_document(report: Report) -> dict[str, Any]:
         {
             "id": number,
             **{
-                key: getattr(comparison.functions[number], key) for key in ("name", "runtime", "file", "line")
+                key: getattr(comparison.functions[number], key)
+                for key in ("name", "runtime", "file", "line", "sampled")
             },
             "status": statuses[number],
             "base": base[number],
@@ -116,9 +117,9 @@ def json_document(report: Report) -> dict[str, Any]:
         }
         for number in order
     ]
-    tree = comparison.new
+    tree = report.paths.new
     rows = zip(
-        tree.parent.tolist(), tree.function.tolist(), _figures(comparison.base), _figures(tree), strict=True
+        tree.parent.tolist(), tree.function.tolist(), _figures(report.paths.base), _figures(tree), strict=True
     )
     nodes = [
         {
@@ -176,7 +177,7 @@ def _verdict(report: Report) -> dict[str, Any]:
 
     return {
         "text": report.summary(str)[0],
-        "calls_changed": bool((report.comparison.base.calls != report.comparison.new.calls).any()),
+        "calls_changed": report.comparison.calls_changed,
         "time": direction(changes.total) if report.comparison.is_complete else None,
         "memory": _memory_verdict(report),
         "drift": changes.drift,

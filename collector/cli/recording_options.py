@@ -38,6 +38,7 @@ def _flags() -> list[click.Option]:
             "For --memory: a wasm module's own allocator, as in malloc=my_alloc,free=my_free.",
             True,
         ),
+        switch("js", "Sample the app's JavaScript. [default: on]"),
         switch("native", "Also probe the wasm under Python or C#."),
         switch("builtins", "Also show Python's calls into C functions."),
         option(
@@ -55,7 +56,7 @@ def _flags() -> list[click.Option]:
             True,
         ),
         switch("marks", "Mirror timeline calls into the page's own performance timeline."),
-        switch("source", "Keep Python source in the profile. [default: on]"),
+        switch("source", "Keep source text in the profile. [default: on]"),
         switch("paused", "Count nothing until the app or the UI starts the recording."),
     ]
 

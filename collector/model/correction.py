@@ -100,7 +100,7 @@ class Correction:
         ]
 
     def _cost_of(self, function: Function, thread: int) -> CallCost | None:
-        if function.runtime == PROFILER:
+        if function.runtime == PROFILER or function.sampled:
             return CallCost(0, 0)
         costs = self._costs[thread]
         kind = _kind_of(function, costs)

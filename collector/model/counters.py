@@ -19,6 +19,8 @@ RAW_SELF_US = "raw_self_us"
 CLOCK_READS = "clock_reads"
 RETIMED_US = "retimed_us"
 RETIMED_RAW_US = "retimed_raw_us"
+SAMPLED_US = "sampled_us"
+SAMPLED_CALLS = "sampled_calls"
 GROWN_BYTES = "grown_bytes"
 ALLOCATIONS = "allocations"
 ALLOCATED_BYTES = "allocated_bytes"
@@ -64,6 +66,8 @@ COUNTERS = {
         Counter(CLOCK_READS, "Clock reads", "How often a probe read the real clock", "count", is_shown=False),
         Counter(RETIMED_US, "Retimed", "Own time by the second pass", "time", is_shown=False),
         Counter(RETIMED_RAW_US, "Raw retimed", "The same, with the probes' cost", "time", is_shown=False),
+        Counter(SAMPLED_US, "Sampled", "Time that samples put here", "time", is_shown=False),
+        Counter(SAMPLED_CALLS, "Placed calls", "Calls that samples put here", "count", is_shown=False),
         Counter(GROWN_BYTES, "Grew", "By how much its own code made wasm memories grow", "bytes"),
         Counter(ALLOCATIONS, "Allocations", "Blocks that its own code allocated", "count"),
         Counter(ALLOCATED_BYTES, "Allocated", "Bytes that its own code allocated", "bytes"),

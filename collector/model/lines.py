@@ -60,9 +60,6 @@ class LineNodes:
             self._shape = CallTree(parent, calls.function[first], calls.thread[first], Counts(len(first)))
             self.call_of = merged[heir[:-1]]
 
-    def is_call(self, node: int) -> bool:
-        return not self._is_line[node]
-
     def calls(self, counts: Counts) -> CallTree:
         """A line's costs are its function's own."""
         if not self._has_lines:

@@ -86,6 +86,43 @@ def muted(*, names: Sequence[str], min_calls: int, max_us_per_call: float) -> st
     )
 
 
+# Samples
+
+
+@_kind("sampled")
+def sampled(*, is_all: bool) -> str:
+    if is_all:
+        return "Another tool sampled this program. Every time is an estimate, and calls are unknown."
+    return (
+        "Functions marked sampled have estimated times, and unknown calls. Samples also decide which of "
+        "them an exact call is shown under; each function's own count stays exact."
+    )
+
+
+@_kind("source-map-unread")
+def source_map_unread(*, script: str, reason: str) -> str:
+    return (
+        f"The source map of {script} was not read, because {reason}. Its functions have the names that they "
+        "run under. Serve the map where the script's last comment says that it is."
+    )
+
+
+@_kind("too-many-sampled-paths")
+def too_many_sampled_paths(*, limit: int) -> str:
+    return (
+        f"A thread's JavaScript took over {limit:,} call paths. From then on, a new path counts as its "
+        "caller's, and each wasm entry stays under one caller. Record for a shorter time, or use --no-js."
+    )
+
+
+@_kind("samples-dropped")
+def samples_dropped() -> str:
+    return (
+        "Some samples of JavaScript were dropped, because its scripts or source maps took too long to read. "
+        "JavaScript's times are too low. Check that the app's server answers, or use --no-js."
+    )
+
+
 # Probes
 
 

@@ -24,6 +24,8 @@ PROFILER = "profiler"
 # How a method of a .NET app that was compiled ahead of time runs, and the frames of calls between the two.
 COMPILED, INTERPRETED = "compiled", "interpreted"
 TO_COMPILED, TO_INTERPRETED = "[interpreted → compiled]", "[compiled → interpreted]"
+# The `probe` of a function that has none.
+SAMPLED = "sampled"
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,16 @@ class Function:
         if self.runtime != DOTNET:
             return ""
         return COMPILED if self.module_hash else INTERPRETED if self.variant == INTERPRETED else ""
+
+    @property
+    def marked_name(self) -> str:
+        """For plain text."""
+        return self.name + " (sampled)" * self.sampled
+
+    @property
+    def sampled(self) -> bool:
+        """Its time comes from samples, and its calls are unknown."""
+        return self.probe == SAMPLED
 
 
 # Stands for any line, where lines are nodes of a tree.
@@ -153,6 +165,9 @@ class Detail(Protocol):
 
     def lines(self, ranges: Sequence[TimeRange] | None = None) -> Lines:
         """Of the whole profile, or of the same stretches as `tree_during`."""
+
+    def unprofiled_us(self, ranges: Sequence[TimeRange] | None = None) -> Ints:
+        """By thread, the time in which a sampler saw it busy in no function."""
 
     def slice_times(self) -> Ints:
         """Rows of thread, start and end, a column for each slice. `tree_during` goes by their middles."""

@@ -4,18 +4,27 @@ from collections.abc import Iterator
 
 from collector.analysis.metrics import LIVE, Metric
 from collector.model import notices
-from collector.model.profile import Notice, Profile
+from collector.model.profile import SAMPLED, Notice, Profile
+from collector.model.samples import sampled_nodes
 from collector.present.notices import all_notices
 
 ESTIMATES = "Bytes marked ~ are estimated from samples."
 
 
 def trust_notices(profile: Profile) -> list[Notice]:
-    return [*all_notices(profile), *_clock(profile), times_notice(profile)]
+    return [*all_notices(profile), *_clock(profile), *reading_notices(profile)]
+
+
+def reading_notices(profile: Profile) -> list[Notice]:
+    """How its times came about."""
+    if profile.info.clock == SAMPLED:
+        return [notices.sampled(is_all=True)]
+    has_samples = sampled_nodes(profile.tree, profile.functions).any()
+    return [times_notice(profile), *[notices.sampled(is_all=False)] * bool(has_samples)]
 
 
 def _clock(profile: Profile) -> Iterator[Notice]:
-    if profile.info.clock != "shared":
+    if profile.info.clock not in ("shared", SAMPLED):
         yield notices.coarse_clock(step_us=profile.info.clock_step_us)
 
 

@@ -6,6 +6,7 @@ import socket
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
@@ -14,6 +15,7 @@ from starlette.types import ASGIApp
 from collector.base.assets import asset_path
 from collector.capture.ingest.hub import Hub, HubListener
 from collector.capture.options import RecordingOptions
+from collector.capture.samples.fetching import fetch_script
 from collector.model.profile import ProfileInfo
 from collector.server.http.access import Access, same_secret
 from collector.server.http.asgi import (
@@ -45,15 +47,20 @@ class Collector:
         label: str = "",
         facts: Mapping[str, object] | None = None,
         listener: HubListener | None = None,
+        reads_files: bool = False,
     ) -> None:
-        """`facts` are added to the options that each profile keeps."""
+        """`facts` are added to the options that each profile keeps.
+
+        With `reads_files`, the threads that record are the user's own, and may name scripts on this disk.
+        """
         self.url = url_of(listening)
         self.port: int = listening.getsockname()[1]
         self.access = access
         self.store = store
         self._services = RuntimeServices(options, store)
         self.options = self._services.options
-        self.hub = Hub(store, self.options, self.describe, self._services.instrumenter.find, listener)
+        fetch = partial(fetch_script, admits=access.may_record, reads_files=reads_files)
+        self.hub = Hub(store, self.options, self.describe, self._services.instrumenter.find, listener, fetch)
         self._listening = listening
         self._label = label
         self._facts = facts or {}

@@ -97,7 +97,9 @@ def embedded_recording(
     # The token admits the page whatever its origin, and nobody else.
     access = Access(token=secrets.token_hex(16))
     with bind(LOOPBACK, 0) as listening, writing as draft:
-        collector = Collector(listening, store, options, access, label=label, facts=facts, listener=listener)
+        collector = Collector(
+            listening, store, options, access, label=label, facts=facts, listener=listener, reads_files=True
+        )
         live = collector.hub.expect(key, draft, collector.describe(profile_id))
         with collector.running():
             yield EmbeddedRecording(collector, live, key, path)

@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 
 from collector.model.correction import Correction
-from collector.model.counters import RETIMED_RAW_US, RETIMED_US, Counts
+from collector.model.counters import RETIMED_RAW_US, RETIMED_US, SAMPLED_US, Counts
 from collector.model.heap import LIVE_UNKNOWN, with_live
 from collector.model.lines import LineNodes, Lines
 from collector.model.profile import Notice, Outline, Profile, ProfileInfo, Thread, with_line_function
+from collector.model.samples import NO_ORIGIN, SampleJoin
 from collector.model.timeline import Event, Spans, TimeRange
 from collector.model.tree import NO_PARENT, CallTree, Ints
 from collector.store import rows, schema
@@ -62,44 +63,55 @@ def open_profile(path: Path) -> Profile:
 
     Its times are corrected for the probes' cost, unless that was not measured.
     """
-    profile = open_stored(path)
+    profile, origin = open_with_origins(path)
+    join = SampleJoin(profile.tree, profile.functions, origin)
     correction = Correction(*with_line_function(profile.tree, profile.functions), profile.threads)
-    line_nodes = LineNodes(profile.tree, read_meta(path).get(PARTIAL_LINES, ()))
+    line_nodes = LineNodes(join.shape, read_meta(path).get(PARTIAL_LINES, ()))
     is_live_unknown = any(notice.fields.get(LIVE_UNKNOWN) for notice in profile.info.warnings)
 
-    def shown(recorded: Counts) -> Counts:
+    def exact(recorded: Counts) -> Counts:
         return with_live(correction.corrected(recorded), profile.tree.counts, is_live_unknown=is_live_unknown)
 
-    counts = shown(profile.tree.counts)
+    def shown(recorded: Counts) -> Counts:
+        return join.divided(recorded, exact(recorded))
+
+    corrected = exact(profile.tree.counts)
+    counts = join.divided(profile.tree.counts, corrected)
     threads = [
-        replace(thread, stack=[frame for frame in thread.stack if line_nodes.is_call(frame[0])])
+        replace(thread, stack=[frame for frame in thread.stack if profile.tree.function[frame[0]] >= 0])
         for thread in profile.threads
     ]
     stored = {**vars(profile.detail), "threads": threads}
-    detail = _ShownDetail(**stored, shown=shown, line_nodes=line_nodes, whole=counts)
+    detail = _ShownDetail(**stored, shown=shown, join=join, line_nodes=line_nodes, whole=counts)
     threads = [
-        replace(thread, stack=[(int(line_nodes.call_of[node]), start) for node, start in thread.stack])
+        replace(thread, stack=[(int(detail.call_of[node]), start) for node, start in thread.stack])
         for thread in threads
     ]
-    tree, overhead = line_nodes.calls(counts), correction.overhead(counts)
+    tree, overhead = join.with_callees(line_nodes.calls(counts)), correction.overhead(corrected)
     return replace(profile, threads=threads, tree=tree, detail=detail, overhead=overhead)
 
 
 def open_stored(path: Path) -> Profile:
     """With the counters as they were recorded, and lines as nodes, for what goes on to write the file."""
+    return open_with_origins(path)[0]
+
+
+def open_with_origins(path: Path) -> tuple[Profile, Ints]:
+    """As `open_stored`, with the `origin` of each node."""
     with schema.connect(path) as connection:
         connection.execute("BEGIN")
         threads = rows.THREADS.read(connection, "ORDER BY id")
         modules = rows.MODULES.read(connection, "ORDER BY rowid")
         functions = rows.FUNCTIONS.read(connection, "ORDER BY id")
-        tree = _read_tree(connection)
+        tree, origin = _read_tree(connection)
         _check_references(tree, len(functions), threads)
+        _check_origins(tree, origin)
         last_ids = {
             table: connection.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0]
             for table in ("slices", "spans", "events")
         }
         detail = _FileDetail(path, tree, threads, last_ids)
-        return Profile(info_from_meta(_meta(connection)), threads, modules, functions, tree, detail)
+        return Profile(info_from_meta(_meta(connection)), threads, modules, functions, tree, detail), origin
 
 
 def _meta(connection: sqlite3.Connection) -> dict[str, Any]:
@@ -108,19 +120,20 @@ def _meta(connection: sqlite3.Connection) -> dict[str, Any]:
     return meta
 
 
-def _read_tree(connection: sqlite3.Connection) -> CallTree:
-    chunks = [np.zeros((3, 0), np.int64)]
+def _read_tree(connection: sqlite3.Connection) -> tuple[CallTree, Ints]:
+    chunks = [np.zeros((4, 0), np.int64)]
     for row in rows.select(connection, "nodes", ("thread", *_BLOCK), "ORDER BY id"):
         block = unpack_columns(row)
         parent = block["parent"]
-        chunks.append(np.stack([parent, block["function"], np.full_like(parent, row["thread"])]))
-    parent, function, thread = np.concatenate(chunks, axis=1)
+        origin = block.get("origin", np.full_like(parent, NO_ORIGIN))
+        chunks.append(np.stack([parent, block["function"], np.full_like(parent, row["thread"]), origin]))
+    parent, function, thread, origin = np.concatenate(chunks, axis=1)
     counts, last_slice = Counts(len(parent)), 0
     if totals := next(rows.select(connection, "totals", ("last_slice", *_BLOCK)), None):
         last_slice, saved = totals["last_slice"], Counts.of(**unpack_columns(totals))
         counts.add_at(np.arange(saved.rows), saved)
     _add_slices(counts, rows.select(connection, "slices", _BLOCK, "WHERE id > ?", (last_slice,)))
-    return CallTree(parent, function, thread, counts)
+    return CallTree(parent, function, thread, counts), origin
 
 
 def _add_slices(counts: Counts, slices: Iterable[rows.Row]) -> None:
@@ -140,6 +153,18 @@ def _check_references(tree: CallTree, function_count: int, threads: Sequence[Thr
     _check_range(
         np.array([node for thread in threads for node, _ in thread.stack], np.int64), len(tree), "node"
     )
+
+
+def _check_origins(tree: CallTree, origin: Ints) -> None:
+    is_copy = origin != NO_ORIGIN
+    if not is_copy.any():
+        return
+    _check_range(origin[is_copy], len(tree), "node")
+    is_origin = np.bincount(origin[is_copy], minlength=len(tree)) > 0
+    if np.any(is_copy & tree.at_or_below(is_origin)) or np.any(
+        tree.function[is_copy] != tree.function[origin[is_copy]]
+    ):
+        raise ValueError("a copy of a node does not fit its origin")
 
 
 def _check_range(ids: Ints, count: int, what: str) -> None:
@@ -199,6 +224,9 @@ class _FileDetail:
 
     def lines(self, ranges: Sequence[TimeRange] | None = None) -> Lines:
         return LineNodes(self.tree).lines((self.tree if ranges is None else self.tree_during(ranges)).counts)
+
+    def unprofiled_us(self, ranges: Sequence[TimeRange] | None = None) -> Ints:
+        return np.zeros(len(self.threads), np.int64)
 
     def tree_during(self, ranges: Sequence[TimeRange]) -> CallTree:
         ids, middles = self._slice_middles
@@ -266,18 +294,30 @@ class _ShownDetail(_FileDetail):
     """Of a profile whose times are corrected, and whose lines are apart from its tree."""
 
     shown: Callable[[Counts], Counts]
+    join: SampleJoin
     line_nodes: LineNodes
     whole: Counts
 
+    @cached_property
+    def call_of(self) -> Ints:
+        """For each stored node that can be on the timeline, the shown one."""
+        return np.append(self.line_nodes.call_of, NO_PARENT)[self.join.node_of]
+
     def spans(self, thread: int, within: TimeRange | None = None) -> Iterator[Spans]:
         for chunk in super().spans(thread, within):
-            yield replace(chunk, node=self.line_nodes.call_of[chunk.node])
+            yield replace(chunk, node=self.call_of[chunk.node])
+
+    def unprofiled_us(self, ranges: Sequence[TimeRange] | None = None) -> Ints:
+        is_whole = ranges is None or SAMPLED_US not in self.tree.counts
+        recorded = self.tree if is_whole else super().tree_during(ranges or ())
+        return self.join.unprofiled_us(recorded.counts, len(self.threads))
 
     def tree_during(self, ranges: Sequence[TimeRange]) -> CallTree:
-        return self.line_nodes.calls(self._counts_during(ranges))
+        return self.join.with_callees(self.line_nodes.calls(self._counts_during(ranges)))
 
     def lines(self, ranges: Sequence[TimeRange] | None = None) -> Lines:
-        return self.line_nodes.lines(self.whole if ranges is None else self._counts_during(ranges))
+        counts = self.whole if ranges is None else self._counts_during(ranges)
+        return self.line_nodes.lines(counts.without(SAMPLED_US))
 
     def _counts_during(self, ranges: Sequence[TimeRange]) -> Counts:
         return self.shown(super().tree_during(ranges).counts)

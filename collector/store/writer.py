@@ -73,9 +73,10 @@ class ProfileWriter:
         self._replaced["attachments", None] = schema.ATTACHMENTS_TABLE, {}
         self._append("attachments", {"kind": kind, "text": compress(text.encode(errors="replace"))})
 
-    def add_nodes(self, thread: int, parent: Ints, function: Ints) -> None:
+    def add_nodes(self, thread: int, parent: Ints, function: Ints, origin: Ints | None = None) -> None:
         """Nodes are numbered in the order they are added, across all threads."""
-        self._append("nodes", {"thread": thread, **pack_columns({"parent": parent, "function": function})})
+        columns = {"parent": parent, "function": function, **({} if origin is None else {"origin": origin})}
+        self._append("nodes", {"thread": thread, **pack_columns(columns)})
 
     def add_slice(self, thread: int, start_us: int, end_us: int, nodes: Ints, counts: Counts) -> None:
         """`counts` is what this slice added to each of the nodes."""

@@ -7,7 +7,7 @@ export const BACKLOG_BYTES = 12 << 20;
 const NO_SPANS = new Uint8Array(0);
 const MESSAGE_OVERHEAD = 200;
 const RUNNING_TOTALS = new Set(["dropped", "costs", "busy"]);
-const DISPENSABLE = new Set(["event", "source", "python-source"]);
+const DISPENSABLE = new Set(["event", "source", "python-source", "samples"]);
 
 type NumberedSlice = Slice & { seq: number };
 
@@ -120,6 +120,7 @@ function sizeOf(message: Numbered): number {
   if (message.type === "source" || message.type === "attachment")
     return MESSAGE_OVERHEAD + message.text.length;
   if (message.type === "python-source") return MESSAGE_OVERHEAD + message.bytes.length;
+  if (message.type === "samples") return MESSAGE_OVERHEAD + message.event.length;
   if (message.type === "event") return MESSAGE_OVERHEAD + message.name.length + (message.detail?.length ?? 0);
   if (message.type !== "slice") return MESSAGE_OVERHEAD;
   const { nodes, counters, spans, stack } = message;

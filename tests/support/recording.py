@@ -28,19 +28,21 @@ class Report:
             self.data[key] for key in ("profile", "functions", "nodes")
         )
         self.warnings = "\n".join(self.profile["warnings"])
-        self.names = {function["name"] for function in self.functions}
+        self.names = {function["name"] for function in self.functions if not function["sampled"]}
 
     def figure(self, name, column="calls"):
         return sum(function[column] for function in self.functions if function["name"] == name)
 
-    def paths(self, prefix="", column="calls", thread=None):
-        """Figures by call path, leaving out the frames whose names lack the prefix."""
+    def paths(self, prefix="", column="calls", thread=None, sampled=False):
+        """Figures by call path, without the frames whose names lack the prefix, or that are sampled."""
         paths, figures = [], {}
         for node in self.nodes:
-            name = self.functions[node["function"]]["name"]
+            function = self.functions[node["function"]]
+            name = function["name"]
+            is_kept = name.startswith(prefix) and (sampled or not function["sampled"])
             above = () if node["parent"] is None else paths[node["parent"]]
-            paths.append((*above, name.removeprefix(prefix)) if name.startswith(prefix) else above)
-            if name.startswith(prefix) and thread in (None, node["thread"]):
+            paths.append((*above, name.removeprefix(prefix)) if is_kept else above)
+            if is_kept and thread in (None, node["thread"]):
                 figures[paths[-1]] = figures.get(paths[-1], 0) + node[column]
         return figures
 

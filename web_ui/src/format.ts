@@ -17,6 +17,9 @@ export const formatCount = (count: number): string => WHOLE_NUMBERS.format(count
 export const formatCalls = (count: number, isLowerBound = false): string =>
   (isLowerBound ? "≥ " : "") + formatCount(count);
 
+export const UNKNOWN_CALLS = "?";
+export const SAMPLED_HINT = "Its time is estimated from samples, and its calls are unknown";
+
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${formatCount(count)} ${count === 1 ? noun : plural}`;
 

@@ -57,7 +57,8 @@ class ProfileFunctions:
         self._writer = writer
         self._names = names
         self._ids: dict[Hashable, int] = {}
-        self._count = 0
+        # By id.
+        self.listed: list[Function] = []
         self._modules: dict[str, ModuleNames] = {}
         self._sources: set[str] = set()
 
@@ -70,15 +71,15 @@ class ProfileFunctions:
 
     def restore(self, functions: Sequence[Function]) -> None:
         self._ids = {_identity(function): number for number, function in enumerate(functions)}
-        self._count = len(functions)
+        self.listed = list(functions)
 
     def id_of(self, function: Function) -> int:
         if function not in self:
-            if self._count >= MAX_FUNCTIONS:
+            if len(self.listed) >= MAX_FUNCTIONS:
                 raise WireError(f"a recording can hold {MAX_FUNCTIONS} functions. Narrow it with --include")
-            self._ids[_identity(function)] = self._count
-            self._writer.set_function(self._count, function)
-            self._count += 1
+            self._ids[_identity(function)] = len(self.listed)
+            self._writer.set_function(len(self.listed), function)
+            self.listed.append(function)
         return self._ids[_identity(function)]
 
     def add_module(self, module_hash: str) -> ModuleNames | None:

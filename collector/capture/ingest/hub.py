@@ -11,6 +11,8 @@ from collector.capture.ingest.live_recording import LiveRecording, Peer, Send
 from collector.capture.ingest.recording import Recording
 from collector.capture.ingest.wire import Fields, Hello, WireError
 from collector.capture.options import RecordingOptions
+from collector.capture.samples.batch import Delivery
+from collector.capture.samples.scripts import Fetch
 from collector.errors import CollectorError
 from collector.model.profile import ProfileInfo
 from collector.store.folder import Store, profile_id_for
@@ -39,8 +41,10 @@ class Hub:
         describe: Callable[[str], ProfileInfo],
         names: WasmNames | None = None,
         listener: HubListener | None = None,
+        fetch: Fetch = lambda _url: None,
     ) -> None:
-        """`describe` gives the first facts about a new profile, from its id."""
+        """`describe` gives the first facts about a new profile, from its id. `fetch` reads scripts."""
+        self._fetch = fetch
         self.listener = listener or HubListener()
         self._store = store
         self._options = options
@@ -69,7 +73,9 @@ class Hub:
 
     def expect(self, key: str, path: Path, info: ProfileInfo) -> LiveRecording:
         """Prepare a recording that goes to `path` and lasts until its `finish`."""
-        live = LiveRecording(Recording(path, info, self._options.rules, self._names), awaited=True)
+        live = LiveRecording(
+            Recording(path, info, self._options.rules, self._names), self._fetch, awaited=True
+        )
         with self._lock:
             self._recordings[profile_id_for(key)] = live
             self._awaited.add(profile_id_for(key))
@@ -91,6 +97,10 @@ class Hub:
         if live := self._snapshot().get(profile_id_for(hello.recording)):
             live.part(hello, parting)
 
+    def add_samples(self, delivery: Delivery) -> None:
+        if live := self._snapshot().get(profile_id_for(delivery.hello.recording)):
+            live.add_samples(delivery)
+
     def _find_or_open(self, profile_id: str) -> LiveRecording:
         with self._lock:
             live = self._recordings.get(profile_id)
@@ -104,7 +114,7 @@ class Hub:
             recording = Recording(path, self._describe(profile_id), self._options.rules, self._names)
             if path.exists():
                 recording.resume()
-            live = self._recordings[profile_id] = LiveRecording(recording)
+            live = self._recordings[profile_id] = LiveRecording(recording, self._fetch)
             return live
 
     def _snapshot(self) -> dict[str, LiveRecording]:

@@ -5,18 +5,21 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from collector.capture.ingest.recording import MAX_PENDING_BYTES, Recording
 from collector.capture.ingest.thread_stream import ThreadStream
-from collector.capture.ingest.wire import Fields, Hello, WireError
+from collector.capture.ingest.wire import MAX_MESSAGE_BYTES, Fields, Hello, WireError
 from collector.capture.options import FilterTerm
+from collector.capture.samples.batch import Batch, Delivery
+from collector.capture.samples.naming_queue import NamingQueue
+from collector.capture.samples.scripts import Fetch, ScriptNames
 from collector.errors import CollectorError
 from collector.model.event_kinds import SECTION
-from collector.model.notices import busy_at_boundary, filters_changed, refused
+from collector.model.notices import busy_at_boundary, filters_changed, refused, samples_dropped
 from collector.model.profile import Notice
 from collector.model.timeline import Event
 from collector.store.history.summary import keep_summary
@@ -30,6 +33,9 @@ _SIGN_OF_LIFE_SECONDS = 10
 _PARTING_GRACE_SECONDS = 1.0
 # A worker may block for good, as a thread pool does. Its watchdog reports for it.
 _WORKER_WAIT_SECONDS = 2.0
+# For scripts and source maps.
+_NAMING_WAIT_SECONDS = 20
+_NAMING_POLL_SECONDS = 0.005
 
 
 @dataclass(eq=False)
@@ -42,7 +48,7 @@ class Peer:
 
 
 class LiveRecording:
-    def __init__(self, recording: Recording, *, awaited: bool = False) -> None:
+    def __init__(self, recording: Recording, fetch: Fetch, *, awaited: bool = False) -> None:
         self.recording = recording
         # Someone will call `finish`, so it does not end when its pages go.
         self.awaited = awaited
@@ -54,6 +60,9 @@ class LiveRecording:
         self._deserted_at = time.monotonic()
         self._sync_token = 0
         self._last_boundary_us = 0
+        options = recording.info.options
+        names = ScriptNames(fetch, keep_source=options.get("source", True))
+        self._naming = NamingQueue(names, self._accept_samples, builtins=bool(options.get("builtins")))
 
     @property
     def is_connected(self) -> bool:
@@ -84,7 +93,14 @@ class LiveRecording:
         with self._changed:
             self.recording.note_refusal(hello, reason)
 
+    def add_samples(self, delivery: Delivery) -> None:
+        """A V8 CPU profile of one of the threads. It returns at once."""
+        with self._changed:
+            if not self.closed and self.recording.info.options.get("js"):
+                self._naming.add(delivery)
+
     def receive(self, peer: Peer, message: Fields) -> None:
+        self._take_samples(message)
         with self._changed:
             if self.closed:
                 return
@@ -113,6 +129,8 @@ class LiveRecording:
 
     def part(self, hello: Hello, parting: Fields) -> None:
         """A worker waits for the answer, which keeps its socket alive until what came before is here."""
+        for message in parting.nested_list("messages"):
+            self._take_samples(message)
         with self._changed:
             if self.closed:
                 return
@@ -170,7 +188,9 @@ class LiveRecording:
         with self._changed:
             token = self._sync_token = self._sync_token + 1
             self._broadcast({"type": "sync", "token": token, "settle": settle})
-            if self._wait_for_peers(lambda peer: peer.synced >= token, timeout):
+            is_answered = self._wait_for_peers(lambda peer: peer.synced >= token, timeout)
+            self._wait_for_naming()
+            if is_answered:
                 return True
             # Only now, since word of a thread's waking comes a moment late.
             running = filter(self._is_running, self._peers)
@@ -214,6 +234,7 @@ class LiveRecording:
                 for peer in filter(self._is_running, self._peers):
                     peer.stream.state.outlived = not peer.stream.state.is_page
                 self._changed.wait_for(self._pages_have_parted, self._grace_left())
+            self._wait_for_naming()
             if notice:
                 self.recording.add_notice(notice)
             self._close(reason, whole=reason == FINISHED)
@@ -221,7 +242,7 @@ class LiveRecording:
     def close_if_deserted(self) -> None:
         with self._changed:
             # A page in the back/forward cache has parted, but its sockets may stay open.
-            is_deserted = not self._peers or self._has_parted()
+            is_deserted = (not self._peers or self._has_parted()) and self._naming.is_idle
             if is_deserted and not (self.closed or self.awaited) and self._grace_left() == 0:
                 self._close(CLOSED if self._pages_have_parted() else "disconnected", whole=True)
 
@@ -241,8 +262,27 @@ class LiveRecording:
     def _filter_command(self) -> dict[str, Any]:
         return {"type": "filter", "rules": [asdict(rule) for rule in self.recording.rules]}
 
+    def _take_samples(self, message: Fields) -> None:
+        """Those that come twice do no harm."""
+        if message.text("type") == "samples":
+            self.add_samples(Delivery.read(message.text("event", MAX_MESSAGE_BYTES)))
+
+    def _accept_samples(self, batch: Batch, sources: Mapping[str, str], notices: Sequence[Notice]) -> None:
+        with self._changed:
+            if not self.closed:
+                self.recording.add_samples(batch, sources)
+                for notice in notices:
+                    self.recording.add_notice(notice)
+
+    def _wait_for_naming(self) -> None:
+        deadline = time.monotonic() + _NAMING_WAIT_SECONDS
+        while not self._naming.is_idle and time.monotonic() < deadline:
+            self._changed.wait(_NAMING_POLL_SECONDS)
+
     def _close(self, reason: str, *, whole: bool, at_rest: Sequence[ThreadStream] = ()) -> None:
         self.closed = True
+        if not self._naming.close():
+            self.recording.add_notice(samples_dropped())
         for stream in self.recording.streams:
             stream.state.lost_parting = stream.state.key in self._partings
         if self.recording.runtimes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib.util
 import time
 from collections import deque
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -27,11 +27,15 @@ from collector.capture.ingest.wire import (
     read_costs,
 )
 from collector.capture.options import FilterTerm, compile_filters, compile_lines
+from collector.capture.samples.batch import Batch
+from collector.capture.samples.recording_samples import RecordingSamples
 from collector.model.counters import CALLS
+from collector.model.event_kinds import event_kind
 from collector.model.notices import leaves_unprofiled, threads_refused
 from collector.model.profile import Notice, ProfileInfo, Thread
+from collector.model.samples import NO_ORIGIN, sampled_nodes
 from collector.model.timeline import Event
-from collector.store.reader import PARTIAL_LINES, open_stored, read_meta
+from collector.store.reader import PARTIAL_LINES, open_with_origins, read_meta
 from collector.store.schema import ProfileFileError
 from collector.store.writer import ProfileWriter
 
@@ -77,6 +81,7 @@ class Recording:
         # The keys of terminated workers that have yet to connect, or whose own workers have.
         self._terminated: deque[str] = deque(maxlen=MAX_THREADS)
         self._totals = Totals()
+        self._samples = RecordingSamples(self._functions, self._totals, self.writer)
         self._filter_usage = FilterUsage()
         self._filter_notices: list[Notice] = []
         self._totals_due = time.monotonic() + _TOTALS_INTERVAL_SECONDS
@@ -93,7 +98,7 @@ class Recording:
 
     def resume(self) -> None:
         """Go on with the file that an earlier connection, or an earlier collector, left."""
-        profile, meta = open_stored(self.writer.path), read_meta(self.writer.path)
+        (profile, origin), meta = open_with_origins(self.writer.path), read_meta(self.writer.path)
         saved, partial = meta.get("ingest"), meta.get(PARTIAL_LINES, ())
         self._partial_lines = None if partial is None else set(partial)
         if saved is None:
@@ -110,10 +115,12 @@ class Recording:
         self._filter_usage = FilterUsage(saved["matched"])
         self._functions.restore(profile.functions)
         self._totals = Totals(tree.counts)
+        self._samples = RecordingSamples(self._functions, self._totals, self.writer)
+        is_sampled = sampled_nodes(tree, profile.functions) | (origin != NO_ORIGIN)
         for thread, state in zip(profile.threads, saved["streams"], strict=True):
             stream = self._add_stream(thread, StreamState(**state))
-            stream.node_ids = np.flatnonzero(tree.thread == stream.number)
-            stream.is_line = tree.function[stream.node_ids] < 0
+            stream.restore(tree, np.flatnonzero((tree.thread == stream.number) & ~is_sampled))
+            self._samples.restore(stream, tree, origin, is_sampled)
 
     def join(self, hello: Hello) -> ThreadStream:
         stream = self.stream_of(hello)
@@ -173,11 +180,20 @@ class Recording:
         self.info = replace(self.info, duration_us=max(self.info.duration_us, event.end_us))
         self.changed = True
 
+    def add_samples(self, batch: Batch, sources: Mapping[str, str]) -> None:
+        for key, text in sources.items():
+            self.writer.set_source(key, text)
+        self._samples.add(batch)
+        self.changed |= self._samples.is_waiting(self.streams)
+
     def commit(
         self, end_reason: str = "", *, whole: bool = True, at_rest: Container[ThreadStream] = ()
     ) -> None:
         """With an `end_reason`, it is the last, unless a thread goes on. Those `at_rest` have sent all."""
         now = time.monotonic()
+        with suppress(WireError):  # The threads are told of a limit as they reach it themselves.
+            last_us = self._samples.settle(self.streams, self._join_for_samples, is_last=bool(end_reason))
+            self.info = replace(self.info, duration_us=max(self.info.duration_us, last_us))
         if end_reason or (self._filter_check_due is not None and now >= self._filter_check_due):
             # In a runtime that could not be profiled, no pattern had anything to match.
             is_blind = any(map(leaves_unprofiled, self.notices))
@@ -196,7 +212,10 @@ class Recording:
         self.writer.set_info(self.info)
         self.writer.set_meta("ingest", self._resume_state())
         self.writer.commit()
-        self.changed = self._filter_check_due is not None
+        self.changed = self._filter_check_due is not None or self._samples.is_waiting(self.streams)
+
+    def _join_for_samples(self, hello: Hello) -> ThreadStream | None:
+        return None if hello.is_page or len(self.streams) >= MAX_THREADS else self.join(hello)
 
     def _apply(self, stream: ThreadStream, kind: str, message: Fields) -> None:
         if self.writer.pending_bytes > 2 * MAX_PENDING_BYTES:
@@ -213,9 +232,10 @@ class Recording:
                 if (names := stream.functions.define_module(message)) is not None and self.rules:
                     self._note_filter_use(names.matched_rules, names.seen_names())
             case "event":
-                self.info = replace(
-                    self.info, duration_us=max(self.info.duration_us, stream.add_event(message).end_us)
-                )
+                event = stream.add_event(message)
+                self.info = replace(self.info, duration_us=max(self.info.duration_us, event.end_us))
+                if event_kind(event.kind).is_section:
+                    self._samples.note_edges(event.start_us, event.end_us)
             case "attachment":
                 self.writer.add_attachment(message.text("kind", 64), message.text("text", MAX_SOURCE_LENGTH))
             case "source":
@@ -247,12 +267,19 @@ class Recording:
             case "end":
                 stream.end(message.integer("time"))
             case "synced":
-                pass
+                stream.synced_us = message.integer("time") + stream.state.offset_us
+                self._samples.note_edges(stream.synced_us)
+            case "samples":
+                pass  # `LiveRecording` has queued them to be named.
             case _:
                 raise WireError(f"there is no message type {kind[:40]!r}")
 
     def _add_slice(self, stream: ThreadStream, piece: Slice) -> None:
-        work_us = stream.add_slice(piece, keep_spans=self.writer.pending_bytes < MAX_PENDING_BYTES)
+        work_us = stream.add_slice(
+            piece,
+            keep_spans=self.writer.pending_bytes < MAX_PENDING_BYTES,
+            awaits_samples=bool(self.info.options.get("js")),
+        )
         self.last_work_at = time.monotonic()
         self._polled_us += work_us
         if stream.state.is_page or self._polled_us > _POLLING_US:
@@ -315,7 +342,7 @@ class Recording:
         )
 
     def _stored_notices(self) -> list[Notice]:
-        return list(dict.fromkeys([*self.notices, *self._functions.notices]))
+        return list(dict.fromkeys([*self.notices, *self._functions.notices, *self._samples.notices]))
 
     def _resume_state(self) -> dict[str, object]:
         return {

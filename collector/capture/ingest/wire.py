@@ -46,6 +46,9 @@ class Fields:
     def __contains__(self, name: str) -> bool:
         return self._values.get(name) is not None
 
+    def value(self, name: str) -> object:
+        return self._values.get(name)
+
     def text(self, name: str, limit: int = MAX_NAME_LENGTH) -> str:
         return _checked_text(name, self._values.get(name), limit)
 

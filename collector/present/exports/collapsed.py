@@ -15,7 +15,7 @@ def write(profile: Profile, options: ExportOptions) -> Iterator[bytes]:
     metric = METRICS[options.metric]
     metric.check(profile)
     tree = picked_tree(profile, options)
-    frames = [_frame(function.name) for function in profile.functions]
+    frames = [_frame(function.marked_name) for function in profile.functions]
     threads = tree.thread.tolist()
     has_several_threads = len(set(threads)) > 1
     roots = [_frame(f"[{label}]") if has_several_threads else b"" for label in thread_labels(profile)]

@@ -37,7 +37,7 @@ def _rows(profile: Profile, self_us: Ints, calls: Ints, share: float) -> Iterato
             f"{own_us / 1000:.3f}",
             f"{own_us / all_us:.4f}",
             f"{covered_us / all_us:.4f}",
-            str(calls[function_id]),
+            "unknown (sampled)" if function.sampled else str(calls[function_id]),
             function.runtime,
             function.module,
             source_position(function),

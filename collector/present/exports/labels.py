@@ -23,6 +23,11 @@ def source_position(function: Function) -> str:
     return f"{function.file}:{function.line}" if function.file and function.line else function.file or ""
 
 
+def marked_place(function: Function, place: str | None) -> str:
+    """For a format whose only room for the mark is beside the function's file."""
+    return f"{place or ''} (sampled)".lstrip() if function.sampled else place or ""
+
+
 def escape_field(text: str, separator: str = "") -> str:
     """For formats with no quoting of their own: backslash escapes, which can be undone."""
     return re.sub(f"[{_LINE_BREAKING}{separator}]", _escape, text)

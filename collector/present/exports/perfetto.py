@@ -12,7 +12,7 @@ from collector.model.profile import Function, Profile
 from collector.model.timeline import Event
 from collector.model.tree import Ints
 from collector.present.exports.exporter import ExportOptions
-from collector.present.exports.labels import thread_labels
+from collector.present.exports.labels import marked_place, thread_labels
 from collector.present.exports.protobuf_wire import SIZED, VARINT, field, message, tag, varint_rows
 from collector.present.exports.records import in_pieces, to_json
 from collector.present.exports.steps import Steps, steps_of
@@ -91,7 +91,9 @@ def _interned(data: bytes) -> bytes:
 
 def _location(iid: int, function: Function) -> bytes:
     line = message(line_number=(4, function.line)) if function.line else b""
-    return message(iid=(1, iid), file_name=(2, function.file or function.module)) + line
+    return (
+        message(iid=(1, iid), file_name=(2, marked_place(function, function.file or function.module))) + line
+    )
 
 
 def _context(timeline: Timeline, unused_uuids: Iterator[int]) -> Iterator[bytes]:

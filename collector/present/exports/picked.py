@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from collector.analysis.lines import has_lines
 from collector.analysis.sections import check_occurrence, section_ranges, section_tree
 from collector.analysis.time_range import range_tree
 from collector.analysis.transforms import active_nodes, keep_nodes, without_idle_nodes
@@ -32,7 +33,7 @@ def picked_lines(profile: Profile, options: ExportOptions) -> tuple[CallTree, In
 
     A range has no lines: its ends are divided by the timeline, which holds only calls.
     """
-    if options[RANGE]:
+    if options[RANGE] or not has_lines(profile):
         tree = picked_tree(profile, options)
         return tree, np.zeros(len(tree), np.int64)
     lines, thread = profile.detail.lines(picked_ranges(profile, options)), options[THREAD]

@@ -8,6 +8,7 @@ import numpy as np
 
 from collector.model.counters import ALLOCATED_BYTES, ALLOCATIONS, CALLS, ESTIMATED_BYTES, LIVE_BYTES, SELF_US
 from collector.model.profile import Profile
+from collector.model.samples import sampled_nodes
 from collector.model.tree import NO_PARENT, CallTree, Ints
 from collector.present.exports.exporter import ExportOptions
 from collector.present.exports.labels import thread_labels
@@ -30,6 +31,7 @@ _SAMPLE_TYPES = {
 }
 _LINE_BITS = 32
 _ESTIMATES = "Part of the allocations and bytes is estimated from samples."
+_SAMPLED = "A function whose system name ends in (sampled) has an estimated time, and unknown calls."
 _PARTIAL = "What no recorded line holds is on the line on which its function is defined."
 
 
@@ -52,7 +54,11 @@ def _fields(profile: Profile, tree: CallTree, line: Ints) -> Iterator[bytes]:
         yield field(_SAMPLE_TYPE, message(type=(1, text(kind)), unit=(2, text(unit))))
     info = profile.info
     yield field(_TIME_NANOS, round(info.started_at * 1e9)) + field(_DURATION_NANOS, info.duration_us * 1000)
-    doubts = (_ESTIMATES * bool(np.any(tree.counts.get(ESTIMATED_BYTES, 0))), _PARTIAL * bool(line.any()))
+    doubts = (
+        _ESTIMATES * bool(np.any(tree.counts.get(ESTIMATED_BYTES, 0))),
+        _PARTIAL * bool(line.any()),
+        _SAMPLED * bool(sampled_nodes(tree, profile.functions).any()),
+    )
     for comment in (info.url, *(notice.message for notice in info.warnings), *doubts):
         if comment:
             yield field(_COMMENT, text(comment))
@@ -63,6 +69,7 @@ def _fields(profile: Profile, tree: CallTree, line: Ints) -> Iterator[bytes]:
         function = profile.functions[function_id]
         # No system name: given one that equals the name, pprof strips whatever is in brackets.
         names = message(name=(2, text(function.name)), filename=(4, text(function.file or "")))
+        names += message(system_name=(3, text(function.marked_name))) if function.sampled else b""
         yield field(_FUNCTION, message(id=(1, function_id + 1), start_line=(5, function.line or 0)) + names)
     places, location = np.unique((tree.function << _LINE_BITS) + line, return_inverse=True)
     for number, key in enumerate(places.tolist(), 1):

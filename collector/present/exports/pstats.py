@@ -12,6 +12,7 @@ from collector.errors import CollectorError
 from collector.model.profile import Function, Profile
 from collector.model.tree import NO_PARENT, CallTree, sum_by
 from collector.present.exports.exporter import ExportOptions
+from collector.present.exports.labels import marked_place
 from collector.present.exports.picked import picked_tree
 
 # Every Python 3.4 or later reads it.
@@ -46,7 +47,11 @@ def write(profile: Profile, options: ExportOptions) -> Iterator[bytes]:
 
 
 def _key(function: Function) -> tuple[str, int, str]:
-    return function.file or function.module or function.runtime, function.line or 0, function.name
+    return (
+        marked_place(function, function.file or function.module or function.runtime),
+        function.line or 0,
+        function.name,
+    )
 
 
 def _figures(tree: CallTree, count: int) -> list[tuple[int, int, float, float]]:

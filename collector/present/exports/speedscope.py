@@ -10,7 +10,7 @@ import numpy as np
 from collector.model.profile import Function, Profile
 from collector.model.tree import CallTree, Ints
 from collector.present.exports.exporter import ExportOptions
-from collector.present.exports.labels import thread_labels
+from collector.present.exports.labels import marked_place, thread_labels
 from collector.present.exports.picked import picked_tree
 from collector.present.exports.records import Templates, in_pieces, to_json, without_first_comma
 from collector.present.exports.steps import Steps, steps_of
@@ -36,7 +36,7 @@ def write(profile: Profile, options: ExportOptions) -> Iterator[bytes]:
 
 
 def _frame(function: Function) -> dict[str, Any]:
-    place = {"file": function.file, "line": function.line}
+    place = {"file": marked_place(function, function.file), "line": function.line}
     return {"name": function.name, **{key: value for key, value in place.items() if value}}
 
 

@@ -12,7 +12,7 @@ from collector.model.event_kinds import event_kind
 from collector.model.profile import Function
 from collector.model.timeline import Event
 from collector.model.tree import Ints
-from collector.present.exports.labels import source_position, thread_labels
+from collector.present.exports.labels import marked_place, source_position, thread_labels
 from collector.present.exports.records import template_json
 from collector.present.exports.timeline import Timeline
 from collector.runtimes.registry import runtime_of
@@ -55,10 +55,14 @@ def call_detail_template(function: Function, thread_label: str) -> str:
         "namespace": function.module,
         "file": function.file,
         "line": function.line,
+        **({"sampled": True} if function.sampled else {}),
     }
     own_colour, library_colour = runtime_of(function).devtools_colours
     track = _track(thread_label, library_colour if function.library else own_colour)
-    properties = (("Namespace", function.module), ("Source", source_position(function)))
+    properties = (
+        ("Namespace", function.module),
+        ("Source", marked_place(function, source_position(function))),
+    )
     known = "".join(f"{template_json(pair)}," for pair in properties if pair[1])
     return (
         f'{{"wasmscope":{template_json(facts)[:-1]},"selfMs":{MILLISECONDS}}},'

@@ -61,6 +61,11 @@ class Report:
     def changes(self) -> Changes:
         return find_changes(self.comparison)
 
+    @property
+    def paths(self) -> Comparison:
+        """The one whose call paths are listed."""
+        return self.comparison if self.metric == TIME.name else self.comparison.exact
+
     @cached_property
     def memory_changes(self) -> MemoryChanges | None:
         metric = METRICS[self.metric]
@@ -77,7 +82,7 @@ class Report:
         """The edits to the functions that changed most, in time or in calls, and to their callers."""
         if not self.with_source:
             return []
-        comparison, tree = self.comparison, self.comparison.new
+        comparison, tree = self.comparison.exact, self.comparison.exact.new
         # Where calls multiply, the edit is most often in a caller whose own count is the same.
         paths = largest_changes(*comparison.by_path("calls"))[:_DIFFS_TRIED].tolist()
         on_paths = (tree.function[tree.path(node)[: -_FRAMES_SHOWN - 1 : -1]].tolist() for node in paths)
@@ -128,7 +133,7 @@ class Report:
 
     def tables(self, views: Sequence[str], top: int, quote: Quote) -> Iterator[Table]:
         """The `top` largest changes in each view; 0 means all."""
-        comparison = self.comparison
+        comparison = self.paths
         subject = "Own time" if self.metric == TIME.name else METRICS[self.metric].title
         for view in views:
             by_path = view == "path"
@@ -139,7 +144,7 @@ class Report:
                 (subject, "%", "Base", "New", "Call path" if by_path else "Function")
             ]
             for place in shown:
-                name = self._path(place, quote) if by_path else quote(comparison.functions[place].name)
+                name = self._path(place, quote) if by_path else quote(comparison.functions[place].marked_name)
                 rows.append((*self._figures(int(before[place]), int(after[place]), is_estimate[place]), name))
             if shown:
                 yield Table(rows, len(changed) - len(shown))
@@ -170,8 +175,8 @@ class Report:
         """For each node or function: either side's bytes are known only from samples."""
         metric = METRICS[self.metric]
         if not metric.is_sampled:
-            return np.zeros(len(self.comparison.new if by_path else self.comparison.functions), np.bool_)
-        weighed = self.comparison.weighed(metric)
+            return np.zeros(len(self.paths.new if by_path else self.comparison.functions), np.bool_)
+        weighed = self.paths.weighed(metric)
         sides: tuple[CallTree | FunctionTotals, ...] = (
             (weighed.base, weighed.new) if by_path else (weighed.base_totals, weighed.new_totals)
         )
@@ -184,7 +189,7 @@ class Report:
 
     def _path(self, node: int, quote: Quote) -> str:
         """Its innermost frames, with direct recursion written once."""
-        frames = [(name, len(list(run))) for name, run in groupby(self.comparison.path_names(node))]
+        frames = [(name, len(list(run))) for name, run in groupby(self.paths.path_names(node))]
         shown = [quote(name) + (f" ×{count}" if count > 1 else "") for name, count in frames[-_FRAMES_SHOWN:]]
         hidden = sum(count for _, count in frames[:-_FRAMES_SHOWN])
         return " › ".join([f"({hidden:,} more)", *shown] if hidden else shown)

@@ -11,6 +11,7 @@ from collector.model.tree import CallTree
 from collector.present.report.blocks import Line, Name, Note, Part, Styled, counted
 from collector.present.report.request import Request
 
+UNKNOWN_CALLS = "?"
 _HEAT = ((0.5, "bold red"), (0.2, "yellow"), (0.05, "green"), (0, "dim"))
 
 
@@ -21,13 +22,13 @@ class Columns:
         self._metric = request.layout.metric
         self._has_calls = self._metric.counter != CALLS
         self._order = -1 if by_own else 1
-        self._whole = max(int(request.weighed.self_us.sum()), 1)
+        self._whole = max(int(request.weighed.self_us.sum()) + request.beside_tree_us, 1)
 
     def headings(self, subject: str) -> list[str]:
         first, second = (self._metric.total_heading, self._metric.own_heading)[:: self._order]
         return [first, "share", second, *["calls"] * self._has_calls, subject]
 
-    def cells(self, total: int, own: int, calls: int, rough: int) -> list[Part]:
+    def cells(self, total: int, own: int, calls: int, rough: int, *, sampled: bool = False) -> list[Part]:
         # A folded frame's weight holds the calls inside it, which are not calls of it.
         own = own if self._has_calls else calls
         first, second = ((total, rough & ROUGH_TOTAL), (own, rough & ROUGH_OWN))[:: self._order]
@@ -35,8 +36,8 @@ class Columns:
         return [
             Styled(self._metric.format(*first), heat(share)),
             Styled(f"{share:.1%}", heat(share)),
-            self._metric.format(*second),
-            *[f"{calls:,}"] * self._has_calls,
+            self._metric.format(*second) if self._has_calls or not sampled else UNKNOWN_CALLS,
+            *[calls_text(calls, sampled)] * self._has_calls,
         ]
 
     def summary(self, amount: int, text: str) -> tuple[list[Part], Line]:
@@ -67,7 +68,11 @@ class FunctionRows:
         if function.file and not function.library:
             place_in_file = PurePosixPath(function.file).name + (f":{function.line}" if function.line else "")
             parts += ["  ", Name(place_in_file, "dim")]
-        return self._columns.cells(*figures), Line(*parts, *more)
+        return self._columns.cells(*figures, sampled=function.sampled), Line(*parts, *more)
+
+
+def calls_text(calls: int, sampled: bool) -> str:
+    return UNKNOWN_CALLS if sampled else f"{calls:,}"
 
 
 def heat(share: float) -> str:
@@ -75,7 +80,7 @@ def heat(share: float) -> str:
 
 
 def function_name(function: Function) -> Name:
-    return Name(function.name, "dim" if function.library else "bold")
+    return Name(function.marked_name, "dim" if function.library else "bold")
 
 
 def marked_time(corrected_us: int, raw_us: int) -> str:

@@ -21,7 +21,7 @@ from collector.present.report.blocks import (
     counted,
     joined,
 )
-from collector.present.report.figures import function_name, marked_time
+from collector.present.report.figures import calls_text, function_name, marked_time
 from collector.present.report.json import in_milliseconds
 from collector.present.report.request import Request
 
@@ -159,6 +159,6 @@ def _paths(request: Request, one: AgainstUsual) -> Table:
         trees = (one.tree, one.usual)
         times = [marked_time(tree.total_us[node], tree.raw.total_us[node]) for tree in trees]
         function = request.profile.functions[one.tree.function[node]]
-        calls = [f"{tree.calls[node]:,}" for tree in trees]
+        calls = [calls_text(int(tree.calls[node]), function.sampled) for tree in trees]
         rows.append(([*times, *calls], Line("  " * int(one.tree.depth[node]), function_name(function))))
     return Table(["total", "usual", "calls", "usual", "function"], rows, is_tree=True)

@@ -49,6 +49,7 @@ def report_data(profile: Profile, tree: CallTree, view: CallTree, *, threads: bo
                 "line": function.line,
                 "index": function.index,
                 "compiled": function.mode == COMPILED if function.runtime == DOTNET else None,
+                "sampled": function.sampled,
                 **figures,
             }
             for number, (stored, figures) in enumerate(zip(listed.tolist(), function_figures, strict=True))

@@ -25,11 +25,13 @@ def modules(request: Request) -> Iterator[Block]:
         rough = ROUGH_OWN * bool(is_rough(module.self_us, module.raw_self_us))
         rough += ROUGH_TOTAL * bool(is_rough(module.total_us, module.raw_total_us))
         runtime: list[Part] = [" (", Name(runtime_named(module.runtime).title), ")"]
-        return columns.cells(module.total_us, module.self_us, module.calls, rough), Line(
+        return columns.cells(
+            module.total_us, module.self_us, module.calls, rough, sampled=module.sampled
+        ), Line(
             Name(module.name, "" if module.library else "bold"),
             *runtime * has_several_runtimes,
             Styled("  hottest: ", "dim"),
-            Name(functions[module.hottest].name, "dim"),
+            Name(functions[module.hottest].marked_name, "dim"),
         )
 
     shown = found[: request.layout.rows(_MODULES_SHOWN)]

@@ -11,9 +11,10 @@ from collector.analysis.metrics import TIME, Metric
 from collector.analysis.reshape import charging, focusing, folding
 from collector.analysis.sections import Occurrence, chosen_ranges, section_tree
 from collector.analysis.transforms import keep_nodes, without_idle_nodes
+from collector.analysis.unprofiled import unprofiled_in
 from collector.errors import CollectorError
 from collector.model.profile import Profile
-from collector.model.tree import CallTree, Mask
+from collector.model.tree import CallTree, Ints, Mask
 from collector.present.reshape_notes import focus_note
 
 DEFAULT_ROWS = 40
@@ -85,6 +86,17 @@ class Request:
         whole = self.profile.tree.raw if self.layout.raw else self.profile.tree
         tree = without_idle_nodes(keep_nodes(whole, ~is_start))
         return replace(self, tree=tree, nodes=~is_start, start=keep_nodes(whole, is_start))
+
+    @cached_property
+    def unprofiled_us(self) -> Ints:
+        """By thread: the busy time that is in no function."""
+        return unprofiled_in(self.profile, self.section, self.occurrence)
+
+    @property
+    def beside_tree_us(self) -> int:
+        """What the whole holds besides the tree. A focus is a whole of its own."""
+        is_whole = self.layout.metric == TIME and self.nodes is None
+        return int(self.unprofiled_us.sum()) if is_whole else 0
 
     @cached_property
     def places(self) -> Places:

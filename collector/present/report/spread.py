@@ -10,6 +10,7 @@ from collector.analysis.totals import function_totals
 from collector.base.units import format_duration
 from collector.model.profile import Profile
 from collector.model.tree import Ints
+from collector.present.report.figures import UNKNOWN_CALLS
 from collector.present.terminal import printable
 
 _FUNCTIONS_SHOWN = 15
@@ -27,7 +28,7 @@ def print_spread(profiles: Sequence[Profile]) -> None:
     for run, profile in enumerate(profiles):
         totals = function_totals(profile.tree, len(profile.functions))
         for function, calls, self_us in zip(profile.functions, totals.calls, totals.self_us, strict=True):
-            figures.setdefault(function.name, np.zeros((2, len(profiles)), np.int64))[:, run] += (
+            figures.setdefault(function.marked_name, np.zeros((2, len(profiles)), np.int64))[:, run] += (
                 calls,
                 self_us,
             )
@@ -43,8 +44,11 @@ def print_spread(profiles: Sequence[Profile]) -> None:
 def _print_row(name: str, rows: Ints) -> None:
     calls, self_us = rows
     spread = f"{format_duration(self_us.min())} to {format_duration(self_us.max())}"
+    median_calls = (
+        f"{np.median(calls):,.0f}" if calls.any() or not name.endswith("(sampled)") else UNKNOWN_CALLS
+    )
     varies = f"  ({calls.min():,} to {calls.max():,} calls)" if np.ptp(calls) else ""
     print(
-        f"{format_duration(int(np.median(self_us))):>10}  {spread:>22}  {np.median(calls):>13,.0f}  "
+        f"{format_duration(int(np.median(self_us))):>10}  {spread:>22}  {median_calls:>13}  "
         f"{printable(name)}{varies}"
     )

@@ -15,6 +15,7 @@ from collector.present.report.request import Request
 _LEAST_SHARE = 0.005
 _CALLER_LEVELS = 6
 _NO_APP_CODE = "start-up, and library code that the app did not call"
+_UNPROFILED = "busy in no recorded function"
 _CHARGED = "An app function's own figure includes the library code that it calls. `--all` unfolds that."
 
 Rows = list[tuple[list[Part], Line]]
@@ -40,6 +41,8 @@ def top_down(request: Request) -> Iterator[Block]:
         rows += _outline_rows(request, columns, tree, np.flatnonzero(in_thread & ~aside), weight, shown)
         if (in_thread & aside).any():
             rows.append(columns.summary(int(tree.total_us[in_thread & aside].sum()), _NO_APP_CODE))
+        if request.beside_tree_us and request.unprofiled_us[thread]:
+            rows.append(columns.summary(int(request.unprofiled_us[thread]), _UNPROFILED))
     yield Table(columns.headings("function"), rows, is_tree=True)
     said = [f"{' and '.join(folded)} are folded."] if folded else []
     if small := int((~shown).sum()):

@@ -8,6 +8,7 @@ from collector.base.units import format_duration
 
 FUNCTIONS_NAMED = 5
 INCOMPLETE = "No verdict: a profile is incomplete."
+_UNKNOWN = "unknown"
 _NOTABLE_DRIFT = 1.2
 
 
@@ -17,17 +18,21 @@ def verdict_lines(
     """The verdict, and then its details. `quote` sets the app's names apart."""
     changes = changes or find_changes(comparison)
     total = changes.total
-    named = [(quote(comparison.functions[number].name), one) for number, one in changes.functions.items()]
+    named = [
+        (quote(comparison.functions[number].marked_name), one) for number, one in changes.functions.items()
+    ]
     time = _times(total) + (f", {_ratio(total)}" if total.is_real else ", within noise")
-    calls = _calls(total)
-    if total.base_calls == total.new_calls and (comparison.base.calls != comparison.new.calls).any():
+    is_sampled = bool(comparison.functions) and all(function.sampled for function in comparison.functions)
+    calls = _UNKNOWN if is_sampled else _calls(total)
+    if total.base_calls == total.new_calls and comparison.calls_changed:
         calls = f"{total.new_calls:,} in both, but by different paths"
     outcome = _outcome(changes, named) if comparison.is_complete else INCOMPLETE
     lines = [f"{outcome} Time: {time}. Calls: {calls}."]
     for number, (name, one) in zip(changes.functions, named[:FUNCTIONS_NAMED], strict=False):
         is_charged = changes.is_charged and not comparison.functions[number].library
         own = "with its library calls" if is_charged else "own time"
-        lines.append(f"{name}: {_times(one)} ({own}), {_ratio(one)}; calls: {_calls(one)}")
+        calls = _UNKNOWN if comparison.functions[number].sampled else _calls(one)
+        lines.append(f"{name}: {_times(one)} ({own}), {_ratio(one)}; calls: {calls}")
     if len(named) > FUNCTIONS_NAMED:
         lines.append(f"and {len(named) - FUNCTIONS_NAMED:,} more functions")
     if max(changes.drift, 1 / changes.drift) >= _NOTABLE_DRIFT:

@@ -9,6 +9,7 @@ from collector.analysis.lines import has_lines
 from collector.analysis.metrics import ALLOCATED, LIVE, TIME
 from collector.analysis.sections import run_label
 from collector.base.units import format_duration
+from collector.model.profile import SAMPLED
 from collector.model.tree import CallTree
 from collector.present.report import frames, lines, modules, sections, startup, trees
 from collector.present.report.blocks import (
@@ -27,7 +28,7 @@ from collector.present.report.execution_modes import execution_modes, execution_
 from collector.present.report.findings import findings
 from collector.present.report.json import lines_data, report_data
 from collector.present.report.request import Request
-from collector.present.trust import ESTIMATES, memory_note, times_notice
+from collector.present.trust import ESTIMATES, memory_note, reading_notices
 from collector.symbols.coverage import name_coverage
 
 _SECTIONS_LISTED = 8
@@ -92,7 +93,8 @@ def _how_to_read(request: Request) -> str:
     profile, metric = request.profile, request.layout.metric
     if metric.is_memory:
         return memory_note(metric, is_narrowed=request.section is not None)
-    times = _RAW_TIMES if request.layout.raw and profile.overhead else times_notice(profile).message
+    first, *more = (notice.message for notice in reading_notices(profile))
+    times = " ".join([_RAW_TIMES if request.layout.raw and profile.overhead else first, *more])
     return f"{times} {ESTIMATES}" if ALLOCATED.is_in(profile) else times
 
 
@@ -101,6 +103,7 @@ def report_document(request: Request) -> dict[str, Any]:
     nodes = view.nodes(tree) if view.nodes else tree
     data = report_data(request.profile, tree, nodes, threads=not view.nodes)
     of_lines = lines_data(request.places, tree) if has_lines(request.profile) else []
+    data["profile"]["unprofiled_ms"] = int(request.unprofiled_us.sum()) / 1000
     return {**data, "lines": of_lines, **view.data(request)}
 
 
@@ -112,9 +115,10 @@ def _heading(request: Request) -> Iterator[Line]:
     yield Title(*joined(([Name(name, "bold")] for name in names), " · "), run, "  ", Name(info.id, "dim"))
     is_whole = section is None and request.focus is None
     facts: list[Part] = [
-        f"{counted(int(tree.calls.sum()), 'call')} · {format_duration(tree.self_us.sum())} running",
+        f"{counted(int(tree.calls.sum()), 'call')} · " * (info.clock != SAMPLED),
+        f"{format_duration(tree.self_us.sum())} running",
         f" of {format_duration(info.duration_us)} recorded" * is_whole,
-        " · shared clock" if info.clock == "shared" else " · performance clock",
+        " · sampled" if info.clock == SAMPLED else f" · {info.clock} clock",
     ]
     if profile.modules:
         facts.append(f" · {name_coverage(profile).named_share:.0%} of the time named")

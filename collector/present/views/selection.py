@@ -38,6 +38,13 @@ class Selection:
     is_folded: bool = False
     # What the trees hold in place of time.
     metric: Metric = TIME
+    # Busy time that is in no function. A focus has none.
+    unprofiled_us: int = 0
+
+    @property
+    def whole_us(self) -> int:
+        """What shares are of."""
+        return int(self.tree.self_us.sum()) + self.unprofiled_us
 
     @cached_property
     def library(self) -> Mask:

@@ -24,7 +24,7 @@ def apply_step(step: str, before: Selection, narrowed: CallTree) -> Selection:
     function = int(argument.rpartition(":")[2])
     name = before.functions[function].name if function < len(before.functions) else "a function"
     note = focus_note(name, function, narrowed, before.tree, after.tree, before.metric)
-    return replace(_noted(after, note), unmatched=None if len(after.tree) else step)
+    return replace(_noted(after, note), unmatched=None if len(after.tree) else step, unprofiled_us=0)
 
 
 def _calls_of(selection: Selection, function: str) -> Mask:

@@ -13,6 +13,7 @@ from collector.analysis.compare import Comparison, compare_profiles, identity
 from collector.analysis.sections import section_ranges, section_tree
 from collector.analysis.time_range import range_tree
 from collector.analysis.transforms import active_nodes, keeping
+from collector.analysis.unprofiled import unprofiled_during, unprofiled_in
 from collector.errors import UsageError
 from collector.model.profile import Profile
 from collector.model.timeline import TimeRange
@@ -117,6 +118,7 @@ class Subject:
             notes=(memory_note(metric, is_narrowed=scope.section is not None or scope.range is not None),),
             warnings=(*timed.warnings, *[_CUT_MEMORY] * (scope.range is not None)),
             metric=metric,
+            unprofiled_us=0,
         )
 
     def _narrow(self, scope: Scope) -> Selection:
@@ -134,12 +136,16 @@ class Subject:
         profile = self.snapshot.profile
         if scope.range is None:
             selection = Selection(profile.functions, section_tree(profile, scope.section, scope.occurrence))
+            unprofiled = unprofiled_in(profile, scope.section, scope.occurrence)
         else:
+            unprofiled = unprofiled_during(profile, [scope.range])
             found = range_tree(profile, scope.range)
             warnings = (found.note,) if found.note else ()
             selection = Selection(
                 profile.functions, found.tree, warnings=warnings, is_lower_bound=found.is_lower_bound
             )
+        on_thread = slice(None) if scope.thread is None else slice(scope.thread, scope.thread + 1)
+        selection = replace(selection, unprofiled_us=int(unprofiled[on_thread].sum()))
         if selection.tree is profile.tree and scope.thread is None:
             return selection
         kept = active_nodes(selection.tree)

@@ -62,6 +62,8 @@ class Injection:
         widen = partial(_admit_shim, collector_url=collector_url)
         with suppress(ClientDisconnect):
             app = with_response_headers(await self._route(request, collector_url), widen)
+            if self.into_pages and self.collector.options.js:
+                app = with_response_headers(app, _allow_self_profiling)
             await with_profiling_headers(app, self.isolation)(scope, receive, send)
 
     async def _route(self, request: Request, collector_url: str) -> ASGIApp:
@@ -70,6 +72,7 @@ class Injection:
             self._reached.add(browser)
             hosted = f"http://{request.headers.get('host', '')}"
             config = {**self.isolation.shim_config(request.headers.get("user-agent", "")), **self.config}
+            config = {"sampler": "self-profiling", **config}
             shim = self.collector.shim(collector_url, hosted=hosted, **config)
             return text_response(shim, media_type="text/javascript")
         said = request.headers.get(_OWN_HEADER)
@@ -121,6 +124,10 @@ def _admit_shim(headers: MutableHeaders, collector_url: str) -> None:
     csp.widen_headers(headers, collector_url)
     for name in _INTEGRITY_POLICIES:
         del headers[name]
+
+
+def _allow_self_profiling(headers: MutableHeaders) -> None:
+    headers.append("document-policy", "js-profiling")
 
 
 def _shim_inserter(collector_url: str, content_type: str = "") -> Editor:

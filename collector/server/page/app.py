@@ -7,6 +7,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from collector.capture.ingest import wire
 from collector.capture.ingest.hub import Hub
+from collector.capture.samples.batch import Delivery
 from collector.server.http.access import Access
 
 MAX_UPLOAD_BYTES = 1 << 30
@@ -56,6 +57,15 @@ def create_page_app(hub: Hub, access: Access, blueprints: Iterable[Blueprint]) -
         request.max_content_length = wire.MAX_MESSAGE_BYTES
         try:
             hub.part(wire.decode(request.get_data()))
+        except wire.WireError as error:
+            return _plain(str(error), 400)
+        return Response(status=204)
+
+    @app.post("/samples")
+    def samples() -> Response:
+        request.max_content_length = wire.MAX_MESSAGE_BYTES
+        try:
+            hub.add_samples(Delivery.read(request.get_data()))
         except wire.WireError as error:
             return _plain(str(error), 400)
         return Response(status=204)

@@ -29,6 +29,7 @@ def shim_config(options: RecordingOptions, endpoint: str, **extra: object) -> di
         "memory": options.memory,
         "marks": options.marks,
         "source": options.source,
+        "js": options.js,
         "paused": options.paused,
         "events": options.events,
         "runtimes": {

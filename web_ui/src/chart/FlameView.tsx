@@ -33,21 +33,21 @@ export function FlameView() {
   }, [plain, base, metric]);
 
   const describe = ({ track, place }: Bar, { is_lower_bound }: ChartData): Description => {
-    const { name, file, line } = functions.get(at(track.function, place));
+    const { name, file, line, sampled } = functions.get(at(track.function, place));
     const figure = (column: "total_us" | "calls", format: (value: number) => string) => {
       const [before, after] = [at(track.base?.[column], place), at(track[column], place)];
       const change = before === after ? "same" : formatChange(after - before, format);
       return track.base ? `${format(before)} → ${format(after)} (${change})` : format(after);
     };
     return {
-      title: name,
+      title: sampled ? `${name} (sampled)` : name,
       figures: [
         ["Total", (isRough(track, "total_us", place) ? "~" : "") + figure("total_us", format)],
         [
           track.base ? "Own after" : "Own",
           format(at(track.self_us, place), isRough(track, "self_us", place)),
         ],
-        ["Calls", figure("calls", (count) => formatCalls(count, is_lower_bound))],
+        ["Calls", sampled ? "Unknown" : figure("calls", (count) => formatCalls(count, is_lower_bound))],
       ],
       footer: file + (file && line ? `:${line}` : ""),
     };

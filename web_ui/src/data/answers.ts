@@ -127,6 +127,7 @@ export interface Functions {
   line: Column;
   index: Column;
   library: Column;
+  sampled: Column;
 }
 
 /** What a scope does to the profile. */
@@ -213,7 +214,9 @@ export interface Hot {
 }
 
 export interface Hottest extends Counted {
+  /** All the busy time, and the part of it that is in no function. */
   whole_us: number;
+  unprofiled_us: number;
   is_folded: boolean;
   hottest: Hot[];
 }
@@ -233,7 +236,7 @@ export interface Overview extends Hottest {
   sections: SectionRun[];
   section_count: number;
   namespaces: { runtime: string; name: string; self_us: number }[];
-  runtimes: { runtime: string; self_us: number }[];
+  runtimes: { runtime: string; self_us: number; sampled: boolean }[];
   notices: { code: string; message: string }[];
 }
 

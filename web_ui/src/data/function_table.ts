@@ -23,6 +23,8 @@ export interface FunctionInfo {
   /** Why its source would be missing, and how to get it. */
   noSource: string;
   library: boolean;
+  /** Its time comes from samples, and its calls are unknown. */
+  sampled: boolean;
 }
 
 export interface Search {
@@ -49,6 +51,7 @@ const NO_FUNCTIONS: Functions = {
   line: NO_IDS,
   index: NO_IDS,
   library: NO_IDS,
+  sampled: NO_IDS,
 };
 
 export class FunctionTable {
@@ -100,6 +103,7 @@ export class FunctionTable {
       sourceKey: text(columns.source),
       noSource: text(columns.no_source),
       library: at(columns.library, id) !== 0,
+      sampled: at(columns.sampled, id) !== 0,
     };
     this.known.set(id, info);
     return info;

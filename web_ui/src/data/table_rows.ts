@@ -36,6 +36,7 @@ export interface ModuleTotals {
   name: string;
   runtime: string;
   library: boolean;
+  sampled: boolean;
   functions: number;
   calls: number;
   self_us: number;

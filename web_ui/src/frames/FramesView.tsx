@@ -2,7 +2,7 @@
 
 import { canAnswer } from "../data/exported";
 import type { Frames, PathFigures, PickedFrame, SlowFrame } from "../data/table_rows";
-import { counted, formatCount, formatDuration, formatTime } from "../format";
+import { counted, formatCount, formatDuration, formatTime, UNKNOWN_CALLS } from "../format";
 import { Card } from "../parts/Card";
 import { Unanswered } from "../parts/Explanation";
 import { FunctionName } from "../parts/FunctionName";
@@ -88,6 +88,8 @@ function SlowFrames({ frames: { slowest, over_budget, worst_us } }: { frames: Fr
 function AgainstUsual({ frame }: { frame: PickedFrame }) {
   const { functions } = useProfile();
   const { occurrence, duration_us, usual_us, probe_us, rows, left_out } = frame;
+  const calls = (id: number, figures: { calls: number }) =>
+    functions.get(id).sampled ? UNKNOWN_CALLS : formatCount(figures.calls);
   const time = ({ total_us, is_rough }: PathFigures) => formatTime(total_us, is_rough);
   return (
     <Card
@@ -113,8 +115,8 @@ function AgainstUsual({ frame }: { frame: PickedFrame }) {
               </td>
               <td class="figure">{time(picked)}</td>
               <td class="figure muted">{time(usual)}</td>
-              <td class="figure">{formatCount(picked.calls)}</td>
-              <td class="figure muted">{formatCount(usual.calls)}</td>
+              <td class="figure">{calls(id, picked)}</td>
+              <td class="figure muted">{calls(id, usual)}</td>
             </tr>
           ))}
         </tbody>

@@ -32,7 +32,9 @@ export function HotFunctions({ of, within }: { of: Hottest; within?: Route }) {
       items={of.hottest.map((item) => ({
         label: <FunctionName info={functions.get(item.function)} />,
         share: item.self_us / of.whole_us,
-        detail: `${formatCalls(item.calls, of.is_lower_bound)} ${item.calls === 1 ? "call" : "calls"}`,
+        detail: functions.get(item.function).sampled
+          ? ""
+          : `${formatCalls(item.calls, of.is_lower_bound)} ${item.calls === 1 ? "call" : "calls"}`,
         figure: formatTime(item.self_us, item.is_rough),
         onClick: () => showFunction(item.function, within),
       }))}
@@ -49,7 +51,7 @@ export function FunctionCause({ run, waits }: { run?: SectionRun; waits: boolean
   if (!run && data && !first) return null;
   const title = run
     ? `The slowest ${run.kind}, ${run.name}, took ${formatDuration(run.end_us - run.start_us)}`
-    : `Functions ran for ${data ? formatDuration(data.whole_us) : "…"}`;
+    : `${data?.unprofiled_us ? "The app was busy" : "Functions ran"} for ${data ? formatDuration(data.whole_us) : "…"}`;
   const info = first && functions.get(first.function);
   const included = [
     data?.is_folded && !info?.library && "library code",
@@ -62,13 +64,18 @@ export function FunctionCause({ run, waits }: { run?: SectionRun; waits: boolean
   return (
     <Cause label={run ? "Why the slowest was slow" : "Where the time went"} title={title}>
       <div aria-busy={stale || waits}>
-        {data && !first && <p>No recorded function ran in it: it waited, or ran JavaScript.</p>}
+        {data && !first && (
+          <p>No recorded function ran in it: it waited, or ran code that was not recorded.</p>
+        )}
         {data && first && (
           <>
             <p>
               <strong>{formatShare(first.self_us, data.whole_us)}</strong> of{" "}
-              {run ? `its ${formatDuration(data.whole_us)} in functions` : "that"} is in{" "}
-              <code>{info?.name}</code>
+              {run
+                ? `its ${formatDuration(data.whole_us)} ${data.unprofiled_us ? "of work" : "in functions"}`
+                : "that"}{" "}
+              is in <code>{info?.name}</code>
+              {info?.sampled && " (sampled)"}
               {included.length > 0 && ` and any ${included.join(" and ")} that it calls`}.
             </p>
             <HotFunctions of={data} within={run && { ...time, zoom: undefined }} />

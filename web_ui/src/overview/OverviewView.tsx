@@ -17,7 +17,7 @@ import { FunctionCause, HotFunctions, StartupCause } from "./Causes";
 import { Findings } from "./Findings";
 
 // These describe any recording. The others say that something went wrong with this one.
-const ROUTINE_NOTICES = ["probe-cost", "uncorrected", "coarse-clock", "native-opaque"];
+const ROUTINE_NOTICES = ["probe-cost", "uncorrected", "coarse-clock", "native-opaque", "sampled"];
 
 export function OverviewView() {
   const { status } = useProfile();
@@ -47,9 +47,9 @@ function Figures({ overview: data }: Part) {
   const hasTrouble = data.notices.some(({ code }) => !ROUTINE_NOTICES.includes(code));
   const tiles = [
     ["Recorded", formatDuration(status.info.duration_us)],
-    ["Time in functions", formatTime(data.whole_us, data.is_rough)],
+    ["Time in functions", formatTime(data.whole_us - data.unprofiled_us, data.is_rough)],
     ["Profiling added", status.probe_us === null ? "Unknown" : formatDuration(status.probe_us)],
-    ["Calls", formatCalls(data.calls, data.is_lower_bound)],
+    ["Calls", status.info.clock === "sampled" ? "Unknown" : formatCalls(data.calls, data.is_lower_bound)],
     ["Functions", formatCount(data.function_count)],
   ];
   return (
@@ -136,13 +136,15 @@ function Namespaces({ overview: { namespaces, whole_us } }: Part) {
   );
 }
 
-function Runtimes({ overview: { runtimes } }: Part) {
+function Runtimes({ overview: { runtimes, unprofiled_us } }: Part) {
   if (!runtimes.length) return null;
   const parts = runtimes.map((item) => ({
-    name: runtimeOf(item.runtime).title,
+    name: runtimeOf(item.runtime).title + (item.sampled ? " (sampled)" : ""),
     us: item.self_us,
     colour: markColour(item),
   }));
+  if (unprofiled_us)
+    parts.push({ name: "In no recorded function", us: unprofiled_us, colour: "var(--line)" });
   return (
     <Card title="Time by runtime" hint="Own time">
       <Split parts={parts} />

@@ -32,7 +32,7 @@ export function FunctionPanel({ id }: { id: number }) {
     metric.format(figure(name) / per, isRough(data?.totals, name, id));
   const charged = at(data?.charged_us, id);
   const figures = [
-    ["Calls", formatCalls(figure("calls"), data?.is_lower_bound)],
+    ["Calls", info.sampled ? "Unknown" : formatCalls(figure("calls"), data?.is_lower_bound)],
     [metric.unit === "time" ? "Total" : `Total ${metric.name}`, time("total_us")],
     ["Own", time("self_us")],
     ...(charged > figure("self_us")
@@ -62,6 +62,7 @@ export function FunctionPanel({ id }: { id: number }) {
           {[
             runtimeOf(info.runtime).title,
             info.library && "library",
+            info.sampled && "sampled",
             status.base ? "after, over all paths" : "over all call paths",
           ]
             .filter(Boolean)
@@ -181,7 +182,9 @@ function Edges({ title, id, end, metric, data: { edges, totals, is_lower_bound }
                 <FunctionName info={functions.get(other)} />
               ),
             share: at(edges.total_us, edge) / at(totals.total_us, id),
-            detail: `${formatCalls(at(edges.calls, edge), is_lower_bound)}×`,
+            detail: [id, other].some((each) => functions.get(each).sampled)
+              ? ""
+              : `${formatCalls(at(edges.calls, edge), is_lower_bound)}×`,
             figure: metric.format(at(edges.total_us, edge), isEstimate(at(edges.callee, edge))),
             onClick: other < 0 ? undefined : () => navigate({ ...choosing(other), bar: undefined }),
           };

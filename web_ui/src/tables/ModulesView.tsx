@@ -1,8 +1,8 @@
 import { runtimeOf } from "../data/legend";
 import type { ModuleTotals as Row } from "../data/table_rows";
-import { formatCalls, formatCount, formatShare, formatTime } from "../format";
+import { formatCalls, formatCount, formatShare, formatTime, UNKNOWN_CALLS } from "../format";
 import { NothingRan, Unanswered } from "../parts/Explanation";
-import { FunctionName, Swatch } from "../parts/FunctionName";
+import { FunctionName, SampledBadge, Swatch } from "../parts/FunctionName";
 import { figureColumn, Table, type TableColumn } from "../parts/Table";
 import { useAnswer, useProfile } from "../state/open_profile";
 import { adjust, route } from "../state/route";
@@ -25,6 +25,7 @@ export function ModulesView() {
         <span title={`${row.name} · ${runtimeOf(row.runtime).title}`}>
           <Swatch of={row} />
           {row.name} {row.library && <span class="badge">library</span>}
+          {row.sampled && <SampledBadge />}
         </span>
       ),
     },
@@ -47,7 +48,7 @@ export function ModulesView() {
       "calls",
       "Calls",
       (row) => row.calls,
-      (calls) => formatCalls(calls, data.is_lower_bound),
+      (calls, row) => (row.sampled ? UNKNOWN_CALLS : formatCalls(calls, data.is_lower_bound)),
     ),
     figureColumn(
       "total",

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/a11y: the treegrid holds the focus and takes the keys for its rows
 import { at } from "../data/answers";
-import { formatCount, formatShare } from "../format";
+import { formatCount, formatShare, SAMPLED_HINT, UNKNOWN_CALLS } from "../format";
 import { FunctionName } from "../parts/FunctionName";
 import { Icon } from "../parts/Icon";
 import { useProfile } from "../state/open_profile";
@@ -81,6 +81,7 @@ export function TreeRow({ row, rows, columns, navigation, firstLevel, indent }: 
       {columns.map((column) => {
         const value = column.value(node);
         const isRough = column.isRough?.(node);
+        const isUnknown = info.sampled && column.needsCalls;
         const tone = value === 0 ? "zero" : !column.change ? "" : value > 0 ? "more" : "less";
         const share = column.bar ? Math.min(1, Math.abs(value) / (tree.whole_us || 1)) : 0;
         return (
@@ -88,10 +89,14 @@ export function TreeRow({ row, rows, columns, navigation, firstLevel, indent }: 
             key={column.name}
             role="gridcell"
             class={`tree-figure ${column.name} ${tone}`}
-            title={column.detail?.(node) ?? (isRough ? column.roughHint : undefined)}
+            title={
+              isUnknown ? SAMPLED_HINT : (column.detail?.(node) ?? (isRough ? column.roughHint : undefined))
+            }
             style={{ "--share": share }}
           >
-            <span class="value">{(isRough ? "~" : "") + column.format(value)}</span>
+            <span class="value">
+              {isUnknown ? UNKNOWN_CALLS : (isRough ? "~" : "") + column.format(value)}
+            </span>
             {column.bar && !column.change && <span class="share">{formatShare(value, tree.whole_us)}</span>}
           </div>
         );

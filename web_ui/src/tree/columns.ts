@@ -32,6 +32,8 @@ export interface TreeColumn {
   minor?: boolean;
   /** Its time is mostly correction, or its bytes are estimated. */
   isRough?(node: number): boolean;
+  /** It follows from calls, so it is unknown of a sampled function. */
+  needsCalls?: boolean;
   roughHint?: string;
   detail?(node: number): string | undefined;
 }
@@ -53,6 +55,7 @@ export function columnsOf(tree: Tree): TreeColumn[] {
     title: "Calls",
     hint: `How often it was called. ${tree.is_lower_bound ? "At least this often" : "Exact"}.`,
     width: 96,
+    needsCalls: true,
     value: read(tree, "calls"),
     format: (count) => formatCalls(count, tree.is_lower_bound),
     detail: (node) =>
@@ -90,6 +93,7 @@ export function columnsOf(tree: Tree): TreeColumn[] {
         title: "Mean",
         hint: `Total ${noun} per call`,
         value: mean,
+        needsCalls: true,
         // Too few calls would make it too large.
         ...(tree.is_lower_bound && { format: () => "–", isRough: undefined }),
         minor: true,
@@ -131,7 +135,7 @@ export function columnsOf(tree: Tree): TreeColumn[] {
     { ...change("total", "total_us", metric.format), bar: true, isRough: eitherIsRough("total_us") },
     { ...change("own", "self_us", metric.format), bar: true, isRough: eitherIsRough("self_us") },
     { ...calls, hint: "Calls after", minor: true },
-    change("calls", "calls", formatCount),
+    { ...change("calls", "calls", formatCount), needsCalls: true },
   ];
 }
 

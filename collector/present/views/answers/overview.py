@@ -34,8 +34,12 @@ def overview(subject: Subject, question: Question) -> Answer:
         function = selection.functions[number]
         namespaces[function.runtime, namespace_of[number]] += own_us
         runtimes[function.runtime] += own_us
+    sampled = {
+        function.runtime for number in ran.tolist() if (function := selection.functions[number]).sampled
+    }
     return {
-        "whole_us": totals.self_us.sum(),
+        "whole_us": selection.whole_us,
+        "unprofiled_us": selection.unprofiled_us,
         "calls": totals.calls.sum(),
         "is_lower_bound": selection.is_lower_bound,
         "is_folded": ranked.is_folded,
@@ -48,7 +52,10 @@ def overview(subject: Subject, question: Question) -> Answer:
             {"runtime": runtime, "name": name, "self_us": time}
             for (runtime, name), time in namespaces.most_common(_LISTED)
         ],
-        "runtimes": [{"runtime": runtime, "self_us": time} for runtime, time in runtimes.most_common()],
+        "runtimes": [
+            {"runtime": runtime, "self_us": time, "sampled": runtime in sampled}
+            for runtime, time in runtimes.most_common()
+        ],
         "notices": [
             asdict(notice) for notice in subject.snapshot.remember("trust", lambda: trust_notices(profile))
         ],
@@ -64,7 +71,8 @@ def causes(subject: Subject, question: Question) -> Answer:
         ranked = ranked.regrouped(charging(ranked.tree, unnamed))
     hottest = [one for one in _hottest(ranked, _CAUSES_LISTED) if one["self_us"]]
     return {
-        "whole_us": ranked.tree.self_us.sum(),
+        "whole_us": ranked.whole_us,
+        "unprofiled_us": ranked.unprofiled_us,
         "is_lower_bound": ranked.is_lower_bound,
         "is_folded": ranked.is_folded,
         "has_unnamed": has_unnamed,

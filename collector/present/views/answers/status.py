@@ -73,6 +73,7 @@ def functions(subject: Subject, question: Question) -> Answer:
         "line": np.array([function.line or 0 for function in table]),
         "index": np.array([-1 if function.index is None else function.index for function in table]),
         "library": np.array([function.library for function in table]),
+        "sampled": np.array([function.sampled for function in table]),
     }
 
 

@@ -102,7 +102,7 @@ def aot(subject: Subject, question: Question) -> Answer:
 
 
 def _table(rows: Sequence[Answer], of: Selection) -> Answer:
-    return {"rows": rows, "whole_us": of.tree.self_us.sum(), "is_lower_bound": of.is_lower_bound}
+    return {"rows": rows, "whole_us": of.whole_us, "is_lower_bound": of.is_lower_bound}
 
 
 def verdict(subject: Subject, question: Question) -> Answer:

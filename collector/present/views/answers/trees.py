@@ -35,7 +35,7 @@ def tree(subject: Subject, question: Question) -> Answer:
     return {
         **rows,
         "view": question.subject,
-        "whole_us": selection.tree.self_us.sum(),
+        "whole_us": selection.whole_us,
         "is_lower_bound": selection.is_lower_bound,
         "is_folded": selection.is_folded,
     }

@@ -1,0 +1,1 @@
+"""Samples of the app's JavaScript: reading them, naming them, and placing them among the exact calls."""

@@ -1,0 +1,112 @@
+"""About a second of one thread's samples, with each stack reduced to what the tree needs."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from collector.capture.ingest.wire import Fields, Hello, WireError
+from collector.capture.samples.cpu_profile import GARBAGE_COLLECTOR, IDLE, CpuProfile, Frame
+from collector.capture.samples.scripts import ScriptNames
+from collector.model.profile import Function
+from collector.model.tree import Ints
+
+Path = tuple[Function, ...]
+
+# V8 keeps only the innermost frames of a deeper stack.
+_DEEPEST = 255
+# `Session.ownWork` of the shim. A minifier leaves the names of methods alone.
+_OWN_WORK = "ownWork"
+_OWN_URLS = ("__wasmscope__", "/wasmscope.js")
+
+
+@dataclass(frozen=True)
+class Stack:
+    # The app's JavaScript above the first wasm frame, and below the last, outermost first.
+    callers: Path = ()
+    callees: Path = ()
+    wasm: tuple[Frame, ...] = ()
+    # JavaScript that lies between two wasm frames is left out, and so is the shim's.
+    is_in_shim: bool = False
+    # The shim is at work for itself, or nothing runs.
+    is_void: bool = False
+    # Its outermost frames are there.
+    is_whole: bool = True
+    depth: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Delivery:
+    """A `Profiler.consoleProfileFinished` event of a profile that the shim began."""
+
+    hello: Hello
+    # The thread's own clock, just before the profile began.
+    began_us: int
+    shim_script: str
+    profile: CpuProfile
+
+    @classmethod
+    def read(cls, event: object) -> Delivery:
+        """`event` may be JSON text."""
+        try:
+            values = json.loads(event) if isinstance(event, str | bytes) else event
+            fields = Fields(values)
+            title = Fields(json.loads(fields.text("title", 1 << 20)))
+            hello, shim = Hello.read(title.nested("wasmscope")), fields.nested("location").text("scriptId")
+            return cls(hello, title.time("began"), shim, CpuProfile.read(fields.value("profile")))
+        except (ValueError, RecursionError) as error:
+            raise WireError(f"the samples cannot be read ({error})") from error
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    hello: Hello
+    # What to take from a time here to get the thread's own. Too large if the thread was interrupted.
+    clock_lead_us: int
+    start_us: int
+    time_us: Ints
+    stack: Ints
+    stacks: list[Stack]
+
+    @classmethod
+    def of(cls, delivery: Delivery, names: ScriptNames, *, builtins: bool) -> Batch:
+        profile = delivery.profile
+        page_url = delivery.hello.url if delivery.hello.is_page else ""
+        stacks = [Stack(is_void=True)]
+        for number, frame in enumerate(profile.frames[1:], 1):
+            above = stacks[profile.parent[number]] if profile.parent[number] else Stack()
+            if above.is_void or above.depth >= _DEEPEST or profile.is_state(number, IDLE):
+                stacks.append(Stack(is_void=True))
+                continue
+            stack = replace(
+                above, depth=above.depth + 1, is_whole=above.is_whole and above.depth + 1 < _DEEPEST
+            )
+            if profile.is_wasm(frame):
+                # A sample that catches a wasm function as it begins loses its callers.
+                is_whole = stack.is_whole and (above.depth > 0 or frame.is_wrapper)
+                stack = replace(stack, wasm=(*above.wasm, frame), callees=(), is_whole=is_whole)
+            elif frame.script == delivery.shim_script or any(part in frame.url for part in _OWN_URLS):
+                stack = replace(stack, is_in_shim=True, is_void=frame.name == _OWN_WORK)
+            # Code with no URL is a driver's, or made by `eval`. It counts as its caller's.
+            elif frame.url or (builtins and frame.is_native and _is_in_app(above)):
+                side = "callees" if above.wasm else "callers"
+                path = (*getattr(above, side), names.function(frame, page_url))
+                stack = replace(stack, is_in_shim=False, **{side: path})  # type: ignore[arg-type]
+            stacks.append(stack)
+        lead_us = profile.start_us - delivery.began_us
+        return cls(delivery.hello, lead_us, profile.start_us, profile.time_us, _through_gc(profile), stacks)
+
+
+def _is_in_app(stack: Stack) -> bool:
+    return not stack.is_in_shim and bool(stack.callees if stack.wasm else stack.callers)
+
+
+def _through_gc(profile: CpuProfile) -> Ints:
+    """A collection has no stack. It goes to the code that it interrupted, if any."""
+    numbers = range(len(profile.frames))
+    is_gc = np.array([profile.is_state(number, GARBAGE_COLLECTOR) for number in numbers])[profile.stack]
+    is_idle = np.array([profile.is_state(number, IDLE) for number in numbers])
+    before = profile.stack[np.maximum.accumulate(np.arange(len(is_gc)) * ~is_gc)]
+    return np.where(is_idle[before], profile.stack, before)
