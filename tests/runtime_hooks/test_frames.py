@@ -4,6 +4,7 @@ import pytest
 
 from collector.automation import record
 from collector.errors import CollectorError
+from tests.support import recording
 from tests.support.fib_app import LOAD_FIB, fib_app, fib_calls, site
 
 NEXT_FRAME = "await new Promise(requestAnimationFrame)"
@@ -14,19 +15,19 @@ WORKER = f"const fib = {LOAD_FIB}; postMessage(0); setInterval(() => fib(8), 1);
 def frames_of(chromium, tmp_path):
     def run(script, files=None, polling="raf", **options):
         with site(fib_app(tmp_path / "app", script, files=files)) as url, chromium.new_page() as page:
-            with record(page, **options) as recording:
+            with record(page, **options) as recorded:
                 page.goto(url)
                 # Playwright's polling must make no frames.
                 page.wait_for_function("window.done", polling=polling)
             run.result = page.evaluate("window.result")
         calls = []
-        while "frame" in recording.results().sections:
+        while "frame" in recorded.results().sections:
             try:
-                calls.append(recording.results("frame", occurrence=len(calls) + 1).calls)
+                calls.append(recorded.results("frame", occurrence=len(calls) + 1).calls)
             except CollectorError as error:
                 assert "has no occurrence" in str(error)
                 break
-        run.in_all = recording.results("frame").calls if calls else 0
+        run.in_all = recorded.results("frame").calls if calls else 0
         return calls
 
     return run
@@ -82,3 +83,19 @@ def test_an_app_that_names_its_own_frames_has_each_once(frames_of):
 
 def test_frames_belong_to_the_browser_events(frames_of):
     assert frames_of(f"{NEXT_FRAME}; fib(3)", events="none") == []
+
+
+def test_slow_frames_have_their_cause_in_javascript_and_in_wasm(tmp_path):
+    script = f"""
+        function rebuild() {{ for (const end = performance.now() + 400; performance.now() < end; ); }}
+        for (let frame = 1; frame <= 12; frame++) {{
+          {NEXT_FRAME};
+          fib(frame === 9 ? 36 : 5);
+          if (frame === 5) rebuild();
+        }}"""
+    report = recording.record(
+        fib_app(tmp_path / "app", script), tmp_path / "run.wprof", "--until", "window.done"
+    )
+    slowest = recording.Report(report.path, "--view", "frames").data["frames"]["slowest"]
+    causes = {frame["occurrence"]: frame["cause"][-1:] for frame in slowest}
+    assert (causes[5], causes[9]) == (["rebuild"], ["fib"])
