@@ -64,7 +64,10 @@ RUNTIMES = {
             "JavaScript",
             hues=(128, 24),
             devtools_colours=("tertiary-dark", "tertiary-dark"),
-            library={"file": r"^node:|/node_modules/|/_framework/|/@vite/|/pyodide(\.asm)?\.m?js$"},
+            library={
+                "file": r"^node:|/(node_modules|_framework|@vite|@?pyscript)/"
+                r"|/(pyodide(\.asm)?|micropython)\.m?js$"
+            },
             no_source="The script is in the page, is minified, or could not be fetched. "
             "A source map that has `sourcesContent` puts it in the profile.",
             no_position="This is a call into JavaScript, known only by name. Find it in DevTools.",
