@@ -23,7 +23,7 @@ class ModeTotals:
 
 @dataclass(frozen=True)
 class Fallback:
-    """A method that ran in the interpreter."""
+    """A method that ran in the interpreter. Here as in the others, `calls` includes resumes."""
 
     function: int
     calls: int
@@ -64,7 +64,13 @@ def mode_totals(tree: CallTree, functions: Sequence[Function]) -> list[ModeTotal
 def fallbacks(tree: CallTree, functions: Sequence[Function]) -> list[Fallback]:
     """The most own time first."""
     totals = function_totals(tree, len(functions))
-    columns = (totals.calls, totals.self_us, totals.raw.self_us, totals.total_us, totals.raw.total_us)
+    columns = (
+        totals.calls + totals.resumes,
+        totals.self_us,
+        totals.raw.self_us,
+        totals.total_us,
+        totals.raw.total_us,
+    )
     ran = np.flatnonzero(totals.calls + totals.resumes + totals.total_us).tolist()
     found = [
         Fallback(number, *(int(column[number]) for column in columns))

@@ -22,8 +22,8 @@ _ROWS = 15
 _NOT_COMPILED = "No method of this profile is of a .NET app that was compiled ahead of time."
 _NO_TRANSITIONS = 'No transitions were recorded. With a filter, add `--include "wasm:*"`.'
 _HOW_TO_READ = (
-    "A transition's time is that of crossing alone. It also holds the preparing of a method for the "
-    "interpreter, and any callee that a filter excludes."
+    "Calls include resumes. A transition's time is that of crossing alone. It also holds the preparing "
+    "of a method for the interpreter, and any callee that a filter excludes."
 )
 
 

@@ -18,7 +18,7 @@ export function AotView() {
   const figures = (row: OwnFigures, longest: number) => ({
     share: row.self_us / (longest || 1),
     figure: formatTime(row.self_us, row.is_rough),
-    detail: `${formatShare(row.self_us, data.whole_us)} · ${formatCalls(row.calls, data.is_lower_bound)} calls`,
+    detail: `${formatShare(row.self_us, data.whole_us)} · ${formatCalls(row.calls, data.is_lower_bound)} ${row.calls === 1 ? "call" : "calls"}`,
   });
   const named = (id: number): Pick<RankedItem, "label" | "onClick"> =>
     id === NO_FUNCTION
