@@ -39,10 +39,9 @@ def _calls(app: Path, *target: str) -> Calls:
         return done.stdout
 
     collector("record", "-o", "run.wprof", *target)
+    report = json.loads(collector("report", "run.wprof", "--section", "work", "--format", "json"))
     calls = Calls()
-    for each in json.loads(collector("report", "run.wprof", "--section", "work", "--format", "json"))[
-        "functions"
-    ]:
+    for each in report["functions"]:
         calls[each["runtime"], each["name"]] += each["calls"]
     check_equal("Additions of fractions", calls["python", "fractions.Fraction._add"], 299)
     check("SQLite was recorded", sum(count for key, count in calls.items() if key[0] == "wasm") > 100_000)

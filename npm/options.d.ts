@@ -20,6 +20,8 @@ export interface RecordingOptions {
   events?: Texts;
   marks?: boolean;
   source?: boolean;
+  /** Whether the app's JavaScript is sampled. On by default. */
+  js?: boolean;
   paused?: boolean;
   /** The folder of profiles. */
   store?: string;

@@ -28,6 +28,8 @@ export interface FunctionResult {
   line: number | null;
   allocatedBytes: number | null;
   liveBytes: number | null;
+  /** Its times come from samples, and `calls` is 0 because they are unknown. */
+  sampled: boolean;
 }
 
 /**

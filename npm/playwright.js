@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { test as base } from "@playwright/test";
 import { Bridge } from "./bridge.js";
 import { flagName } from "./collector.js";
+import { Sampling } from "./sampling.js";
 
 export { expect } from "@playwright/test";
 
@@ -35,9 +36,10 @@ export const test = extend({
     async ({ context, wasmscopeBridge: bridge, wasmscopeOptions: options }, use, testInfo) => {
       const label = [testInfo.project.name, ...testInfo.titlePath].filter(Boolean).join(" › ");
       const output = options.store ? undefined : testInfo.outputPath("profile.wprof");
-      await attach(context, await bridge.ask("open", { settings: forPython({ label, output, ...options }) }));
-      await use(recordingOf(context, bridge));
+      const collectSamples = await attach(context, bridge, { label, output, ...options });
+      await use(recordingOf(context, bridge, collectSamples));
       await untilReady(context);
+      await collectSamples();
       const path = await bridge.ask("close");
       if (!path) return;
       testInfo.attachments.push({ name: "wasmscope profile", path, contentType: "application/vnd.sqlite3" });
@@ -48,19 +50,32 @@ export const test = extend({
 });
 
 /**
+ * Begins the recording. Gives the function that has the pages hand in their samples so far.
  * @param {BrowserContext} context
- * @param {string} shim
+ * @param {Bridge} bridge
+ * @param {object} settings
  */
-async function attach(context, shim) {
+async function attach(context, bridge, settings) {
+  const { shim, js } = await bridge.ask("open", { settings: forPython(settings) });
   await context.addInitScript(shim);
-  if (context.browser()?.browserType().name() !== "chromium") return;
-  // A public site may otherwise not open a socket to this machine. An older Chromium has no such permission.
-  await context.grantPermissions(["local-network-access"]).catch(() => {});
+  /** @type {Sampling[]} */
+  const samplings = [];
   /** @param {Page} page */
-  const bypassCsp = async (page) =>
-    (await context.newCDPSession(page)).send("Page.setBypassCSP", { enabled: true });
-  context.on("page", (page) => bypassCsp(page).catch(() => {}));
-  await Promise.allSettled(context.pages().map(bypassCsp));
+  const prepare = async (page) => {
+    const session = await context.newCDPSession(page);
+    const sampling = js
+      ? new Sampling(page, session, (event) => bridge.ask("samples", { event }).catch(() => {}))
+      : undefined;
+    if (sampling) samplings.push(sampling);
+    await Promise.all([session.send("Page.setBypassCSP", { enabled: true }), sampling?.turnOn()]);
+  };
+  if (context.browser()?.browserType().name() === "chromium") {
+    // A public site may otherwise not open a socket to this machine. An older Chromium has no such permission.
+    await context.grantPermissions(["local-network-access"]).catch(() => {});
+    context.on("page", (page) => prepare(page).catch(() => {}));
+    await Promise.allSettled(context.pages().map(prepare));
+  }
+  return () => Promise.allSettled(samplings.map((sampling) => sampling.collect()));
 }
 
 /**
@@ -81,9 +96,10 @@ async function untilReady(context) {
 /**
  * @param {BrowserContext} context
  * @param {Bridge} bridge
+ * @param {() => Promise<unknown>} collectSamples
  * @returns {Recording}
  */
-function recordingOf(context, bridge) {
+function recordingOf(context, bridge, collectSamples) {
   /** @type {Bridge["ask"]} */
   const askWhenReady = async (name, args) => {
     await untilReady(context);
@@ -98,7 +114,10 @@ function recordingOf(context, bridge) {
         await askWhenReady("end_section", { name, start_us: start });
       }
     },
-    results: (section, occurrence) => resultsOf(bridge, askWhenReady("results", { section, occurrence })),
+    results(section, occurrence) {
+      const read = () => askWhenReady("results", { section, occurrence });
+      return resultsOf(bridge, collectSamples().then(read));
+    },
   };
 }
 

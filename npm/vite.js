@@ -5,6 +5,7 @@ import { findOrServe } from "./serving.js";
 export default function wasmscope({ isolation = true, ...options } = {}) {
   /** @type {string | undefined} */
   let url;
+  const samples = options.js !== false;
   return {
     name: "wasmscope",
     // Vitest reads the same configuration, and `collector record` is what profiles it.
@@ -32,6 +33,7 @@ export default function wasmscope({ isolation = true, ...options } = {}) {
       server.middlewares.use((_request, response, next) => {
         if (isolation && !own.includes("cross-origin-embedder-policy"))
           response.setHeader("Document-Isolation-Policy", "isolate-and-credentialless");
+        if (samples) response.appendHeader("Document-Policy", "js-profiling");
         next();
       });
     },
@@ -40,7 +42,15 @@ export default function wasmscope({ isolation = true, ...options } = {}) {
     transformIndexHtml: {
       order: "post",
       handler: () =>
-        url ? [{ tag: "script", attrs: { src: `${url}shim.js` }, injectTo: "head-prepend" }] : [],
+        url
+          ? [
+              {
+                tag: "script",
+                attrs: { src: `${url}shim.js${samples ? "?js-profiling" : ""}` },
+                injectTo: "head-prepend",
+              },
+            ]
+          : [],
     },
   };
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, is_dataclass
 from typing import Any
 
@@ -12,6 +13,9 @@ from collector.analysis.sections import Occurrence
 from collector.automation.results import BudgetExceeded, Results
 from collector.automation.session import Session
 from collector.automation.settings import Settings
+from collector.browser.sampling import DEVTOOLS_SAMPLER
+from collector.capture.ingest.wire import WireError
+from collector.capture.samples.batch import Delivery
 from collector.errors import CollectorError, UsageError
 from collector.server.embedded import ANSWER_WAIT_SECONDS
 
@@ -41,11 +45,18 @@ class _Bridge:
         self._open: Session | None = None
         self._results: list[Results] = []
 
-    def open(self, settings: Settings) -> str:
+    def open(self, settings: Settings) -> dict[str, object]:
         self.abandon()
         self._results = []
         self._open = Session(settings)
-        return self._open.embedded.shim()
+        return {"shim": self._open.embedded.shim(**DEVTOOLS_SAMPLER), "js": self._open.options.js}
+
+    def samples(self, event: object) -> None:
+        with suppress(WireError):  # The app may call `console.profile` too.
+            delivery = Delivery.read(event)
+            # A closing page's last samples can come after the next test has begun.
+            if self._open and delivery.hello.recording == self._open.embedded.key:
+                self._open.embedded.live.add_samples(delivery)
 
     def boundary(self) -> int:
         return self._session.embedded.live.boundary(ANSWER_WAIT_SECONDS)

@@ -80,10 +80,14 @@ def _environment(recording: EmbeddedRecording) -> Iterator[dict[str, str]]:
     """The configuration is in a file, since muting rules can outgrow an environment variable."""
     collector = recording.collector
     config = shim_config(
-        collector.options, collector.endpoint(), recording=recording.key, pageOrigin=time.time() * 1000
+        collector.options,
+        collector.endpoint(),
+        recording=recording.key,
+        pageOrigin=time.time() * 1000,
+        sampler="devtools",
     )
     preload = f"--require {json.dumps(str(asset_path('node.cjs')), ensure_ascii=False)}"
-    with tempfile.TemporaryDirectory(prefix="wasmscope-") as folder:
+    with tempfile.TemporaryDirectory(prefix="wasmscope-", ignore_cleanup_errors=True) as folder:
         file = Path(folder, "config.json")
         file.write_text(json.dumps(config), encoding="utf-8")
         yield {

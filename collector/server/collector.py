@@ -126,7 +126,9 @@ class Collector:
             request.query_params.get("token"), self.access.page_token
         ):
             return text_response("A token is needed. Use the script tag that `collector serve` printed.", 401)
-        script = self.shim(f"http://{request.headers.get('host')}")
+        # For a page whose own server sends `Document-Policy: js-profiling`.
+        sampler = {"sampler": "self-profiling"} if "js-profiling" in request.query_params else {}
+        script = self.shim(f"http://{request.headers.get('host')}", **sampler)
         # It holds no secret that the request did not, so any page may load it, also as a module.
         return text_response(
             script, 200, "text/javascript", {**_ANY_PAGE, "access-control-allow-origin": "*"}

@@ -2,6 +2,7 @@
 // runner replaces others with fakes or with jsdom's.
 import { Blob as NodeBlob } from "node:buffer";
 import { webcrypto } from "node:crypto";
+import inspector from "node:inspector";
 import { pathToFileURL } from "node:url";
 
 export const { URL, URLSearchParams, TextDecoder, TextEncoder, performance, queueMicrotask } = globalThis;
@@ -14,8 +15,9 @@ export const location = {
   },
 };
 
+const { profile, profileEnd } = Reflect.get(inspector, "console") as Console;
 /** The command's output is its own. The collector prints the warnings. */
-export const console = { warn(): void {} };
+export const console = { warn(): void {}, profile, profileEnd };
 
 /** Only a way to the relay, which makes the real form. */
 export class FormData extends Map<string, NodeBlob> {

@@ -8,6 +8,8 @@ export interface RelayAddress {
   lobby: string;
   /** One i32, which is 1 once the relay listens there. */
   isUp: Int32Array;
+  /** See children.ts. */
+  marker: string;
 }
 
 export interface Joining {

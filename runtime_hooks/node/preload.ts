@@ -1,7 +1,7 @@
 // The shim under Node. `collector record -- COMMAND` has each process and worker thread load it first.
 import { existsSync, readFileSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { setTimeout } from "node:timers";
 import { pathToFileURL } from "node:url";
 import { isMainThread } from "node:worker_threads";
@@ -18,12 +18,14 @@ import { Session } from "../session";
 import { ThreadIdentity } from "../thread_identity";
 import type { Report } from "../transport/link";
 import { carryRequestsBy } from "../transport/requests";
+import { letChildrenReport, markerOf } from "./children";
 import { noteUnreachedContexts } from "./contexts";
 import { atEnd, followUnheardSignals } from "./endings";
 import { watchFileReads } from "./files";
 import { Line } from "./line";
 import { spareNodesOwnWasm } from "./own_wasm";
 import { RelayLink, requestThrough } from "./relay_link";
+import { passOnSamples } from "./samples";
 import { type Place, placeFromParent, reachWorkers } from "./workers";
 
 /** Nothing in a process that starts after the recording has ended. */
@@ -36,7 +38,12 @@ function placeOfProcess(): Place | undefined {
   const key = randomKey();
   return {
     config: JSON.parse(readFileSync(file, "utf8")),
-    relay: { lobby: `wasmscope ${key}`, isUp: new Int32Array(new SharedArrayBuffer(4)) },
+    relay: {
+      lobby: `wasmscope ${key}`,
+      isUp: new Int32Array(new SharedArrayBuffer(4)),
+      marker: markerOf(dirname(file), process.pid),
+    },
+    hasWasm: new Int32Array(new SharedArrayBuffer(4)),
     key,
     name: script ? basename(script) : "node",
     url: script ? pathToFileURL(script).href : "",
@@ -62,6 +69,8 @@ function install(place: Place): void {
     tell: (message) => open().tell(message),
   };
   const endRecording = () => {
+    // A thread with no wasm of its own may have only samples to send.
+    if (config.js && Atomics.load(place.hasWasm, 0) && !session.stopped) session.connect();
     // Only where nothing is running, as the idle step takes a running call for an abandoned one.
     if (!session.stopped && !session.recorderIfStarted?.depth()) report?.({ type: "finish" });
     session.part();
@@ -84,6 +93,7 @@ function install(place: Place): void {
     return new RelayLink(config.endpoint, report, line);
   });
   carryRequestsBy((request) => requestThrough(line, request));
+  if (config.js) passOnSamples(session, place.hasWasm);
   const adapters = ADAPTERS.map((create) => create(session));
   Object.defineProperty(globalThis, "wasmscope", {
     value: { ...createGlobalApi(session, adapters), finish: async () => endRecording() },
@@ -97,6 +107,7 @@ function install(place: Place): void {
   if (config.events.includes("browser")) session.on("runtime", () => observePerformance(session));
   if (config.marks) mirrorTimeline(session);
   watchFileReads();
+  letChildrenReport(dirname(place.relay.marker));
   noteUnreachedContexts(session);
   reachWorkers(place, () => thread.childKey(), open);
   syncBuiltinESMExports();

@@ -1,5 +1,6 @@
 // One worker for each process, which owns the sockets of all its recorded threads. It outlives those that are
 // terminated, and can still read their memory.
+import { rmSync, writeFileSync } from "node:fs";
 import { BroadcastChannel, workerData } from "node:worker_threads";
 import { WebSocket } from "ws";
 import { type HttpReply, NO_ANSWER } from "../transport/requests";
@@ -22,9 +23,14 @@ const signals = new FatalSignals((die) => {
   dying ??= (async () => {
     await Promise.all([...threads].map((thread) => thread.finish(BEFORE_SIGNAL_MS, "dying")));
     await Promise.race([close(""), new Promise((resolve) => setTimeout(resolve, SIGNAL_DRAIN_MS))]);
+    unmark();
     die();
   })();
 });
+
+function unmark(): void {
+  rmSync(address.marker, { force: true });
+}
 
 function within(key: string): RelayedThread[] {
   return [...threads].filter((thread) => thread.key.startsWith(key));
@@ -61,6 +67,7 @@ async function answer(thread: RelayedThread, question: Question): Promise<unknow
       await close(question.about);
       // So that a signal that the app has sent itself is heard, and the process ends by that.
       await new Promise((resolve) => setTimeout(resolve, 1));
+      if (!dying) unmark();
       return dying;
   }
 }
@@ -80,5 +87,10 @@ async function request({ url, body, timeoutMs }: RelayedRequest): Promise<HttpRe
 new BroadcastChannel(address.lobby).onmessage = (event) => {
   threads.add(new RelayedThread(event.data, { answer, forget }));
 };
+try {
+  writeFileSync(address.marker, "");
+} catch {
+  // The recording has ended, and its folder is gone.
+}
 Atomics.store(address.isUp, 0, 1);
 Atomics.notify(address.isUp, 0);

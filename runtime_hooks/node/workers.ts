@@ -12,6 +12,8 @@ const PLACE = "wasmscope";
 export interface Place {
   config: Config & { recording: string; pageOrigin: number };
   relay: RelayAddress;
+  /** One i32, which is 1 once a thread of the process has loaded wasm. */
+  hasWasm: Int32Array;
   key: string;
   name: string;
   url: string;

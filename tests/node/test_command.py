@@ -41,6 +41,15 @@ def test_every_way_to_end_a_worker_keeps_its_calls():
     assert (profile.info.complete, warnings_of(profile)) == (True, {})
 
 
+def test_a_child_that_is_killed_right_after_a_signal_has_reported():
+    child = 'require("./fib.cjs").load()(12); process.send(""); setInterval(() => {}, 1000)'
+    parent = """
+      const child = child_process.spawn("node", ["-e", process.argv[1]], { stdio: [0, 1, 2, "ipc"] });
+      child.on("message", () => child.kill() && child.kill("SIGKILL"));"""
+    collector(*RECORD, "--", "node", "-e", parent, child)
+    assert calls_of(open_profile(Path("run.wprof")), "fib") == fib_calls(12)
+
+
 def test_a_signal_reaches_the_command_and_ends_the_collector_as_it_does_the_command():
     script = """process.stdin.on("data", (n) => console.log(require("./fib.cjs").load()(Number(n))))"""
     command = [*COLLECTOR, *RECORD, "--", "node", "-e", script]
@@ -50,6 +59,17 @@ def test_a_signal_reaches_the_command_and_ends_the_collector_as_it_does_the_comm
         process.terminate()
         assert process.wait(60) == -signal.SIGTERM
     assert calls_of(open_profile(Path("run.wprof")), "fib") == fib_calls(12)
+
+
+@pytest.mark.parametrize("flags", [(), ("--no-js",)])
+def test_javascript_is_sampled_in_processes_that_load_wasm(flags):
+    collector(*RECORD, *flags, "--", "node", "mixed.mjs")
+    profile = open_profile(Path("run.wprof"))
+    sampled = {each.name for each in profile.functions if each.sampled}
+    assert sampled & {"beforeWasm", "callWasm", "inWorker", "inTool"} == (
+        set() if flags else {"beforeWasm", "callWasm", "inWorker"}
+    )
+    assert calls_of(profile, "fib") == fib_calls(32)
 
 
 def test_symbols_beside_a_module_are_found(programs):

@@ -89,6 +89,8 @@ class Batch:
                 stack = replace(stack, wasm=(*above.wasm, frame), callees=(), is_whole=is_whole)
             elif frame.script == delivery.shim_script or any(part in frame.url for part in _OWN_URLS):
                 stack = replace(stack, is_in_shim=True, is_void=frame.name == _OWN_WORK)
+            elif above.is_in_shim and _is_shims_use_of_node(frame, profile.frames[profile.parent[number]]):
+                pass
             # Code with no URL is a driver's, or made by `eval`. It counts as its caller's.
             elif frame.url or (builtins and frame.is_native and _is_in_app(above)):
                 side = "callees" if above.wasm else "callers"
@@ -97,6 +99,11 @@ class Batch:
             stacks.append(stack)
         lead_us = profile.start_us - delivery.began_us
         return cls(delivery.hello, lead_us, profile.start_us, profile.time_us, _through_gc(profile), stacks)
+
+
+def _is_shims_use_of_node(frame: Frame, caller: Frame) -> bool:
+    """Node's timers and clock are JavaScript. What a proxy of the shim's calls, the app has called."""
+    return frame.url.startswith("node:") and caller.name != "apply"
 
 
 def _is_in_app(stack: Stack) -> bool:

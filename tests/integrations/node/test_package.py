@@ -16,7 +16,7 @@ from collector.automation import load
 from collector.browser.chromium import BROWSER_VARIABLE
 from tests.support.command import NODE_MODULES
 from tests.support.fib_app import fib_calls, fib_module, open_app, site, wait_for
-from tests.support.recording import calls_of, ended_profiles, eventually, serve, write_app
+from tests.support.recording import calls_of, ended_profiles, eventually, serve, wait_until_stored, write_app
 from tests.support.toolchains import run
 
 CONFIG = """
@@ -32,12 +32,21 @@ const { fib } = (await load()).exports;
 const show = (n) => { document.querySelector("output").textContent = section("show", () => fib(n)); };
 document.querySelector("button").onclick = () => show(size);
 import.meta.hot?.accept("./size.js", (changed) => show(changed.size));
+window.page = { spin() { for (const end = performance.now() + 500; performance.now() < end; ); } };
+window.spinElsewhere = () => new Promise((onmessage) => {
+  Object.assign(new Worker(new URL("./worker.js", import.meta.url), { type: "module" }), { onmessage });
+});
 window.done = true;
+"""
+WORKER = """
+self.job = { whirl() { for (const end = performance.now() + 1500; performance.now() < end; ); } };
+setTimeout(() => postMessage(job.whirl()), 500);
 """
 APP = {
     "index.html": '<!doctype html><link rel="icon" href="data:,"><button>Go</button><output></output>'
     '<script type="module" src="/main.js"></script>',
     "main.js": MAIN,
+    "worker.js": WORKER,
     "size.js": "export const size = 10;",
     "fib.wasm": fib_module(),
     "vite.config.js": CONFIG % '{ port: 0, include: ["fib"], minDuration: "1ms", source: false }',
@@ -73,6 +82,19 @@ test("questions", async ({{ page, wasmscope }}) => {{
   // @ts-expect-error
   await expect(results.assertBudget("fib", {{ call: 1 }})).rejects.toThrow("needs a number");
   await expect(wasmscope.results("stop").has("fib")).rejects.toThrow("stop");
+
+  await page.evaluate("spinElsewhere().then(() => null)");
+  await wasmscope.section("script", () => page.evaluate("page.spin()"));
+  expect(await wasmscope.results("script").function("spin")).toMatchObject({{ sampled: true, calls: 0 }});
+}});
+
+test.describe(() => {{
+  test.use({{ wasmscopeOptions: {{ js: false }} }});
+  test("unsampled", async ({{ page, wasmscope }}) => {{
+    await page.click("button");
+    await page.evaluate("spinElsewhere().then(() => null)");
+    expect((await wasmscope.results().top()).map((each) => each.name)).toEqual(["fib"]);
+  }});
 }});
 """
 TYPED = """
@@ -140,7 +162,10 @@ def run_suite(url, *arguments):
     ]
     report = json.loads(subprocess.run(command, env=os.environ | {"APP": url}, capture_output=True).stdout)
     assert not report["errors"]
-    specs = [spec for suite in report["suites"] for spec in suite["specs"]]
+    suites = report["suites"]
+    for suite in suites:
+        suites += suite.get("suites", [])
+    specs = [spec for suite in suites for spec in suite["specs"]]
     return [result for spec in specs for test in spec["tests"] for result in test["results"]]
 
 
@@ -152,6 +177,10 @@ def test_the_plugin_profiles_a_dev_server_through_a_hot_reload(app, chromium):
         expect(page.locator("output")).to_have_text("55")
         (app / "size.js").write_text("export const size = 12;")
         expect(page.locator("output")).to_have_text("144", timeout=60_000)
+        page.evaluate("page.spin()")
+        wait_until_stored(
+            lambda stored: any(each.name == "spin" and each.sampled for each in stored.functions)
+        )
         page.goto("about:blank")
         (profile,) = ended_profiles()
         assert profile.info.id in page.request.get(f"{ui}api/profiles").text()
@@ -202,9 +231,10 @@ def test_the_fixture_answers_questions_and_attaches_the_profile_of_a_clean_build
     flags = ("--noEmit", "--strict", "--module", "nodenext", "--types", "node")
     run(NODE_MODULES / ".bin/tsc", *flags, "fib.spec.ts", "typed.ts")
     with site(app / "dist") as url:
-        (result,) = run_suite(url, "-g", "questions")
-    assert (result["status"], result["errors"]) == ("passed", [])
-    (attachment,) = result["attachments"]
+        results = run_suite(url, "-g", "questions|unsampled")
+    assert [(result["status"], result["errors"]) for result in results] == [("passed", [])] * 2
+    (attachment,) = results[0]["attachments"]
+    assert load(attachment["path"]).function("whirl").sampled
     saved = load(attachment["path"], "step")
     assert (saved.complete, saved.function("fib").calls) == (True, fib_calls(10))
 
