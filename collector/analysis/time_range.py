@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from collector.model.counters import CALLS, RAW_SELF_US, RESUMES, SELF_US, Counts
-from collector.model.profile import Profile
+from collector.model.profile import SAMPLED, Profile
+from collector.model.samples import sampled_nodes
 from collector.model.timeline import TimeRange
 from collector.model.tree import CallTree, Ints, Mask, sum_by
 
@@ -53,9 +54,22 @@ def range_tree(profile: Profile, within: TimeRange) -> RangeTree:
     whole = tree_of(inside & ~is_cut)
     if not is_cut.any():
         return RangeTree(whole)
-    part, is_exact = _divided(tree_of(is_cut), *_on_timeline(profile, slices[:, is_cut], within))
+    cut = tree_of(is_cut)
+    part, is_exact = _divided(cut, *_on_timeline(profile, slices[:, is_cut], within))
+    part = _with_javascript(profile, cut, part, slices[:, is_cut], within)
     counts = Counts.of(**{name: column + part.get(name, 0) for name, column in whole.counts.items()})
     return RangeTree(whole.with_counts(counts), not is_exact)
+
+
+def _with_javascript(profile: Profile, cut: CallTree, part: Counts, slices: Ints, within: TimeRange) -> Counts:
+    """What a recording samples is not on its timeline, so it is taken to be spread evenly over its slices."""
+    if profile.info.clock == SAMPLED:
+        return part
+    _, starts, ends = slices
+    share = (ends.clip(*within) - starts.clip(*within)).sum() / max((ends - starts).sum(), 1)
+    is_outside = ~cut.at_or_below(~sampled_nodes(cut, profile.functions))
+    own = np.rint(cut.self_us * share).astype(np.int64)
+    return part.replaced(**{name: np.where(is_outside, own, part[name]) for name in (SELF_US, RAW_SELF_US) if name in part})
 
 
 def _on_timeline(profile: Profile, slices: Ints, within: TimeRange) -> tuple[Ints, Ints]:

@@ -123,6 +123,33 @@ def samples_dropped() -> str:
     )
 
 
+# Imports
+
+
+@_kind("imported-timeline-cut")
+def imported_timeline_cut(*, limit: int) -> str:
+    return (
+        f"The timeline ends after {limit:,} bars. The tree has all the samples. "
+        "For a whole timeline, record for a shorter time."
+    )
+
+
+@_kind("trace-lost-events")
+def trace_lost_events(*, count: int) -> str:
+    return (
+        f".NET dropped {count:,} events of this trace, so times may be too low. "
+        "Record again with a larger DOTNET_EventPipeCircularMB."
+    )
+
+
+@_kind("trace-lacks-names")
+def trace_lacks_names(*, share: float) -> str:
+    return (
+        f"{share:.0%} of the samples are in code that the trace does not name. .NET lists its methods as a "
+        "trace ends, so let the program exit or stop the trace, and leave rundown on."
+    )
+
+
 # Probes
 
 

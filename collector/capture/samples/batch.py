@@ -98,7 +98,7 @@ class Batch:
                 stack = replace(stack, is_in_shim=False, **{side: path})  # type: ignore[arg-type]
             stacks.append(stack)
         lead_us = profile.start_us - delivery.began_us
-        return cls(delivery.hello, lead_us, profile.start_us, profile.time_us, _through_gc(profile), stacks)
+        return cls(delivery.hello, lead_us, profile.start_us, profile.time_us, profile.interrupted, stacks)
 
 
 def _is_shims_use_of_node(frame: Frame, caller: Frame) -> bool:
@@ -108,12 +108,3 @@ def _is_shims_use_of_node(frame: Frame, caller: Frame) -> bool:
 
 def _is_in_app(stack: Stack) -> bool:
     return not stack.is_in_shim and bool(stack.callees if stack.wasm else stack.callers)
-
-
-def _through_gc(profile: CpuProfile) -> Ints:
-    """A collection has no stack. It goes to the code that it interrupted, if any."""
-    numbers = range(len(profile.frames))
-    is_gc = np.array([profile.is_state(number, GARBAGE_COLLECTOR) for number in numbers])[profile.stack]
-    is_idle = np.array([profile.is_state(number, IDLE) for number in numbers])
-    before = profile.stack[np.maximum.accumulate(np.arange(len(is_gc)) * ~is_gc)]
-    return np.where(is_idle[before], profile.stack, before)

@@ -94,6 +94,16 @@ class CpuProfile:
         return self.frames[stack].name == name and self.frames[stack].is_native
 
     @cached_property
+    def interrupted(self) -> Ints:
+        """As `stack`. But a garbage collection has no callers, so it gets the stack that it interrupted."""
+        is_gc, is_idle = (
+            np.array([self.is_state(stack, name) for stack in range(len(self.frames))])
+            for name in (GARBAGE_COLLECTOR, IDLE)
+        )
+        before = self.stack[np.maximum.accumulate(np.arange(len(self.stack)) * ~is_gc[self.stack])]
+        return np.where(is_idle[before], self.stack, before)
+
+    @cached_property
     def _wasm_urls(self) -> set[str]:
         return {
             frame.url

@@ -60,7 +60,7 @@ class ScriptNames:
         return news
 
     def _name(self, frame: Frame, script: _Script) -> Function:
-        is_top = not frame.name and (frame.line, frame.column) <= (0, 0)
+        is_top = bool(frame.url) and not frame.name and (frame.line, frame.column) <= (0, 0)
         name = frame.name or ("(top level)" if is_top else "(anonymous)")
         url, line, text = frame.url, frame.line + 1, script.text
         if script.map and not is_top and (original := script.map.original(frame)):
@@ -68,7 +68,7 @@ class ScriptNames:
         file = _file_of(url)
         module = PurePosixPath(file or "").name
         function = Function(name, JS, module, file, line or None, probe=SAMPLED)
-        is_library = frame.is_native or runtime_of(function).is_library(function)
+        is_library = not frame.url or runtime_of(function).is_library(function)
         return replace(function, library=is_library, source=self._source_key(text))
 
     def _source_key(self, text: str | None) -> str | None:

@@ -12,6 +12,8 @@ import click
 from collector.base.units import format_bytes, format_duration
 from collector.cli.history_options import matching_runs, parse_age, run_filters
 from collector.cli.store_option import store_option
+from collector.model.profile import SAMPLED
+from collector.present.report.figures import calls_text
 from collector.present.columns import aligned_lines
 from collector.present.terminal import err, printable
 from collector.store.folder import Store
@@ -110,7 +112,7 @@ def _row(run: Run) -> tuple[str, ...]:
         info.label or "-",
         (info.commit or "-")[:_COMMIT_LENGTH],
         format_duration(info.duration_us),
-        f"{summary.calls:,}",
+        calls_text(summary.calls, info.clock == SAMPLED),
         f"{run.busy_share:.0%}",
         "-" if summary.peak_memory_bytes is None else format_bytes(summary.peak_memory_bytes),
         format_duration(summary.longest_task_us) if summary.longest_task_us else "-",

@@ -30,5 +30,5 @@ export function FileDrop() {
     }
     return () => controller.abort();
   }, []);
-  return hovering ? <div class="drop-target">Drop a .wprof file to open it</div> : null;
+  return hovering ? <div class="drop-target">Drop a .wprof, .cpuprofile or .nettrace file to open it</div> : null;
 }

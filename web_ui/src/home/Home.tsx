@@ -37,7 +37,7 @@ export function Home() {
         <input
           ref={chooser}
           type="file"
-          accept=".wprof"
+          accept=".wprof,.cpuprofile,.nettrace"
           multiple
           hidden
           onChange={({ currentTarget }) => {
