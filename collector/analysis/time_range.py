@@ -61,7 +61,9 @@ def range_tree(profile: Profile, within: TimeRange) -> RangeTree:
     return RangeTree(whole.with_counts(counts), not is_exact)
 
 
-def _with_javascript(profile: Profile, cut: CallTree, part: Counts, slices: Ints, within: TimeRange) -> Counts:
+def _with_javascript(
+    profile: Profile, cut: CallTree, part: Counts, slices: Ints, within: TimeRange
+) -> Counts:
     """What a recording samples is not on its timeline, so it is taken to be spread evenly over its slices."""
     if profile.info.clock == SAMPLED:
         return part
@@ -69,7 +71,9 @@ def _with_javascript(profile: Profile, cut: CallTree, part: Counts, slices: Ints
     share = (ends.clip(*within) - starts.clip(*within)).sum() / max((ends - starts).sum(), 1)
     is_outside = ~cut.at_or_below(~sampled_nodes(cut, profile.functions))
     own = np.rint(cut.self_us * share).astype(np.int64)
-    return part.replaced(**{name: np.where(is_outside, own, part[name]) for name in (SELF_US, RAW_SELF_US) if name in part})
+    return part.replaced(
+        **{name: np.where(is_outside, own, part[name]) for name in (SELF_US, RAW_SELF_US) if name in part}
+    )
 
 
 def _on_timeline(profile: Profile, slices: Ints, within: TimeRange) -> tuple[Ints, Ints]:

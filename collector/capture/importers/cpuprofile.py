@@ -24,7 +24,9 @@ from collector.model.samples import UNPROFILED
 from collector.model.tree import NO_PARENT
 
 # The second form is the answer to `Profiler.stop`, saved as it came.
-_OPENING = re.compile(rb'[^{\[]{0,80}\{\s*("profile"\s*:\s*\{\s*)?"(nodes|startTime|endTime|samples|timeDeltas)"')
+_OPENING = re.compile(
+    rb'[^{\[]{0,80}\{\s*("profile"\s*:\s*\{\s*)?"(nodes|startTime|endTime|samples|timeDeltas)"'
+)
 
 
 def _recognises(head: bytes) -> bool:
@@ -44,7 +46,9 @@ def _write(file: IO[bytes], path: Path) -> None:
         elif profile.is_state(number, PROGRAM):
             stack_of.append(above if above != NO_PARENT else stacks.below(NO_PARENT, UNPROFILED))
         else:
-            stack_of.append(stacks.below(above, _in_wasm(frame) if profile.is_wasm(frame) else names.function(frame)))
+            stack_of.append(
+                stacks.below(above, _in_wasm(frame) if profile.is_wasm(frame) else names.function(frame))
+            )
     # A sample lasts until the next. The profile's own end can be long after its last.
     start_us = profile.time_us - profile.start_us
     last_us = int(np.median(np.diff(start_us))) if len(start_us) > 1 else profile.end_us - profile.start_us

@@ -117,7 +117,7 @@ def _write(file: IO[bytes], path: Path) -> None:
 
 
 def _read_samples(trace: Trace, code: _Code) -> tuple[list[tuple[bytes, bool]], dict[int, Ints]]:
-    """Each distinct stack, with whether it was outside managed code; and by thread, rows of time and stack."""
+    """Each distinct stack, and whether it was outside managed code; by thread, rows of time and stack."""
     seen: dict[tuple[bytes, bool], int] = {}
     rows: dict[int, array[int]] = defaultdict(lambda: array("q"))
     count = 0
@@ -158,4 +158,6 @@ def _thread(key: int, rows: Ints, stack_of: Ints) -> SampledThread:
     return SampledThread(f"thread {key}", stack_of[seen], start_us, start_us + lengths)
 
 
-IMPORTER = Importer("a .NET trace (.nettrace)", lambda head: head.startswith(MAGIC), _write, max_megabytes=256)
+IMPORTER = Importer(
+    "a .NET trace (.nettrace)", lambda head: head.startswith(MAGIC), _write, max_megabytes=256
+)

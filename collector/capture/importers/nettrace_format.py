@@ -89,11 +89,13 @@ class _Header:
 
 class Trace:
     def __init__(self, data: bytes) -> None:
-        """Walks over all blocks at once, so that a file that is cut off is known before its events are read."""
+        """Walks over all blocks, so that a cut-off file is known before its events are read."""
         file = Cursor(data, shortfall="it is cut off")
         file.expect(MAGIC)
         if data[file.at : file.at + 4] == bytes(4) and len(data) >= file.at + 8:
-            raise UnusableError(f"is of format {file.unpack('<4xI')[0]}, and only 4 and 5 can be read. {_NEWER}")
+            raise UnusableError(
+                f"is of format {file.unpack('<4xI')[0]}, and only 4 and 5 can be read. {_NEWER}"
+            )
         file.expect(_SERIALIZATION)
         if _object_type(file) != "Trace":
             raise ValueError("it does not begin with a trace")
@@ -129,7 +131,8 @@ class Trace:
             elif name == "SPBlock":
                 stacks.clear()
                 for _ in range(block.unpack("<8xI")[0]):
-                    self._note_sequence(*block.unpack("<QI"), received=0)
+                    writer, sequence = block.unpack("<QI")
+                    self._note_sequence(writer, sequence, received=0)
             elif name == "EventBlock":
                 for header, payload in _records(block):
                     self._note_sequence(header.writer, header.sequence, received=1)
@@ -166,8 +169,8 @@ def _records(block: Cursor) -> Iterator[tuple[_Header, bytes]]:
 
 
 def _read_plain(block: Cursor, header: _Header) -> None:
-    kind, header.sequence, header.thread, header.writer, header.stack, header.time, header.size = block.unpack(
-        "<4xIIQQ4xIQ32xI"
+    kind, header.sequence, header.thread, header.writer, header.stack, header.time, header.size = (
+        block.unpack("<4xIIQQ4xIQ32xI")
     )
     # Its top bit is a flag.
     header.kind = kind & _U32 >> 1

@@ -10,10 +10,10 @@ from collector.capture.importers import cpuprofile, nettrace, wprof
 from collector.capture.importers.importer import HEAD_BYTES, Importer, UnusableError
 from collector.errors import UsageError
 from collector.store.history.runs import read_run
-from collector.store.reader import open_profile, read_info
-from collector.store.writer import ProfileWriter
 from collector.store.history.summary import keep_summary
+from collector.store.reader import open_profile, read_info
 from collector.store.schema import ProfileFileError
+from collector.store.writer import ProfileWriter
 
 # The first that recognises a file reads it.
 IMPORTERS = [

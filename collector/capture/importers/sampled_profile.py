@@ -67,7 +67,11 @@ def check_count(count: int, limit: int, what: str) -> None:
 
 
 def write_sampled(
-    path: Path, stacks: Stacks, threads: Sequence[SampledThread], started_at: float, warnings: Sequence[Notice]
+    path: Path,
+    stacks: Stacks,
+    threads: Sequence[SampledThread],
+    started_at: float,
+    warnings: Sequence[Notice],
 ) -> None:
     threads = [thread for thread in threads if np.any(thread.stack != NO_PARENT)]
     if not threads:

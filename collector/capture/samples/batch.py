@@ -5,10 +5,8 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from collector.capture.ingest.wire import Fields, Hello, WireError
-from collector.capture.samples.cpu_profile import GARBAGE_COLLECTOR, IDLE, CpuProfile, Frame
+from collector.capture.samples.cpu_profile import IDLE, CpuProfile, Frame
 from collector.capture.samples.scripts import ScriptNames
 from collector.model.profile import Function
 from collector.model.tree import Ints

@@ -14,7 +14,10 @@ from collector.store.reader import read_info
 @click.command("import")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="The profile. [default: in the store]"
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The profile. [default: in the store]",
 )
 @store_option
 def command(file: Path, output: Path | None, store: Store) -> None:
@@ -29,7 +32,9 @@ def command(file: Path, output: Path | None, store: Store) -> None:
         with file.open("rb") as content:
             import_profile(content, str(file), path)
     except OSError as error:
-        raise CollectorError(f"Cannot import {file}: {error.strerror}. Check it, and the free space.") from error
+        raise CollectorError(
+            f"Cannot import {file}: {error.strerror}. Check it, and the free space."
+        ) from error
     for notice in read_info(path).warnings:
         print_warning(notice.message)
     err.print(printable(f"Saved {path}. Explore it with: collector view {output or path.stem}"))

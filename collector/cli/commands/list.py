@@ -13,8 +13,8 @@ from collector.base.units import format_bytes, format_duration
 from collector.cli.history_options import matching_runs, parse_age, run_filters
 from collector.cli.store_option import store_option
 from collector.model.profile import SAMPLED
-from collector.present.report.figures import calls_text
 from collector.present.columns import aligned_lines
+from collector.present.report.figures import calls_text
 from collector.present.terminal import err, printable
 from collector.store.folder import Store
 from collector.store.history.runs import COMPLETE, STATES, Run

@@ -58,7 +58,11 @@ def damaged(seed):
     chance = random.Random(seed)
     if seed % 2:
         return damaged_bytes(chance.choices(traces(), [10, 10, 1])[0], chance)
-    return damaged_json(cpu_profile(), chance) if seed % 8 else damaged_bytes(json.dumps(cpu_profile()).encode(), chance)
+    return (
+        damaged_json(cpu_profile(), chance)
+        if seed % 8
+        else damaged_bytes(json.dumps(cpu_profile()).encode(), chance)
+    )
 
 
 def exercise(data, path):

@@ -30,7 +30,9 @@ def dotnet_trace(folder, unit_ms, **environment):
     flags = ["-nologo", "-nostdlib", "-optimize", f"-out:{program}", *references]
     toolchains.run(dotnet / "dotnet", compiler, *flags, PHASES / "Phases.cs", env=plain)
     framework = {"name": "Microsoft.NETCore.App", "version": "8.0.0"}
-    program.with_suffix(".runtimeconfig.json").write_text(json.dumps({"runtimeOptions": {"framework": framework}}))
+    program.with_suffix(".runtimeconfig.json").write_text(
+        json.dumps({"runtimeOptions": {"framework": framework}})
+    )
     tracing = {"DOTNET_EnableEventPipe": "1", "DOTNET_EventPipeOutputPath": str(trace), **environment}
     return trace, json.loads(toolchains.run(dotnet / "dotnet", program, unit_ms, env=plain | tracing))
 

@@ -32,7 +32,10 @@ def imported(tmp_path):
 
 def own_times(profile):
     tree = profile.tree
-    paths = (" > ".join(profile.functions[n].name for n in tree.function[tree.path(node)]) for node in range(len(tree)))
+    paths = (
+        " > ".join(profile.functions[n].name for n in tree.function[tree.path(node)])
+        for node in range(len(tree))
+    )
     return {path: time for path, time in zip(paths, tree.self_us.tolist(), strict=True) if time}
 
 
@@ -110,9 +113,9 @@ def test_a_comparison_gates_on_time_and_never_on_calls(tmp_path):
     files = [tmp_path / "base.wprof", tmp_path / "new.wprof"]
     for document, file in zip((cpu_profile(), slower), files, strict=True):
         import_profile(io.BytesIO(json.dumps(document).encode()), "run.cpuprofile", file)
-    by_time = collector("compare", *files, "--metric", "time", "--fail-above", "10%", expect=1).stdout
+    by_time = collector("compare", *files, "--metric", "time", "--fail-over", "10%", expect=1).stdout
     assert "<b>parse</b> (sampled)" in by_time and "Calls: unknown" in by_time
-    assert "calls are unknown" in collector("compare", *files, "--fail-above", "10%", expect=1).stdout
+    assert "calls are unknown" in collector("compare", *files, "--fail-over", "10%", expect=1).stdout
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def text(value):
 
 
 def small_trace(pointer_bytes=8, *, rundown=True, first_sequence=1):
-    """With plain headers. A sample each millisecond: Load(int) 3, Load(string) 1 and a sleep 2, under Main."""
+    """With plain headers. Milliseconds: Load(int) 3, Load(string) 1 and a sleep 2, under Main."""
     data = bytearray(b"Nettrace\x14\0\0\0!FastSerialization.1")
 
     def begin(name, version):
@@ -52,11 +52,18 @@ def small_trace(pointer_bytes=8, *, rundown=True, first_sequence=1):
     begin("Trace", 4)
     data.extend(struct.pack("<8HQQ4I", 2024, 5, 3, 1, 12, 0, 0, 0, 500, 1000, pointer_bytes, 1, 1, 1) + b"\6")
     kinds = [(1, SAMPLER, 0), (2, RUNDOWN, 144), (3, RUNDOWN, 154)]
-    described = (struct.pack("<I", kind) + text(name) + struct.pack("<I", event) for kind, name, event in kinds)
+    described = (
+        struct.pack("<I", kind) + text(name) + struct.pack("<I", event) for kind, name, event in kinds
+    )
     records("MetadataBlock", [(0, 0, 0, payload + bytes(22)) for payload in described])
-    stacks = [struct.pack("<I2" + "IQ"[pointer_bytes // 8], 2 * pointer_bytes, at, 105) for at in (205, 305, 405)]
+    stacks = [
+        struct.pack("<I2" + "IQ"[pointer_bytes // 8], 2 * pointer_bytes, at, 105) for at in (205, 305, 405)
+    ]
     block("StackBlock", struct.pack("<II", 1, 3) + b"".join(stacks))
-    rows = [(1, stack, 500 + at, struct.pack("<I", 1 + (stack < 3))) for at, stack in enumerate([1, 1, 1, 2, 3, 3])]
+    rows = [
+        (1, stack, 500 + at, struct.pack("<I", 1 + (stack < 3)))
+        for at, stack in enumerate([1, 1, 1, 2, 3, 3])
+    ]
     methods = [
         ("Shop.Program", "Main", "void  ()"),
         ("Shop.Cache`1[System.__Canon]+Page", "Load", "void  (int32)"),

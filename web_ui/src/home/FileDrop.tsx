@@ -30,5 +30,7 @@ export function FileDrop() {
     }
     return () => controller.abort();
   }, []);
-  return hovering ? <div class="drop-target">Drop a .wprof, .cpuprofile or .nettrace file to open it</div> : null;
+  return hovering ? (
+    <div class="drop-target">Drop a .wprof, .cpuprofile or .nettrace file to open it</div>
+  ) : null;
 }

@@ -20,9 +20,14 @@ const time = { format: formatDuration, hasTrend: true };
 export const FIGURES: RunFigure[] = [
   { name: "duration", title: "Duration", read: (run) => run.duration_ms * 1000, format: formatDuration },
   { name: "busy", title: "Busy", read: (run) => run.busy_ms * 1000, ...time },
-  { name: "calls", title: "Calls", read: (run) => run.calls,
- // An imported profile has no counts.
- format: (calls) => (calls ? formatCount(calls) : "–"), hasTrend: true },
+  {
+    name: "calls",
+    title: "Calls",
+    read: (run) => run.calls,
+    // An imported profile has no counts.
+    format: (calls) => (calls ? formatCount(calls) : "–"),
+    hasTrend: true,
+  },
   { name: "task", title: "Longest task", read: (run) => run.longest_task_ms * 1000, ...time },
   {
     name: "memory",
