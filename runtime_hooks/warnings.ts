@@ -55,6 +55,9 @@ export const SENTENCES = {
   "event-rate": ({ kind, perSecond }: { kind: string; perSecond: number }) =>
     `Events of kind "${kind}" came faster than ${perSecond} a second, and the excess was left out. ` +
     "Call counts are not affected. Put sections and marks around larger steps, or narrow --events.",
+  "samples-lost": () =>
+    "The collector fell behind, so some samples of JavaScript were dropped, and its times are too low. " +
+    "Call counts are not affected. Raise --min-duration, or narrow the filter.",
   "marks-rate": ({ perSecond }: { perSecond: number }) =>
     `--marks mirrors at most ${perSecond} calls a second, and left out the shortest. The profile has ` +
     "them all. To mirror every call on the timeline, raise --min-duration or narrow the filter.",

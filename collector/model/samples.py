@@ -71,7 +71,7 @@ class SampleJoin:
         self.node_of[self._order] = np.arange(len(self._order))
         parent = np.append(self.node_of, NO_PARENT)[parent[self._order]]
         function, thread = stored.function[self._order], stored.thread[self._order]
-        self.shape = CallTree(parent, function, thread, Counts(len(parent)))
+        self.shape = CallTree(parent, function, thread, stored.counts.take(self._order))
 
     def divided(self, recorded: Counts, corrected: Counts) -> Counts:
         """For `shape`. JavaScript below an exact node is still in that node's time, and in `sampled_us`."""

@@ -2,12 +2,13 @@
 // Under pressure the timeline goes first, then the boundaries between slices. Counts never do.
 import type { Numbered, Slice } from "../protocol";
 import { columnsOf } from "../recorder/memory";
+import { describeWarning } from "../warnings";
 
 export const BACKLOG_BYTES = 12 << 20;
 const NO_SPANS = new Uint8Array(0);
 const MESSAGE_OVERHEAD = 200;
 const RUNNING_TOTALS = new Set(["dropped", "costs", "busy"]);
-const DISPENSABLE = new Set(["event", "source", "python-source", "samples"]);
+const DISPENSABLE = new Set(["event", "source", "python-source"]);
 
 type NumberedSlice = Slice & { seq: number };
 
@@ -18,6 +19,7 @@ export class Backlog {
   private waitingBytes = 0;
   private mergeAbove: number;
   private droppedEvents = 0;
+  private hasDroppedSamples = false;
 
   constructor(private readonly limit = BACKLOG_BYTES) {
     this.mergeAbove = 2 * limit;
@@ -30,6 +32,10 @@ export class Backlog {
   add(message: Numbered): void {
     if (this.waitingBytes > this.limit) {
       if (message.type === "slice") message.spans = NO_SPANS;
+      if (message.type === "samples") {
+        this.dropSamples(message.seq);
+        return;
+      }
       if (DISPENSABLE.has(message.type)) {
         this.drop(message.seq);
         return;
@@ -73,6 +79,13 @@ export class Backlog {
     if (this.waiting.at(-1)?.type === "dropped") this.waiting.pop();
     else this.waitingBytes += MESSAGE_OVERHEAD;
     this.waiting.push({ type: "dropped", count: ++this.droppedEvents, seq });
+  }
+
+  private dropSamples(seq: number): void {
+    if (this.hasDroppedSamples) return;
+    this.hasDroppedSamples = true;
+    this.waitingBytes += MESSAGE_OVERHEAD;
+    this.waiting.push({ type: "warning", ...describeWarning("samples-lost"), fields: "{}", seq });
   }
 
   private mergeWaitingSlices(): void {

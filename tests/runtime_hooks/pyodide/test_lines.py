@@ -7,6 +7,7 @@ import pytest
 
 from collector.analysis.sections import section_ranges
 from collector.analysis.totals import function_totals
+from collector.model.samples import sampled_nodes
 from tests.capture.instrument.apps import Recording, run_unprofiled, write_app
 from tests.runtime_hooks.pyodide.programs.lined import SPIN_SECONDS
 from tests.support.command import NODE_MODULES
@@ -114,4 +115,5 @@ def test_lines_are_in_neither_the_tree_nor_the_timeline(profile):
     assert tree.calls[work] == 1
     spans = list(profile.detail.spans(0))
     assert sum(map(len, spans)) > 30
-    assert all((chunk.depth == tree.depth[chunk.node]).all() for chunk in spans)
+    depth = tree.path_sum(1 - sampled_nodes(tree, profile.functions)) - 1
+    assert all((chunk.depth == depth[chunk.node]).all() for chunk in spans)

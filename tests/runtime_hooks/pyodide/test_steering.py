@@ -118,7 +118,7 @@ def test_a_pyodide_that_is_too_old_runs_untouched(tmp_path):
     app = write_app(tmp_path / "app", {"index.html": PLAIN_PAGE})
     options = ("--pyodide", NODE_MODULES / "pyodide-0.25", "--until", "window.answer === 42")
     report = record(app, tmp_path / "run.wprof", *options)
-    assert report.functions == []
+    assert report.names == set()
     assert "has no sys.monitoring. Use Pyodide 0.27 to 314." in report.warnings
 
 
