@@ -145,6 +145,7 @@ class Results:
         }
         figure = {"self_ms": totals.self_us, "total_ms": totals.total_us, "calls": totals.calls, **memory}[by]
         ran = np.flatnonzero(totals.calls + totals.resumes + totals.total_us + figure)
+        ran = ran[~sampled_mask(self._functions)[ran]] if by == "calls" else ran
         return [
             FunctionResult(
                 self._functions[number].name,

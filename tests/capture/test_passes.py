@@ -34,7 +34,7 @@ def app(tmp_path):
 
 
 def test_the_command_saves_one_profile_with_all_counts_and_the_second_times(app, tmp_path):
-    report = record(app, tmp_path / "two.wprof", "--passes", 2, "--until", "window.done")
+    report = record(app, tmp_path / "two.wprof", "--passes", 2, "--no-js", "--until", "window.done")
     assert report.paths() == {("work",): 1, ("work", "tiny"): CALLS}
     assert (report.profile["muted"], report.profile["complete"]) == ([], True)
     assert "Times are from a second run" in report.run.stdout

@@ -58,7 +58,8 @@ def test_the_commands_work_on_windows_python(chromium, tmp_path):
         assert len(list((share / "my profiles").glob("*.wprof"))) == 2
         listed = collector("list")
         assert first in listed and second in listed
-        (fib,) = json.loads(collector("report", first, "--format", "json"))["functions"]
+        functions = json.loads(collector("report", first, "--format", "json"))["functions"]
+        (fib,) = (function for function in functions if not function["sampled"])
         assert (fib["name"], fib["calls"]) == ("fib", fib_calls(10))
         assert "`- fib" in collector("report", second, "--all")
         compared = collector("compare", first, second, "--fail-over", "10%", expect=1)

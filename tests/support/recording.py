@@ -28,7 +28,9 @@ class Report:
             self.data[key] for key in ("profile", "functions", "nodes")
         )
         self.warnings = "\n".join(self.profile["warnings"])
-        self.names = {function["name"] for function in self.functions if not function["sampled"]}
+        # Which JavaScript a sample meets is chance.
+        self.exact = [function for function in self.functions if not function["sampled"]]
+        self.names = {function["name"] for function in self.exact}
 
     def figure(self, name, column="calls"):
         return sum(function[column] for function in self.functions if function["name"] == name)

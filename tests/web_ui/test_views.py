@@ -47,7 +47,9 @@ def test_the_first_row_is_the_reports_heaviest_root(page, viewer, recordings, ru
     page.get_by_role("treegrid").press("Home")
     first = page.locator(f"{ROWS}[aria-selected=true]")
     expect(first).to_contain_text(report.functions[root["function"]]["name"])
-    expect(cell(first, "calls")).to_have_text(f"{root['calls']:,}")
+    is_sampled = report.functions[root["function"]]["sampled"]
+    expect(cell(first, "calls")).to_have_text("?" if is_sampled else f"{root['calls']:,}")
+    expect(first.locator(".badge.sampled")).to_have_count(int(is_sampled))
     assert root[figure] == shown_ms(cell(first, column).inner_text())
 
 

@@ -80,7 +80,7 @@ class Recording:
         totals = Counter()
         counts = getattr(self.profile.tree, column).tolist()
         for function, count in zip(self._functions, counts, strict=True):
-            if count and module in (None, function.module):
+            if count and not function.sampled and module in (None, function.module):
                 totals[_label(function)] += count
         return totals
 
@@ -91,8 +91,9 @@ class Recording:
         for function, parent, calls in zip(
             self._functions, tree.parent.tolist(), figures.tolist(), strict=True
         ):
-            paths.append(_label(function) if parent < 0 else f"{paths[parent][-2000:]} > {_label(function)}")
-            if calls and module in (None, function.module):
+            above = "" if parent < 0 else paths[parent][-2000:]
+            paths.append(above if function.sampled else f"{above} > {_label(function)}".removeprefix(" > "))
+            if calls and not function.sampled and module in (None, function.module):
                 totals[paths[-1]] += calls
         return totals
 
@@ -103,12 +104,12 @@ class Recording:
     def stacks_of(self, name):
         """Each path to a function, as a list of functions, outermost first."""
         stacks = []
-        for node in (node for node, function in enumerate(self._functions) if function.name == name):
+        for node in (node for node, function in enumerate(self._functions) if function.marked_name == name):
             stacks.append([])
             while node >= 0:
                 stacks[-1].insert(0, self._functions[node])
                 node = self.profile.tree.parent[node]
-        return stacks
+        return [[function for function in stack if not function.sampled] for stack in stacks]
 
     @functools.cached_property
     def _functions(self):

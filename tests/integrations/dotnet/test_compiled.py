@@ -221,7 +221,7 @@ def test_an_unknown_layout_leaves_the_app_untouched(chromium, site, tmp_path, ba
         "runs unprofiled, because it was compiled ahead of time in a way that was not recognised" in warning
     )
     assert "has an unknown form" in warning
-    assert {one["runtime"] for one in run.report.functions} <= {"profiler"}
+    assert {one["runtime"] for one in run.report.exact} <= {"profiler"}
 
 
 def test_an_unknown_version_is_refused(site, tmp_path):

@@ -96,6 +96,6 @@ def test_assemblyscript(tmp_path):
       const { instance } = await WebAssembly.instantiateStreaming(fetch("maths.wasm"));
       globalThis.results = instance.exports.fib(10);"""
     recording = Recording(write_app(tmp_path, script))
-    (fib,) = recording.profile.functions
+    (fib,) = (function for function in recording.profile.functions if not function.sampled)
     assert (recording.results, recording.calls()[fib.name]) == (55, 177)
     assert (fib.name, Path(fib.file).name, fib.line) == ("maths/fib", "maths.ts", 2)

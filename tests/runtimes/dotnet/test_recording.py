@@ -60,7 +60,7 @@ def test_interop_calls_are_frames_named_by_their_identifier(filtered):
     there = ("Host.RunCases", "Demo.Interop.Run", "globalThis.demo.there")
     assert paths[*there, "Host.Back", "Demo.Interop.CalledBack"] == 2
     assert paths[*there, "Host.Fail", "Demo.Interop.Fail"] == 2
-    modules = {each["name"]: each["module"] for each in filtered.report.functions if each["runtime"] == "js"}
+    modules = {each["name"]: each["module"] for each in filtered.report.exact if each["runtime"] == "js"}
     assert (modules["demo.ask"], modules["Answer"]) == (".NET → JS", "JS → .NET")
 
 
@@ -159,7 +159,7 @@ def test_callspecs_and_patterns_combine(chromium, tmp_path):
     assert counts(run.report) == {
         name: count for name, count in run.tallies.items() if name.startswith(wanted)
     }
-    assert {each["name"] for each in run.report.functions if each["runtime"] == "js"} == {
+    assert {each["name"] for each in run.report.exact if each["runtime"] == "js"} == {
         "globalThis.demo.there"
     }
     (warning,) = run.warnings

@@ -14,7 +14,7 @@ def without_the_message(runtime):
 
 def methods_of(run):
     """The growth of the memory is still seen, under a stand-in."""
-    return [function["name"] for function in run.report.functions if function["runtime"] != "profiler"]
+    return [function["name"] for function in run.report.exact if function["runtime"] != "profiler"]
 
 
 def test_an_altered_runtime_still_boots(chromium, tmp_path):
