@@ -13,7 +13,10 @@ export function createGlobalApi(session: Session, adapters: Adapter[]) {
     stop: (): void => session.setPaused(true),
     mark: (name: unknown, detail?: unknown): void =>
       session.timeline.add("mark", String(name), nowUs(), 0, detail),
-    finish: (): Promise<void> => session.finish(),
+    finish(): Promise<void> {
+      handInSamples();
+      return session.finish();
+    },
     attach(loaded: unknown): void {
       if (adapters.some((adapter) => adapter.attachLoaded?.(loaded))) return;
       session.warn("not-pyodide");

@@ -45,6 +45,7 @@ class Session:
         if not self.closed:
             if not live.sync(ANSWER_WAIT_SECONDS, settle=True) and live.has_silent_page:
                 raise CollectorError("A page is too busy to report its counts. Wait until it has finished.")
+            live.wait_for_samples()
             live.save()
         if live.save_error:
             raise live.save_error

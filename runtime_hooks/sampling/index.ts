@@ -13,11 +13,19 @@ const SAMPLERS: Record<NonNullable<Config["sampler"]>, (session: Session) => Sam
 // A driver reaches a new worker a moment late, and a batch that began before then stays empty.
 const FIRST_BATCH_US = 20_000;
 
+/** A frame runs on its page's thread, and a pop-up of the same origin on its opener's. That one's samples cover it. */
+function sharesThread(): boolean {
+  try {
+    return isPage && (window !== top || Boolean(opener?.wasmscope));
+  } catch {
+    return false;
+  }
+}
+
 /** Gives the function that hands in the samples so far. That gives the title of their batch. */
 export function sampleJavaScript(session: Session): () => string | undefined {
   const kind = session.config.js && session.config.sampler;
-  // A frame runs on its page's thread, whose samples cover it.
-  const sampler = kind && !(isPage && window !== top) ? SAMPLERS[kind](session) : undefined;
+  const sampler = kind && !sharesThread() ? SAMPLERS[kind](session) : undefined;
   if (!sampler) return () => undefined;
   let endBatch: (() => void) | undefined;
   let title: string | undefined;
@@ -57,6 +65,9 @@ export function sampleJavaScript(session: Session): () => string | undefined {
   if (sampler.worksWithinTasks) {
     session.on("slice", turnIfDue);
     session.on("runtime", turn);
+  } else {
+    // Its batches come late, and one that ends with its page never comes.
+    session.on("idle", turn);
   }
   session.on("paused", turn);
   session.on("ending", end);

@@ -1,11 +1,13 @@
 """The list of profiles."""
 
+import json
 import os
 import re
 from urllib.request import urlopen
 
 from playwright.sync_api import expect
 
+from tests.capture.importers.written import cpu_profile
 from tests.support.recording import serve, stored_profiles
 from tests.support.synthetic import Call, write_profile
 from tests.web_ui.screen import press, show
@@ -35,6 +37,18 @@ def test_home_from_empty_to_dropped_renamed_and_deleted(page, tmp_path):
         page.get_by_role("button", name="Delete", exact=True).click()
         expect(page.get_by_text("No profiles yet")).to_be_visible()
     assert stored_profiles() == []
+
+
+def test_another_tools_profile_is_dropped_and_shown_as_sampled(page):
+    with serve() as served:
+        show(page, served, "profiles")
+        page.evaluate(DROP, list(json.dumps(cpu_profile()).encode()))
+        hottest = page.locator("section", has_text="Hottest functions").last.locator(".ranked").first
+        expect(hottest).to_contain_text("<b>parse</b>")
+        expect(hottest.locator(".badge")).to_have_text("sampled")
+        expect(page.get_by_text("In no recorded function")).to_be_visible()
+        page.get_by_role("link", name="Call tree").click()
+        expect(page.locator(".tree-row .tree-figure.calls").first).to_have_text("?")
 
 
 def write_run(store, name, busy_us=10, **info):

@@ -188,13 +188,18 @@ class LiveRecording:
         with self._changed:
             token = self._sync_token = self._sync_token + 1
             self._broadcast({"type": "sync", "token": token, "settle": settle})
-            is_answered = self._wait_for_peers(lambda peer: peer.synced >= token, timeout)
-            self._wait_for_naming()
-            if is_answered:
+            if self._wait_for_peers(lambda peer: peer.synced >= token, timeout):
                 return True
             # Only now, since word of a thread's waking comes a moment late.
             running = filter(self._is_running, self._peers)
             return all(peer.synced >= token or peer.stream.state.parked for peer in running)
+
+    def wait_for_samples(self) -> None:
+        """Until those that have come are named."""
+        deadline = time.monotonic() + _NAMING_WAIT_SECONDS
+        with self._changed:
+            while not self._naming.is_idle and time.monotonic() < deadline:
+                self._changed.wait(_NAMING_POLL_SECONDS)
 
     def boundary(self, timeout: float) -> int:
         """A time on the profile's clock that lies after all calls so far, and before all later ones."""
@@ -234,7 +239,7 @@ class LiveRecording:
                 for peer in filter(self._is_running, self._peers):
                     peer.stream.state.outlived = not peer.stream.state.is_page
                 self._changed.wait_for(self._pages_have_parted, self._grace_left())
-            self._wait_for_naming()
+            self.wait_for_samples()
             if notice:
                 self.recording.add_notice(notice)
             self._close(reason, whole=reason == FINISHED)
@@ -249,6 +254,7 @@ class LiveRecording:
     def suspend(self, timeout: float) -> None:
         """The collector is stopping. The page goes on, and can resume with the next collector."""
         is_synced = self.sync(timeout)
+        self.wait_for_samples()
         with self._changed:
             if not self.closed:
                 at_rest = [peer.stream for peer in self._peers if is_synced and not peer.stream.is_at_work]
@@ -273,11 +279,6 @@ class LiveRecording:
                 self.recording.add_samples(batch, sources)
                 for notice in notices:
                     self.recording.add_notice(notice)
-
-    def _wait_for_naming(self) -> None:
-        deadline = time.monotonic() + _NAMING_WAIT_SECONDS
-        while not self._naming.is_idle and time.monotonic() < deadline:
-            self._changed.wait(_NAMING_POLL_SECONDS)
 
     def _close(self, reason: str, *, whole: bool, at_rest: Sequence[ThreadStream] = ()) -> None:
         self.closed = True

@@ -14,7 +14,7 @@ from collector.capture.samples.cpu_profile import Frame
 from collector.capture.samples.source_maps import ScriptMap
 from collector.model.notices import source_map_unread
 from collector.model.profile import JS, SAMPLED, Function, Notice
-from collector.runtimes.registry import runtime_of
+from collector.runtimes.registry import runtime_named
 
 # Gives the text at a URL, or None if that is not to be read. Raises OSError, with the cause.
 Fetch = Callable[[str], str | None]
@@ -68,7 +68,7 @@ class ScriptNames:
         file = _file_of(url)
         module = PurePosixPath(file or "").name
         function = Function(name, JS, module, file, line or None, probe=SAMPLED)
-        is_library = not frame.url or runtime_of(function).is_library(function)
+        is_library = not frame.url or _is_library(frame.url) or _is_library(url)
         return replace(function, library=is_library, source=self._source_key(text))
 
     def _source_key(self, text: str | None) -> str | None:
@@ -97,10 +97,9 @@ class ScriptNames:
             try:
                 return replace(script, map=self._read_map(text, url, reference))
             except (OSError, ValueError) as error:
-                function = Function("", JS, file=_file_of(url))
                 # Packages often name a map that they do not ship.
-                if not runtime_of(function).is_library(function):
-                    self._notices.append(source_map_unread(script=function.file or url, reason=str(error)))
+                if not _is_library(url):
+                    self._notices.append(source_map_unread(script=_file_of(url) or url, reason=str(error)))
         return script
 
     def _read_map(self, script: str, url: str, reference: str) -> ScriptMap:
@@ -111,6 +110,10 @@ class ScriptNames:
         if (text := self._fetch(map_url)) is None:
             raise ValueError("it is on a server that may not record here")
         return ScriptMap(script, text, map_url)
+
+
+def _is_library(url: str) -> bool:
+    return runtime_named(JS).is_library(Function("", JS, file=_file_of(url)))
 
 
 def _file_of(url: str) -> str | None:

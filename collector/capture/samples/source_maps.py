@@ -18,6 +18,14 @@ MAX_MAPPINGS_MB = 12
 _NAME = re.compile(r"(?:(?:async|function|get|set|static)\b[\s*]*)*(#?[\w$]+)")
 # What may lie between a function's name and its parameters, as in `name = async function (`.
 _BEFORE_PARAMETERS = r"(\s*[=:]\s*(async\s*)?(function[\s*]*)?)?\s*$"
+_MALFORMED = (
+    json.JSONDecodeError,
+    sourcemap.SourceMapDecodeError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    RecursionError,
+)
 _LONGEST_HEAD = 200
 _LINE_END = re.compile("\r\n|[\n\r\u2028\u2029]")
 
@@ -47,7 +55,7 @@ class ScriptMap:
             self._texts = {source: content for source, content in contents if isinstance(content, str)}
             plain = {"sources": sources, "names": document.get("names", []), "mappings": document["mappings"]}
             self._index = sourcemap.loads(json.dumps(plain))
-        except (LookupError, TypeError, AttributeError, RecursionError) as error:
+        except _MALFORMED as error:
             raise ValueError("it is not a source map") from error
         self._lines = _LINE_END.split(script)
         self._source_lines: dict[str, list[str]] = {}

@@ -95,7 +95,9 @@ def test_counts_match_what_compiled_code_tallied(recording, fixture):
 
 def test_calls_nest_after_longjmp_throw_and_panic(recording):
     def callers(name):
-        [exact] = {each.name for each in recording.profile.functions if bare(each.name) == name and not each.sampled}
+        [exact] = {
+            each.name for each in recording.profile.functions if bare(each.name) == name and not each.sampled
+        }
         return {tuple(bare(each.name) for each in stack[:-1]) for stack in recording.stacks_of(exact)}
 
     assert callers("after_jump") == {("run", "jump")}

@@ -159,9 +159,7 @@ def test_callspecs_and_patterns_combine(chromium, tmp_path):
     assert counts(run.report) == {
         name: count for name, count in run.tallies.items() if name.startswith(wanted)
     }
-    assert {each["name"] for each in run.report.exact if each["runtime"] == "js"} == {
-        "globalThis.demo.there"
-    }
+    assert {each["name"] for each in run.report.exact if each["runtime"] == "js"} == {"globalThis.demo.there"}
     (warning,) = run.warnings
     assert "Demo.Tyni" in warning
     assert "Demo.Tiny" in warning
