@@ -35,7 +35,7 @@ def wait_for_command(app, kind):
 
 
 def test_a_live_tree_grows_and_keeps_its_selection_and_scroll(app_context, page, tmp_path):
-    with serve(fib_app(tmp_path / "app", "fib(30)")) as served:
+    with serve(fib_app(tmp_path / "app", "fib(30)"), "--no-js") as served:
         app = open_app(app_context, served.app)
         page.set_viewport_size({"width": 1024, "height": 500})
         show(page, served, "profiles")
@@ -67,7 +67,7 @@ def test_a_live_tree_grows_and_keeps_its_selection_and_scroll(app_context, page,
 
 def test_python_filters_change_live_and_a_stuck_app_shows_its_stack(app_context, page, tmp_path):
     app_folder = write_app(tmp_path / "app", {"index.html": PYTHON_APP})
-    with serve(app_folder, "--pyodide", PYODIDE, "--include", "__main__.one") as served:
+    with serve(app_folder, "--pyodide", PYODIDE, "--include", "__main__.one", "--no-js") as served:
         app = open_app(app_context, served.app)
         app.evaluate("python('one(), two(); 0')")
         show(page, served, "profiles")

@@ -34,6 +34,11 @@ class Stack:
     is_whole: bool = True
     depth: int = 0
 
+    @property
+    def tells_callers(self) -> bool:
+        """Of the wasm that was running. The engine gives some samples no stack at all."""
+        return self.is_whole and bool(self.wasm)
+
 
 @dataclass(frozen=True, eq=False)
 class Delivery:

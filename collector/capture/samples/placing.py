@@ -98,7 +98,7 @@ class Placing:
         for row in np.flatnonzero(lasts > firsts).tolist():
             node, stack = int(calls[row, 0]), samples.stacks[(firsts[row] + lasts[row]) // 2]
             running[firsts[row] : lasts[row]] = self._call_of(node)
-            if calls[row, 1] >= self._piece.start_us and stack.is_whole:
+            if calls[row, 1] >= self._piece.start_us and stack.tells_callers:
                 self._long_calls[node][self._nodes.path(stack.callers)] += 1
         return running
 
@@ -116,7 +116,7 @@ class Placing:
 
     def _place_within(self, node: int, stack: Stack, weight: int) -> None:
         path = self._path(node)
-        if not stack.is_whole:
+        if not stack.tells_callers:
             return
         caller = self._nodes.path(stack.callers)
         for each in path:

@@ -107,6 +107,11 @@ def test_time_is_counted_once_and_the_shim_is_left_out(page):
     assert profile.detail.unprofiled_us().tolist() == [2000]
 
 
+def test_a_sample_with_no_stack_makes_no_second_root(page):
+    page.call(["main wasm", "(program)", "wasm", "main wasm"])
+    assert figures(page.end()) == {"main app.run": (1, 0), "main app.run app.step": (1, 4)}
+
+
 def test_callers_keep_their_parts_when_the_collector_restarts(page):
     page.call(["load wasm"] * 10, steps=3)
     page.call(["save wasm"] * 20, steps=5)

@@ -83,8 +83,12 @@ export function TimelineView() {
         footer: eventKindOf(event.kind).is_section && "Click to narrow the other views to it",
       };
     }
-    const { name, file, line } = functions.get(at(bar.track.function, bar.place));
-    return { title: name, figures, footer: file + (file && line ? `:${line}` : "") };
+    const { name, file, line, sampled } = functions.get(at(bar.track.function, bar.place));
+    return {
+      title: sampled ? `${name} (sampled)` : name,
+      figures,
+      footer: file + (file && line ? `:${line}` : ""),
+    };
   };
 
   return (

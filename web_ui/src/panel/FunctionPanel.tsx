@@ -104,7 +104,7 @@ export function FunctionPanel({ id }: { id: number }) {
           pending={asked.stale}
         />
       )}
-      {!status.base && <SlowestCalls id={id} />}
+      {!status.base && !info.sampled && <SlowestCalls id={id} />}
       <Part title="Name">
         <p class="muted">
           <Prose text={nameOrigin(info)} />

@@ -77,7 +77,9 @@ export function ScopeBar({ view }: { view: View }) {
         )}
         {!hasFigures && (
           <span class="clipped">
-            Real timestamps, with the probes’ cost in them.{" "}
+            {status.info.clock === "sampled"
+              ? "Each bar is a run of samples, and may hold many calls."
+              : "Real timestamps, with the probes’ cost in them."}{" "}
             {!range &&
               section === undefined &&
               "Click an interaction, or drag along the ruler, to narrow the other views."}
@@ -96,8 +98,9 @@ export function ScopeBar({ view }: { view: View }) {
 }
 
 function RawSwitch() {
-  const { probe_us } = useProfile().status;
+  const { probe_us, info } = useProfile().status;
   const { raw } = route.value;
+  if (info.clock === "sampled") return <span class="muted clipped">Times are sampled</span>;
   if (probe_us === null) return <span class="muted clipped">Times are not corrected</span>;
   const isPossible = canScope({ raw: !raw });
   return (
