@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 
 from collector.capture.ingest.wire import Fields, Hello, WireError
 from collector.capture.samples.cpu_profile import IDLE, CpuProfile, Frame
@@ -20,8 +23,7 @@ _OWN_WORK = "ownWork"
 _OWN_URLS = ("__wasmscope__", "/wasmscope.js")
 
 
-@dataclass(frozen=True)
-class Stack:
+class Stack(NamedTuple):
     # The app's JavaScript above the first wasm frame, and below the last, outermost first.
     callers: Path = ()
     callees: Path = ()
@@ -38,6 +40,9 @@ class Stack:
     def tells_callers(self) -> bool:
         """Of the wasm that was running. The engine gives some samples no stack at all."""
         return self.is_whole and bool(self.wasm)
+
+
+_EMPTY, _VOID = Stack(), Stack(is_void=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,31 +82,40 @@ class Batch:
     def of(cls, delivery: Delivery, names: ScriptNames, *, builtins: bool) -> Batch:
         profile = delivery.profile
         page_url = delivery.hello.url if delivery.hello.is_page else ""
-        stacks = [Stack(is_void=True)]
+        stacks = [_VOID]
+        # An interpreter's start has tens of thousands of stacks a second, nearly all of them within wasm.
         for number, frame in enumerate(profile.frames[1:], 1):
-            above = stacks[profile.parent[number]] if profile.parent[number] else Stack()
-            if above.is_void or above.depth >= _DEEPEST or profile.is_state(number, IDLE):
-                stacks.append(Stack(is_void=True))
+            above = stacks[parent] if (parent := profile.parent[number]) else _EMPTY
+            callers, callees, wasm, is_in_shim, is_void, is_whole, depth = above
+            if is_void or depth >= _DEEPEST:
+                stacks.append(above)
                 continue
-            stack = replace(
-                above, depth=above.depth + 1, is_whole=above.is_whole and above.depth + 1 < _DEEPEST
-            )
             if profile.is_wasm(frame):
+                wasm, callees = (*wasm, frame), ()
                 # A sample that catches a wasm function as it begins loses its callers.
-                is_whole = stack.is_whole and (above.depth > 0 or frame.is_wrapper)
-                stack = replace(stack, wasm=(*above.wasm, frame), callees=(), is_whole=is_whole)
+                is_whole &= depth > 0 or frame.is_wrapper
+            elif profile.is_state(number, IDLE):
+                is_void = True
             elif frame.script == delivery.shim_script or any(part in frame.url for part in _OWN_URLS):
-                stack = replace(stack, is_in_shim=True, is_void=frame.name == _OWN_WORK)
-            elif above.is_in_shim and _is_shims_use_of_node(frame, profile.frames[profile.parent[number]]):
+                is_in_shim, is_void = True, frame.name == _OWN_WORK
+            elif is_in_shim and _is_shims_use_of_node(frame, profile.frames[parent]):
                 pass
             # Code with no URL is a driver's, or made by `eval`. It counts as its caller's.
             elif frame.url or (builtins and frame.is_native and _is_in_app(above)):
-                side = "callees" if above.wasm else "callers"
-                path = (*getattr(above, side), names.function(frame, page_url))
-                stack = replace(stack, is_in_shim=False, **{side: path})  # type: ignore[arg-type]
-            stacks.append(stack)
+                function, is_in_shim = names.function(frame, page_url), False
+                callers, callees = (callers, (*callees, function)) if wasm else ((*callers, function), ())
+            is_whole &= depth + 1 < _DEEPEST
+            stacks.append(Stack(callers, callees, wasm, is_in_shim, is_void, is_whole, depth + 1))
+        seen, stack = np.unique(profile.interrupted, return_inverse=True)
         lead_us = profile.start_us - delivery.began_us
-        return cls(delivery.hello, lead_us, profile.start_us, profile.time_us, profile.interrupted, stacks)
+        return cls(
+            delivery.hello,
+            lead_us,
+            profile.start_us,
+            profile.time_us,
+            stack,
+            [stacks[number] for number in seen.tolist()],
+        )
 
 
 def _is_shims_use_of_node(frame: Frame, caller: Frame) -> bool:

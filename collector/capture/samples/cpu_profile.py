@@ -35,12 +35,12 @@ class Frame:
         """One of the engine's or the browser's own functions."""
         return not self.url and self.line < 0
 
-    @property
+    @cached_property
     def is_wrapper(self) -> bool:
         """What the engine puts between JavaScript and wasm."""
         return self.name.startswith(_WRAPPERS)
 
-    @property
+    @cached_property
     def wasm_index(self) -> int | None:
         """Known only of a function that has no name."""
         return int(found[1]) if (found := _WASM_INDEX.fullmatch(self.name)) else None
@@ -96,8 +96,9 @@ class CpuProfile:
     @cached_property
     def interrupted(self) -> Ints:
         """As `stack`. But a garbage collection has no callers, so it gets the stack that it interrupted."""
+        seen = np.unique(self.stack).tolist()
         is_gc, is_idle = (
-            np.array([self.is_state(stack, name) for stack in range(len(self.frames))])
+            np.isin(np.arange(len(self.frames)), [stack for stack in seen if self.is_state(stack, name)])
             for name in (GARBAGE_COLLECTOR, IDLE)
         )
         before = self.stack[np.maximum.accumulate(np.arange(len(self.stack)) * ~is_gc[self.stack])]
@@ -107,7 +108,7 @@ class CpuProfile:
     def _wasm_urls(self) -> set[str]:
         return {
             frame.url
-            for frame in self.frames
+            for frame in {id(frame): frame for frame in self.frames}.values()
             if frame.url and (_WASM_URL.search(frame.url) or frame.is_wrapper or frame.wasm_index is not None)
         }
 
@@ -129,7 +130,14 @@ def _read_nodes(nodes: list[Any]) -> tuple[list[Frame], list[int], dict[object, 
             number_of[child] = len(order)
             order.append(child)
             parent.append(number_of[key])
-    return [_read_frame(by_id[key]["callFrame"]) for key in order], parent, number_of
+    # Few are distinct, and each is read once.
+    frames: dict[tuple[object, ...], Frame] = {}
+    described = (by_id[key]["callFrame"] for key in order)
+    listed = [
+        frames.get(same := tuple(each.items())) or frames.setdefault(same, _read_frame(each))
+        for each in described
+    ]
+    return listed, parent, number_of
 
 
 def _read_frame(frame: Any) -> Frame:

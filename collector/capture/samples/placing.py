@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -105,10 +106,15 @@ class Placing:
     def _descend(self, node: int, wasm: Sequence[Frame]) -> int:
         """Follows the sample's own wasm frames below `node`, as far as they have probes."""
         found = NO_PARENT
-        for frame in wasm:
+        for frame in wasm if self._has_probed_wasm else ():
             named = [child for child in self._children[found] if _is_same(self._function(child), frame)]
             found = named[0] if len(named) == 1 else found
         return found if node == NO_PARENT or node in self._path(found) else node
+
+    @cached_property
+    def _has_probed_wasm(self) -> bool:
+        functions = np.unique(self._stream.function_ids[self._piece.nodes]).tolist()
+        return any(self._functions[number].index is not None for number in functions if number >= 0)
 
     def _only_short_root(self, seen_us: int) -> int:
         roots = [root for root in self._children[NO_PARENT] if self._short_us(root) > 0]
@@ -139,7 +145,9 @@ class Placing:
         while pending:
             each = pending.pop()
             own_us[self._call_of(each)] += self._self_us.get(each, 0)
-            pending += [child for child in self._children[each] if self._short_us(child) > 0]
+            pending += [
+                one for one in self._children[each] if self._stream.is_line[one] or self._short_us(one) > 0
+            ]
         imports = [each for each in own_us if self._function(each).runtime == JS]
         named = [each for each in imports if _is_import_of(self._function(each), callees[0])]
         for choice in (named, imports, list(own_us)):

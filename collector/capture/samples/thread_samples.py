@@ -63,7 +63,7 @@ class ThreadSamples:
         weight_us = np.diff(time_us, prepend=since_us)
         self._seen_until_us = int(time_us.max(initial=since_us))
         is_work = [not stack.is_void and (bool(stack.wasm) or not stack.is_in_shim) for stack in batch.stacks]
-        kept = np.array(is_work)[batch.stack] & (weight_us > 0)
+        kept = np.array(is_work, np.bool_)[batch.stack] & (weight_us > 0)
         if kept.any():
             stacks = [batch.stacks[number] for number in batch.stack[kept].tolist()]
             samples = Samples(time_us[kept] - self._clock_lead_us, weight_us[kept], stacks)

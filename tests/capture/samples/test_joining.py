@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from collector.capture.ingest.functions import LINE_FUNCTION
 from collector.capture.ingest.recording import Recording
 from collector.capture.ingest.wire import Fields, Hello, WireError
 from collector.capture.samples.batch import Batch, Delivery
@@ -105,6 +106,20 @@ def test_time_is_counted_once_and_the_shim_is_left_out(page):
         "main app.run app.step draw": (0, 3),
     }
     assert profile.detail.unprofiled_us().tolist() == [2000]
+
+
+def test_javascript_hangs_below_the_function_whose_line_called_it(page):
+    nodes, counters = [(-1, 1), (0, LINE_FUNCTION + 7)], [(0, 1, 0, 0), (1, 1, 0, 10_000)]
+    page.send(time_slice(nodes, counters, end=10_000, stack=[(0, 0), (1, 0)]))
+    page.sample(*["main wasm draw"] * 6, *["main wasm"] * 3)
+    profile = page.end()
+    assert figures(profile) == {"main app.run": (1, 4), "main app.run draw": (0, 6)}
+    lines = profile.detail.lines()
+    assert (lines.line.tolist(), lines.total["self_us"].tolist(), lines.complete.all()) == (
+        [7],
+        [10_000],
+        True,
+    )
 
 
 def test_a_sample_with_no_stack_makes_no_second_root(page):
