@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from collector.analysis.sections import runs_by_name
+from collector.analysis.transforms import keep_nodes
 from collector.base.units import format_duration
 from collector.errors import CollectorError
 from collector.model.profile import Profile
@@ -17,12 +19,15 @@ _ROWS = 10
 _CELL_FILE = re.compile(r"<ipython-input-(\d+)-[0-9a-f]+>")
 
 
-def cell_report(profile: Profile, section: str) -> tuple[str, int]:
+def cell_report(profile: Profile, section: str, thread: int) -> tuple[str, int]:
     """Of the section's latest run, and that run's number: a kernel that restarts counts its cells anew."""
     occurrence = len(runs_by_name(profile).get(section, ()))
     if not occurrence:
         raise CollectorError("This cell was not recorded.")
     request = Request.of(profile, Layout(top=_ROWS), section, occurrence)
+    # Meanwhile the page draws the notebook, which is not the cell's work.
+    own = keep_nodes(request.tree, request.tree.thread == thread)
+    request = replace(request, tree=own, nodes=profile.tree.thread == thread)
     return _CELL_FILE.sub(r"In[\1]", "\n".join(plain_lines(_blocks(request)))), occurrence
 
 

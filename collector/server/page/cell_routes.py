@@ -31,10 +31,15 @@ def blueprint(hub: Hub, has_ui: Callable[[], bool], *, has_private_names: bool) 
         if not live or not live.save_once_received(thread, after, _ARRIVAL_WAIT_SECONDS):
             return "There is no such recording.", 404
         place: dict[str, object] = {"profile": live.recording.info.id, "section": section, "tab": "tree"}
+        place["thread"] = number = next(
+            each.number for each in live.recording.streams if each.state.key == thread
+        )
         text = _PRIVATE_NAMES
         try:
             if not has_private_names:
-                text, place["occurrence"] = cell_report(open_profile(live.recording.writer.path), section)
+                text, place["occurrence"] = cell_report(
+                    open_profile(live.recording.writer.path), section, number
+                )
         except CollectorError as error:
             text = str(error)
         return jsonify(text=text, link=f"/#{urlencode(place)}" if has_ui() else "")

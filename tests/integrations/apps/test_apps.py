@@ -52,13 +52,12 @@ def test_jupyterlite_starts_and_runs_a_cell(chromium):
         value, report = page.locator(".jp-OutputArea-output").all_inner_texts()[-2:]
         assert value.strip() == "'<b>'"
         assert re.search(rf"{fib_calls(22):,} .*__main__\.fib", report)
-        assert re.search(r" 1  In\[22\]:4 in \S+ total = fib\(22\)  # <b>", report)
+        assert re.search(r" 1\+?  In\[22\]:4 in .*: total = fib\(22\)  # <b>", report)
         ui = context.new_page()
-        ui.goto(link.get_attribute("href"))
-        # In the whole profile, the first cell would be there too.
-        cell_rows = ui.get_by_role("row").filter(has_text=re.compile("<module>.*ipython-input"))
-        expect(cell_rows).to_contain_text(["ipython-input-22-"], timeout=120_000)
-        expect(cell_rows).to_have_count(1)
+        ui.goto(f"{link.get_attribute('href')}&view=flat&search=fib")
+        # In the whole profile, the first cell's calls would be added.
+        row = ui.get_by_role("row").filter(has_text="__main__.fib")
+        expect(row).to_contain_text(f"{fib_calls(22):,}", timeout=120_000)
         assert page.evaluate("navigator.serviceWorker.getRegistrations().then((all) => all.length)") == 1
         wait_until_stored(lambda profile: calls_of(profile, "__main__.fib") >= fib_calls(20) + fib_calls(22))
         page.goto("about:blank")
