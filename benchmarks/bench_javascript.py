@@ -18,7 +18,7 @@ from benchmarks.figures import Figure
 from benchmarks.harness import Report, calls_of, chromium, hosted, medians, report_on
 from collector.automation import record
 
-FRAMES, BODIES = 60, 200
+FRAMES, BODIES = 90, 200
 ROUNDS = 5
 MODULE = f"""(module
   (func $advance (param $state i32) (result i32) (local $turns i32)
@@ -69,7 +69,7 @@ def run() -> Iterator[Figure]:
         (app / "game.js").write_text(SCRIPT)
         (app / "game.wasm").write_bytes(wasmtime.wat2wasm(MODULE))
         with hosted({"": app}) as url:
-            truth = statistics.median(_unprofiled_share(browser, url) for _ in range(ROUNDS))
+            truth = statistics.median(_unprofiled_share(browser, url) for _ in range(3))
             yield Figure("JavaScript's share, by the unprofiled page's timers", truth, "%")
             yield from _figures("DevTools protocol", truth, partial(_driven, browser, url))
         yield from _figures("Self-Profiling API", truth, partial(_served, browser, app))

@@ -18,7 +18,8 @@ type ProfilerClass = new (options: {
 
 // The browser rounds the interval up, to 10 ms or more.
 const OPTIONS = { sampleInterval: 1, maxBufferSize: 100_000 };
-const [ROOT, IDLE, FIRST_STACK] = [1, 2, 3];
+// A sample has no stack while the page is idle, but also while the engine collects garbage.
+const [ROOT, NO_STACK, FIRST_STACK] = [1, 2, 3];
 const SHIM_SCRIPT = "shim";
 
 export function selfProfilingSampler(session: Session): Sampler | undefined {
@@ -66,12 +67,12 @@ function asCpuProfile(trace: Trace, startTime: number, shimUrl: string | undefin
   return {
     nodes: [
       { id: ROOT, callFrame: { functionName: "(root)" } },
-      { id: IDLE, parent: ROOT, callFrame: { functionName: "(idle)" } },
+      { id: NO_STACK, parent: ROOT, callFrame: { functionName: "(no stack)" } },
       ...nodes,
     ],
     startTime,
     endTime: nowUs(),
-    samples: trace.samples.map(({ stackId }) => idOf(stackId, IDLE)),
+    samples: trace.samples.map(({ stackId }) => idOf(stackId, NO_STACK)),
     timeDeltas: times.map((time, at) => time - (times[at - 1] ?? startTime)),
   };
 }

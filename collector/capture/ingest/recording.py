@@ -30,7 +30,6 @@ from collector.capture.options import FilterTerm, compile_filters, compile_lines
 from collector.capture.samples.batch import Batch
 from collector.capture.samples.recording_samples import RecordingSamples
 from collector.model.counters import CALLS
-from collector.model.event_kinds import event_kind
 from collector.model.notices import leaves_unprofiled, threads_refused
 from collector.model.profile import Notice, ProfileInfo, Thread
 from collector.model.samples import NO_ORIGIN, sampled_nodes
@@ -234,8 +233,7 @@ class Recording:
             case "event":
                 event = stream.add_event(message)
                 self.info = replace(self.info, duration_us=max(self.info.duration_us, event.end_us))
-                if event_kind(event.kind).is_section:
-                    self._samples.note_edges(event.start_us, event.end_us)
+                self._samples.note_event(stream, event)
             case "attachment":
                 self.writer.add_attachment(message.text("kind", 64), message.text("text", MAX_SOURCE_LENGTH))
             case "source":

@@ -43,6 +43,9 @@ class Stack(NamedTuple):
 
 
 _EMPTY, _VOID = Stack(), Stack(is_void=True)
+# The Self-Profiling API does not tell an idle page from one that collects garbage. Known by its identity.
+MAYBE_IDLE = Stack(is_whole=False)
+_NO_STACK = "(no stack)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +92,9 @@ class Batch:
             callers, callees, wasm, is_in_shim, is_void, is_whole, depth = above
             if is_void or depth >= _DEEPEST:
                 stacks.append(above)
+                continue
+            if not depth and profile.is_state(number, _NO_STACK):
+                stacks.append(MAYBE_IDLE)
                 continue
             if profile.is_wasm(frame):
                 wasm, callees = (*wasm, frame), ()

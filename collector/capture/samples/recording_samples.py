@@ -13,8 +13,10 @@ from collector.capture.ingest.wire import Hello
 from collector.capture.samples.batch import Batch
 from collector.capture.samples.sampled_nodes import MAX_SAMPLED_NODES, SampledNodes
 from collector.capture.samples.thread_samples import ThreadSamples
+from collector.model.event_kinds import event_kind
 from collector.model.notices import too_many_sampled_paths
 from collector.model.profile import Notice
+from collector.model.timeline import Event
 from collector.model.tree import CallTree, Ints, Mask
 from collector.store.writer import ProfileWriter
 
@@ -49,6 +51,12 @@ class RecordingSamples:
     def note_edges(self, *times_us: int) -> None:
         """Of a section, on any thread. The samples on either side of one go into different slices."""
         self._edges.extend(times_us)
+
+    def note_event(self, stream: ThreadStream, event: Event) -> None:
+        if event_kind(event.kind).is_section:
+            self.note_edges(event.start_us, event.end_us)
+        if thread := self._threads.get(stream.state.key):
+            thread.note_event(event)
 
     def add(self, batch: Batch) -> None:
         if batch.hello.thread not in self._threads and len(self._threads) < _MAX_THREADS:

@@ -11,10 +11,12 @@ import numpy as np
 
 from collector.capture.ingest.recent_calls import RecentSlice
 from collector.capture.ingest.thread_stream import ThreadStream
-from collector.capture.samples.batch import Batch, Stack
+from collector.capture.samples.batch import MAYBE_IDLE, Batch, Stack
 from collector.capture.samples.placing import Placing, Samples, Votes
 from collector.capture.samples.sampled_nodes import SampledNodes
-from collector.model.profile import Function
+from collector.model.event_kinds import FRAME, LONG_TASK
+from collector.model.profile import JS, SAMPLED, Function
+from collector.model.timeline import Event
 from collector.model.tree import NO_PARENT, Ints
 
 _SLICE_US = 100_000
@@ -29,6 +31,12 @@ _LAST_SAMPLE_US = 30_000
 _EDGE_DELAY_US = 500_000
 # Less JavaScript does not bring a worker that runs no wasm into the profile.
 _NOTABLE_US = 20_000
+_MAX_BUSY_EVENTS = 2000
+# What a sample with no stack was, by the kind of event that it fell in. A frame holds no layout or painting.
+_BUSY_WITH = {
+    LONG_TASK: Stack(),
+    FRAME: Stack((Function("(JavaScript with no stack)", JS, probe=SAMPLED),)),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +55,15 @@ class ThreadSamples:
         self._seen_until_us = first.start_us
         self._waiting: deque[_Waiting] = deque(maxlen=_MAX_WAITING)
         self._latest_callers: dict[int, Votes] = {}
+        self._busy: deque[Event] = deque(maxlen=_MAX_BUSY_EVENTS)
 
     @property
     def is_waiting(self) -> bool:
         return bool(self._waiting)
+
+    def note_event(self, event: Event) -> None:
+        if event.kind in _BUSY_WITH:
+            self._busy.append(event)
 
     def add(self, batch: Batch) -> None:
         """A sample stands for the time since the one before. Batches overlap a little."""
@@ -86,7 +99,7 @@ class ThreadSamples:
         No slice crosses one of `edges`. `neighbours` are the slices of frames that may share the thread.
         """
         until_us = self._known_until(stream, is_last)
-        samples = self._take(until_us - stream.state.offset_us)
+        samples = self._without_idle(self._take(until_us - stream.state.offset_us), stream.state.offset_us)
         time_us = (samples.time_us + stream.state.offset_us).clip(0)
         has_wasm = np.array([bool(stack.wasm) for stack in samples.stacks], np.bool_)
         is_free = ~has_wasm | (time_us >= stream.recent.known_from_us)
@@ -115,6 +128,18 @@ class ThreadSamples:
                 _charge_outside(nodes, samples.stacks[row], int(samples.weight_us[row]))
             nodes.end_slice(int(time_us[group[0]]), int(time_us[group[-1]]))
         return int(time_us[in_js].max(initial=0))
+
+    def _without_idle(self, samples: Samples, offset_us: int) -> Samples:
+        stacks = list(samples.stacks)
+        if not any(stack is MAYBE_IDLE for stack in stacks):
+            return samples
+        time_us = samples.time_us + offset_us
+        for event in (each for each in self._busy if each.end_us >= time_us[0]):
+            for row in range(*np.searchsorted(time_us, [event.start_us, event.end_us])):
+                if samples.stacks[row] is MAYBE_IDLE and not stacks[row].callers:
+                    stacks[row] = _BUSY_WITH[event.kind]
+        rows = [row for row, stack in enumerate(stacks) if stack is not MAYBE_IDLE]
+        return Samples(samples.time_us[rows], samples.weight_us[rows], [stacks[row] for row in rows])
 
     def _known_until(self, stream: ThreadStream, is_last: bool) -> int:
         """Both the samples and the slices have come up to this time, and it lies in no slice."""

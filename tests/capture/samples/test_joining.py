@@ -16,7 +16,7 @@ from tests.support.wire import RUNTIME, function, hello, time_slice
 
 # The sampler's clock is this far ahead of the thread's.
 LEAD_US = 7_000_000
-URLS = {"wasm": "wasm://wasm/1", "(idle)": "", "(program)": ""}
+URLS = {"wasm": "wasm://wasm/1", "(idle)": "", "(program)": "", "?": ""}
 
 
 def event(stacks, began_ms=0):
@@ -29,7 +29,12 @@ def event(stacks, began_ms=0):
                     URLS.get(name, "http://localhost/app.js"),
                     "9" if name in ("shim", "ownWork") else "1",
                 )
-                frame = {"functionName": name, "url": url, "scriptId": script, "lineNumber": 3 if url else -1}
+                frame = {
+                    "functionName": name.replace("?", "(no stack)"),
+                    "url": url,
+                    "scriptId": script,
+                    "lineNumber": 3 if url else -1,
+                }
                 nodes.append({"id": len(nodes), "parent": ids[path[:-1]], "callFrame": frame})
                 ids[path] = len(ids)
     start = LEAD_US + 1000 * began_ms
@@ -120,6 +125,15 @@ def test_javascript_hangs_below_the_function_whose_line_called_it(page):
         [10_000],
         True,
     )
+
+
+def test_a_sample_that_may_be_idle_counts_only_where_the_page_is_known_to_be_busy(page):
+    page.sample("main", *["?"] * 19)
+    for kind, start, duration in (("frame", 1500, 3000), ("long-task", 1500, 8000)):
+        page.send({"type": "event", "kind": kind, "name": kind, "start": start, "duration": duration})
+    profile = page.end()
+    assert figures(profile) == {"main": (0, 1), "(JavaScript with no stack)": (0, 3)}
+    assert profile.detail.unprofiled_us().tolist() == [5000]
 
 
 def test_a_sample_with_no_stack_makes_no_second_root(page):
