@@ -1,6 +1,7 @@
 """The first screen of a report: a few lines that say why the app is slow."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 import numpy as np
 
@@ -123,6 +124,8 @@ def _hot_path(request: Request, kind: type[Line]) -> Iterator[Line]:
         path.append(node)
     if not (frames := [node for node in path if is_app[node]]):
         return
+    # The JavaScript that leads to counted calls would crowd them out.
+    frames = list(dropwhile(lambda node: functions[tree.function[node]].sampled, frames)) or frames
 
     def frame(node: int) -> list[Part]:
         calls = int(tree.calls[node])
