@@ -22,7 +22,7 @@ export interface LoadedModule {
 
 /** A runtime's module also holds code of the app, which is to get probes. */
 export interface AppCode {
-  /** The URLs of the files that name it. */
+  /** The names of the .NET assemblies whose metadata names it. */
   assemblies: string[];
 }
 

@@ -4,10 +4,10 @@
 import { createObjectUrl, NativeSharedWorker } from "../platform";
 import { type Config, EDIT_HEADER, GUESS } from "../protocol";
 import { endsWithin } from "../transport/patience";
-import { type HttpReply, NO_ANSWER, send } from "../transport/requests";
+import { type HttpReply, type HttpRequest, NO_ANSWER, send } from "../transport/requests";
 import { parentLender } from "./parent";
 
-export const SIDE_FILE_TIMEOUT_MS = 20_000;
+const SIDE_FILE_TIMEOUT_MS = 20_000;
 // A parent that takes longer to say anything may be waiting for this thread.
 const RELAY_WAIT_MS = 2000;
 const FETCHER = `onconnect = ({ ports: [page] }) => {
@@ -23,8 +23,13 @@ const FETCHER = `onconnect = ({ ports: [page] }) => {
 let fetcher: MessagePort | null | undefined;
 
 /** The collector's host of the app says "not there" with no error. */
-export function guessHeaders({ hosted }: Config, url: URL): Record<string, string> | undefined {
+function guessHeaders({ hosted }: Config, url: URL): Record<string, string> | undefined {
   return url.origin === hosted ? { [EDIT_HEADER]: GUESS } : undefined;
+}
+
+/** The request for such a file, in an `Exchange`. */
+export function guess(config: Config, url: URL): HttpRequest {
+  return { url, headers: guessHeaders(config, url), timeoutMs: SIDE_FILE_TIMEOUT_MS, isGuess: true };
 }
 
 export async function fetchQuietly(config: Config, href: string): Promise<HttpReply> {

@@ -56,7 +56,9 @@ def blueprint(instrumenter: Instrumenter, *, tell_names: bool = False) -> Bluepr
             side_files,
             engine,
             heap=request.args.get("heap") == "true",
-            assemblies=[file.read() for file in request.files.getlist("assembly")],
+            assemblies=[
+                file.read() for field, file in request.files.items() if field.startswith("assembly-")
+            ],
             native=request.args.get("native") != "false",
         )
         return Response(probed, mimetype="application/wasm")

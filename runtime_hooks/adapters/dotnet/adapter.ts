@@ -5,7 +5,6 @@ import { ROUTES } from "../../protocol";
 import type { Session } from "../../session";
 import { type Adapter, type Attachment, findShared, type LoadedModule, replaceExports } from "../adapter";
 import { edited } from "../edits";
-import { assemblyUrls } from "./assembly_urls";
 import type { LocatedHooks } from "./hooks";
 import { Interop } from "./interop";
 import { RUNTIME } from "./method_catalog";
@@ -38,7 +37,7 @@ export function dotnetAdapter(session: Session): Adapter {
       } else if (!bytes || module.synchronous) {
         session.warn("dotnet-unsupported", { cause: "not-awaited" });
       } else {
-        return prepare(session, bytes, module.url);
+        return prepare(session, bytes);
       }
       return LEFT_ALONE();
     },
@@ -49,13 +48,13 @@ function isThreaded({ original }: LoadedModule): boolean {
   return nativeWasm.Module.imports(original).some(({ name }) => name.includes("pthread_create_js"));
 }
 
-async function prepare(session: Session, bytes: Uint8Array<ArrayBuffer>, url?: string): Promise<Attachment> {
+async function prepare(session: Session, bytes: Uint8Array<ArrayBuffer>): Promise<Attachment> {
   let analysis: Analysis;
   try {
     // A debugger or Playwright copies any other body into its own messages, slowly.
     const request = { method: "POST", body: new Blob([bytes]) };
-    const route = new URL(ROUTES.dotnetLayout, session.config.endpoint);
-    const response = await session.patience.during(() => nativeFetch(route, request));
+    const url = new URL(ROUTES.dotnetLayout, session.config.endpoint);
+    const response = await session.patience.during(() => nativeFetch(url, request));
     if (!response.ok) throw new Error(`status ${response.status}`);
     analysis = await response.json();
   } catch (error) {
@@ -70,7 +69,7 @@ async function prepare(session: Session, bytes: Uint8Array<ArrayBuffer>, url?: s
   if (compiled && "assemblies" in compiled) {
     return {
       ...attachment(session, analysis),
-      appCode: { assemblies: await assemblyUrls(session.config, compiled.assemblies, url) },
+      appCode: compiled,
     };
   }
   // The time of the compiled methods would pass for that of their interpreted callers.

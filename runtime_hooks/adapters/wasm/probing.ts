@@ -1,6 +1,6 @@
 // Gets a module probed by the collector, and sends it the symbol files that are served beside the module.
 
-import { fetchQuietly, guessHeaders, SIDE_FILE_TIMEOUT_MS } from "../../lending/quiet_fetch";
+import { fetchQuietly, guess } from "../../lending/quiet_fetch";
 import { isPage } from "../../platform";
 import { type Config, ROUTES } from "../../protocol";
 import type { Session } from "../../session";
@@ -12,6 +12,7 @@ import {
   runExchangeNow,
   sendNow,
 } from "../../transport/requests";
+import { assemblyUrls } from "./assembly_urls";
 import type { Manifest } from "./manifest";
 import { rehearseKind } from "./rehearsals";
 
@@ -24,7 +25,7 @@ export interface Original {
   url: string | undefined;
   /** Its allocator is to have probes too. */
   followsHeap?: boolean;
-  /** For a .NET runtime: the files that name its compiled methods, and whether more than those get probes. */
+  /** For a .NET runtime: the assemblies that name its compiled methods, and whether more than those get probes. */
   assemblies?: string[];
   isNative?: boolean;
 }
@@ -88,9 +89,10 @@ function* probe(config: Config, original: Original, inLine: boolean, hash?: stri
   let accepted: Accepted | null = null;
   if (hash) accepted = JSON.parse(text(yield* post(ROUTES.modules, { hash }, new Blob())));
   accepted ??= JSON.parse(text(yield* post(ROUTES.modules, {}, new Blob([original.bytes])))) as Accepted;
+  const assemblies = original.assemblies?.length ? yield* assemblyUrls(config, original.assemblies, url) : [];
   const wanted: Wanted[] = [
     ...accepted.sideFiles.map((url, position) => ({ field: String(position), url })),
-    ...(original.assemblies ?? []).map((url) => ({ field: "assembly", url })),
+    ...assemblies.map((url, position) => ({ field: `assembly-${position}`, url })),
   ];
   const sideFiles = yield* fetchSideFiles(config, wanted, url || location.href);
   return yield* post(
@@ -107,12 +109,7 @@ function* probe(config: Config, original: Original, inLine: boolean, hash?: stri
 
 function* fetchSideFiles(config: Config, files: Wanted[], base: string): Exchange<FormData> {
   const wanted = files.filter(({ url }) => URL.canParse(url, base));
-  const replies = yield wanted.map(({ url }) => ({
-    url: new URL(url, base),
-    headers: guessHeaders(config, new URL(url, base)),
-    timeoutMs: SIDE_FILE_TIMEOUT_MS,
-    isGuess: true,
-  }));
+  const replies = yield wanted.map(({ url }) => guess(config, new URL(url, base)));
   const form = new FormData();
   for (const [at, { status, bytes }] of replies.entries()) {
     if (status === 200) form.append(String(wanted[at]?.field), new Blob([bytes]));

@@ -15,7 +15,7 @@ from collector.wasm.parser import parse_module
 from tests.runtimes.dotnet.scenario import session
 from tests.support import toolchains
 from tests.support.command import collector
-from tests.support.recording import Report
+from tests.support.recording import Report, write_app
 
 CHAPTERS = 2
 CELLS_PER_CHAPTER = 9
@@ -271,3 +271,20 @@ def test_symbolize_names_chromiums_profile(site, bare, recorded, compiler_output
     own = {pair for pair in sampled if all(name.startswith(f"{CONVERTER}.") for name in pair)}
     assert own
     assert own <= {path[-2:] for path in recorded.report.paths()}
+
+
+def test_under_node(site, tmp_path):
+    app = shutil.copytree(site, tmp_path / "app")
+    script = """
+    import fs from "node:fs";
+    import { dotnet } from "./_framework/dotnet.js";
+    const exports = await (await dotnet.create()).getAssemblyExports("DocxodusWasm.dll");
+    exports.DocxodusWasm.DocumentConverter.ConvertDocxToHtml(new Uint8Array(fs.readFileSync("report.docx")));
+    """
+    write_app(app, {"package.json": '{"type": "module"}', "run.js": script})
+    collector(
+        "record", "-o", tmp_path / "node.wprof", "--include", CONVERTER, "--", "node", "run.js", cwd=app
+    )
+    report = Report(tmp_path / "node.wprof")
+    assert "were not found" not in report.warnings
+    assert report.figure(f"{CONVERTER}.ProcessTableCell") == CHAPTERS * CELLS_PER_CHAPTER

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { assemblyFiles } from "../../../runtime_hooks/adapters/dotnet/assembly_urls";
+import { assemblyFiles } from "../../../runtime_hooks/adapters/wasm/assembly_urls";
 
 test.each([
   [8, "blazor.boot.json"],

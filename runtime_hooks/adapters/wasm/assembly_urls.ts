@@ -1,7 +1,8 @@
-// Finds where an app's assemblies are served, which the collector needs to name compiled methods. The
-// runtime tells only once it has started, which is too late, so this reads its boot manifest.
-import { fetchQuietly } from "../../lending/quiet_fetch";
+// Finds where a .NET app's assemblies are served, which the collector needs to name compiled methods.
+// The runtime tells only once it has started, which is too late, so this reads its boot manifest.
+import { guess } from "../../lending/quiet_fetch";
 import type { Config } from "../../protocol";
+import type { Exchange } from "../../transport/requests";
 
 // Up to .NET 9; in .NET 10; and as part of the loader.
 const MANIFESTS = ["blazor.boot.json", "dotnet.boot.js", "dotnet.js"];
@@ -9,14 +10,14 @@ const MANIFESTS = ["blazor.boot.json", "dotnet.boot.js", "dotnet.js"];
 const LOADER = /\/dotnet(?:\.[a-z0-9]{10})?\.js(?:\?|$)/;
 const QUOTED_FILE = /"(([^"\\/]+?)(\.[a-z0-9]{10})?\.(?:wasm|dll|webcil))"/g;
 
-export async function assemblyUrls(config: Config, names: string[], moduleUrl?: string): Promise<string[]> {
+/** `moduleUrl` is empty for a module that comes from the app's own cache. */
+export function* assemblyUrls(config: Config, names: string[], moduleUrl: string): Exchange<string[]> {
   const downloads = performance.getEntriesByType("resource").map(({ name }) => name);
   const loaders = downloads.filter((url) => LOADER.test(url));
-  // A module that comes from the app's own cache has no URL.
-  const known = moduleUrl?.startsWith("http") ? moduleUrl : loaders[0];
-  const base = known ?? new URL("_framework/", globalThis.document?.baseURI ?? location.href);
+  const base =
+    moduleUrl || loaders[0] || new URL("_framework/", globalThis.document?.baseURI ?? location.href);
   const manifests = new Set([...loaders, ...MANIFESTS.map((name) => new URL(name, base).href)]);
-  const replies = await Promise.all([...manifests].map((url) => fetchQuietly(config, url)));
+  const replies = yield [...manifests].map((url) => guess(config, new URL(url)));
   const texts = replies
     .filter(({ status }) => status === 200)
     .map(({ bytes }) => new TextDecoder().decode(bytes));
