@@ -48,7 +48,7 @@ def check_by_recording(target: Target, options: RecordingOptions, settings: RunS
 
 def _describe(profile: Profile) -> Iterator[Finding]:
     if calls := int(profile.tree.calls.sum()):
-        seen = {function.runtime for function in profile.functions}
+        seen = {function.runtime for function in profile.functions if not function.sampled}
         runtimes = ", ".join(runtime for runtime in RUNTIMES if runtime in seen)
         threads = ", ".join(thread.name for thread in profile.threads)
         text = f"{calls:,} calls ({runtimes}) on the {profile.info.clock} clock. Threads: {threads}."
