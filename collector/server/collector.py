@@ -59,7 +59,9 @@ class Collector:
         self.store = store
         self._services = RuntimeServices(options, store)
         self.options = self._services.options
-        fetch = partial(fetch_script, admits=access.may_record, reads_files=reads_files)
+        # Anyone who can load the page has its token, and must not choose what this machine asks for.
+        admits = access.may_record if reads_files else access.trusts
+        fetch = partial(fetch_script, admits=admits, reads_files=reads_files)
         self.hub = Hub(store, self.options, self.describe, self._services.instrumenter.find, listener, fetch)
         self._listening = listening
         self._label = label

@@ -108,7 +108,7 @@ class ScriptNames:
                 return ScriptMap(script, inline.read().decode(errors="replace"), url)
         map_url = urljoin(url, reference)
         if (text := self._fetch(map_url)) is None:
-            raise ValueError("it is on a server that may not record here")
+            raise ValueError("--allow-origin does not name its server")
         return ScriptMap(script, text, map_url)
 
 

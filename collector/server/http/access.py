@@ -85,12 +85,11 @@ class Access:
         return self.token is not None or is_loopback(host_name(request.headers.get("host")))
 
     def may_record(self, origin: str | None) -> bool:
-        return (
-            self.token is not None
-            or origin is None
-            or origin in self.origins
-            or is_loopback(host_name(origin))
-        )
+        return self.token is not None or origin is None or self.trusts(origin)
+
+    def trusts(self, origin: str) -> bool:
+        """This machine's, or one that the user named."""
+        return origin in self.origins or is_loopback(host_name(origin))
 
 
 def is_same_origin(request: HTTPConnection) -> bool:

@@ -22,7 +22,7 @@ MAP = {
     "sourcesContent": ["\nfunction parse"],
 }
 INLINE = f"data:application/json;base64,{base64.b64encode(json.dumps(MAP).encode()).decode()}"
-admitted = partial(fetch_script, admits=Access().may_record, reads_files=False)
+admitted = partial(fetch_script, admits=Access().trusts, reads_files=False)
 
 
 def named(folder, reference, map_text="", script="js/a.js", fetch=admitted):
@@ -62,3 +62,9 @@ def test_nothing_is_read_from_an_origin_that_may_not_record_or_from_the_disk(tmp
     refusing = partial(fetch_script, admits=lambda _origin: False, reads_files=False)
     assert named(tmp_path, INLINE, fetch=refusing)[0].name == "p"
     assert admitted((tmp_path / "js/a.js").as_uri()) is None
+
+
+def test_a_token_does_not_widen_where_scripts_are_read_from():
+    access = Access(frozenset({"https://app.example"}), "a-long-enough-secret")
+    origins = ["http://127.0.0.1:5173", "https://app.example", "https://other.example"]
+    assert [access.trusts(origin) for origin in origins] == [True, True, False]
