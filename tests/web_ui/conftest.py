@@ -35,8 +35,8 @@ def recordings(tmp_path_factory):
             "--script",
             folder / "dotnet.py",
         ),
-        "wasm": (fib_app(folder / "fib", "fib(27)"), "--until", "window.done"),
-        "wasm-later": (fib_app(folder / "later", "fib(28)"), "--until", "window.done"),
+        "wasm": (fib_app(folder / "fib", "fib(27)"), "--until", "window.done", "--no-js"),
+        "wasm-later": (fib_app(folder / "later", "fib(28)"), "--until", "window.done", "--no-js"),
     }
     return {
         name: record(target, folder / f"{name}.wprof", "--label", name, *options)

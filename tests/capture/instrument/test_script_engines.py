@@ -19,7 +19,7 @@ def engines_in(path):
         ("Lua", "wasmoon", "1.16.0", "dist/glue.wasm"),
         ("QuickJS", "@jitl/quickjs-wasmfile-release-sync", "0.32.0", "dist/emscripten-module.wasm"),
         ("Ruby", "@ruby/3.4-wasm-wasi", "2.10.1", "dist/ruby.wasm"),
-        ("PHP", "@php-wasm/web-8-3", "3.1.68", "jspi/8_3_33/php_8_3.wasm"),
+        ("PHP", "@php-wasm/web-8-3", "3.1.68", "jspi/8_3_37/php_8_3.wasm"),
     ],
 )
 def test_an_interpreter_is_named(engine, package, version, file):

@@ -147,7 +147,7 @@ def test_the_one_file_export_works_from_disk(window, shop, tmp_path):
 
 
 def test_a_live_tree_grows_and_can_be_stopped(window, chromium, tmp_path):
-    with serve(fib_app(tmp_path / "app", "fib(10)")) as served:
+    with serve(fib_app(tmp_path / "app", "fib(10)"), "--no-js") as served:
         app = open_app(chromium, served.app)
         (profile,) = eventually(stored_profiles)
         window.open(f"{served.ui}#profile={profile.info.id}&tab=tree&view=flat")

@@ -91,7 +91,7 @@ def write_case(name, folder):
     if name == "recorded":
         app = write_app(folder / "app", RECORDED_APP)
         options = ("--pyodide", PYODIDE, "--until", "window.done", "--min-duration", "0", "--include", "app")
-        collector("record", app, "-o", path, *options)
+        collector("record", app, "-o", path, "--no-js", *options)
         return path
     if name == "plain":
         sort = Call(SORT, 1100, 4100, [Call("app.key", 1200, 1500), Call(NATIVE, 1500, 2750)])

@@ -4,6 +4,8 @@ import pytest
 
 from tests.present.exports.cases import export, on_timeline, reported, tally
 from tests.support.command import ROOT
+from tests.support.fib_app import fib_app, fib_calls
+from tests.support.recording import record
 
 APP_API = ROOT / "runtime_hooks/app_api/wasmscope.js"
 REPLAY = """async ([api, text]) => {
@@ -26,6 +28,17 @@ def test_a_browser_takes_every_entry_and_the_totals_agree(case, replay):
     calls = [entry for entry in replay(case) if entry["detail"]["wasmscope"]["kind"] == "call"]
     own_times = ((call["name"], 1, round(call["detail"]["wasmscope"]["selfMs"] * 1000)) for call in calls)
     assert tally(own_times) == on_timeline(case)
+
+
+def test_calls_under_sampled_javascript_are_all_there(tmp_path, replay):
+    script = """
+    function busy() { for (const until = performance.now() + 5; performance.now() < until; ); fib(5); }
+    for (let turn = 0; turn < 40; turn++) busy()"""
+    app = fib_app(tmp_path / "app", script)
+    report = record(app, tmp_path / "run.wprof", "--until", "window.done", "--min-duration", "0")
+    assert report.figure("busy", "self_ms") > 0
+    calls = [entry for entry in replay(report.path) if entry["detail"]["wasmscope"]["kind"] == "call"]
+    assert [call["name"] for call in calls] == ["fib"] * 40 * fib_calls(5)
 
 
 def test_entries_are_annotated(case_path, replay):
