@@ -38,13 +38,15 @@ MODULE = f"""(module (import "env" "now" (func $now (result f64)))
   (func $step (export "step") (param $until f64)
     {" ".join(f"(call $system{number})" for number in range(SYSTEMS))} (call $wait (local.get $until))))"""
 # A frame lasts a millisecond, because no more than 1,000 events of one kind are recorded in a second.
-PAGE = f"""<!doctype html><script type="module">
+# It draws something, because Chromium holds frames that change nothing to 60 a second.
+PAGE = f"""<!doctype html><body><script type="module">
 const env = {{ now: () => performance.now() }};
 const {{ exports }} = (await WebAssembly.instantiateStreaming(fetch("game.wasm"), {{ env }})).instance;
 window.count = 0;
 requestAnimationFrame(function frame() {{
   exports.step(performance.now() + 1);
   if ({SLOW_FRAMES}.includes(++count)) exports.stall();
+  document.body.textContent = count;
   if (count < {FRAMES}) requestAnimationFrame(frame);
 }});
 </script>"""
@@ -57,6 +59,7 @@ def run() -> Iterator[Figure]:
         browser = launch_chromium(playwright, flags=UNLIMITED_RATE)
         with hosted({"": Path(folder)}) as url, collector_serve() as collector:
             page = open_page(browser, url, "window.count", collector)
+            page.set_viewport_size({"width": 100, "height": 100})
             groups = {"page": renderers(browser), "collector": [collector.process]}
             readings = []
             while page.evaluate("count") < FRAMES:
