@@ -108,6 +108,7 @@ def test_a_script_that_raises_leaves_its_profile(tmp_path, output):
     assert (report.figure("fib"), report.profile["complete"]) == (2 * fib_calls(12) + fib_calls(5), False)
 
 
+@pytest.mark.integration
 def test_options_come_from_pyproject_and_flags_override_them(tmp_path, output):
     app = fib_app(tmp_path / "app", "fib(5)")
     write_app(tmp_path, {"pyproject.toml": '[tool.collector]\nexclude = ["fib"]\nmin-duration = "3ms"\n'})

@@ -61,6 +61,7 @@ def test_a_signal_reaches_the_command_and_ends_the_collector_as_it_does_the_comm
     assert calls_of(open_profile(Path("run.wprof")), "fib") == fib_calls(12)
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize("flags", [(), ("--no-js",)])
 def test_javascript_is_sampled_in_processes_that_load_wasm(flags):
     collector(*RECORD, *flags, "--", "node", "mixed.mjs")

@@ -152,6 +152,7 @@ def test_record_reaches_them_on_one_time_base(app, tmp_path, is_hosted):
     assert sorted(starts, key=starts.get) == list(CALLS)
 
 
+@pytest.mark.integration
 def test_pyodide_is_exact_in_a_worker(tmp_path):
     files = {file.name: file.read_bytes() for file in PROGRAM.iterdir() if file.is_file()}
     files["index.html"] = """<!doctype html><script>

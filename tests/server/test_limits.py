@@ -74,6 +74,7 @@ def test_a_shim_of_another_version_is_told_where_to_get_this_one():
         assert "Load /shim.js from this collector" in page.greet(version=99)["reason"]
 
 
+@pytest.mark.integration
 def test_connections_past_the_limit_are_refused_until_one_closes():
     def is_welcome():
         with client(served) as page, suppress(ConnectionClosed):

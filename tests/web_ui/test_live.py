@@ -65,6 +65,7 @@ def test_a_live_tree_grows_and_keeps_its_selection_and_scroll(app_context, page,
         app.close()
 
 
+@pytest.mark.integration
 def test_python_filters_change_live_and_a_stuck_app_shows_its_stack(app_context, page, tmp_path):
     app_folder = write_app(tmp_path / "app", {"index.html": PYTHON_APP})
     with serve(app_folder, "--pyodide", PYODIDE, "--include", "__main__.one", "--no-js") as served:

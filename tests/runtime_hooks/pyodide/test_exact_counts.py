@@ -18,10 +18,7 @@ RUNS = {
 
 @pytest.fixture(
     scope="module",
-    params=[
-        name if name in ("314", "314-real-clock") else pytest.param(name, marks=pytest.mark.integration)
-        for name in RUNS
-    ],
+    params=[name if name == "314" else pytest.param(name, marks=pytest.mark.integration) for name in RUNS],
 )
 def run(request, tmp_path_factory):
     package, *options = RUNS[request.param]

@@ -102,6 +102,7 @@ def test_the_apps_api_is_harmless_without_the_profiler(script):
     assert subprocess.check_output(["node", "--input-type=module", "-e", program], text=True) == "42\n"
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize("is_kept", [True, False])
 def test_code_given_to_run_python_keeps_its_source_unless_refused(tmp_path, is_kept):
     app, output = write_app(tmp_path / "app", {"index.html": PLAIN_PAGE}), tmp_path / "run.wprof"
@@ -114,6 +115,7 @@ def test_code_given_to_run_python_keeps_its_source_unless_refused(tmp_path, is_k
         assert not any(function.source for function in profile.functions)
 
 
+@pytest.mark.integration
 def test_a_pyodide_that_is_too_old_runs_untouched(tmp_path):
     app = write_app(tmp_path / "app", {"index.html": PLAIN_PAGE})
     options = ("--pyodide", NODE_MODULES / "pyodide-0.25", "--until", "window.answer === 42")
@@ -122,6 +124,7 @@ def test_a_pyodide_that_is_too_old_runs_untouched(tmp_path):
     assert "has no sys.monitoring. Use Pyodide 0.27 to 314." in report.warnings
 
 
+@pytest.mark.integration
 def test_a_pyodide_loaded_before_the_shim_can_be_attached(chromium, tmp_path):
     app = write_app(tmp_path / "app", {"index.html": PLAIN_PAGE})
     with serve() as served, site(app, mounts={"pyodide/": PYODIDE}) as url:

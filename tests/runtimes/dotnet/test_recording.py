@@ -93,6 +93,7 @@ def test_an_unfiltered_start_up_is_balanced(chromium, tmp_path, version):
     assert [name for name in run.report.names if name.startswith("System.Collections.Generic.List<")]
 
 
+@pytest.mark.integration
 def test_a_debug_build_under_plain_dotnet_js_has_source_lines(chromium, tmp_path):
     app = assemble_test_app(tmp_path / "app", VERSIONS[-1], "debug")
     run = run_test_app(chromium, app, "--include", "Demo", page_name="plain.html")
@@ -140,6 +141,7 @@ def test_mute_hot_leaves_generic_methods_unprobed_too(chromium, tmp_path):
     assert set(counts(second.report)) == set(counts(first.report)) - muted
 
 
+@pytest.mark.integration
 def test_callspecs_and_patterns_combine(chromium, tmp_path):
     options = (
         *("--callspec", "T:Demo.Lambdas,M:Async:Load,T:Demo.Box`1,-M:Demo.Box`1:.ctor"),

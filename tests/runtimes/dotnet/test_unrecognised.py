@@ -1,5 +1,7 @@
 """A runtime that does not fit is left alone, with one warning."""
 
+import pytest
+
 from collector.runtimes.dotnet.locator import HANDLER_MESSAGE
 from examples.blazor.site import add_resource, read_manifest, write_manifest
 from tests.runtimes.dotnet.scenario import run_test_app
@@ -17,6 +19,7 @@ def methods_of(run):
     return [function["name"] for function in run.report.exact if function["runtime"] != "profiler"]
 
 
+@pytest.mark.integration
 def test_an_altered_runtime_still_boots(chromium, tmp_path):
     app = assemble_test_app(tmp_path / "app", VERSION)
     framework, stock = app / "_framework", runtime_module(VERSION)
@@ -32,6 +35,7 @@ def test_an_altered_runtime_still_boots(chromium, tmp_path):
     assert [line for line in run.console if "wasmscope" in line] == [f"wasmscope: {warning}"]
 
 
+@pytest.mark.integration
 def test_a_layout_that_the_memory_contradicts_is_not_written_to(chromium, tmp_path):
     def misplace_a_counter(route):
         reply = route.fetch()
