@@ -156,7 +156,12 @@ def ended_profiles(count=1):
         profiles = [profile for profile in stored_profiles() if profile.info.end_reason]
         return len(profiles) >= count and profiles
 
-    return eventually(ended)
+    # A page's parting message can come after its socket has closed, and then completes the profile.
+    profiles, deadline = eventually(ended), time.monotonic() + 3
+    while not all(profile.info.complete for profile in profiles) and time.monotonic() < deadline:
+        time.sleep(0.05)
+        profiles = eventually(ended)
+    return profiles
 
 
 def calls_by_thread(profile, name):

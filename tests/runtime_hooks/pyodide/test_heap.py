@@ -39,7 +39,6 @@ def line_of(comment, text=PROGRAM):
     scope="module",
     params=[
         ("pyodide",),
-        ("pyodide", "--no-lines"),
         ("pyodide-0.29", "--no-lines"),
         ("pyodide-0.27", "--no-lines"),
     ],

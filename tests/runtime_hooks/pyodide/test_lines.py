@@ -9,7 +9,7 @@ from collector.analysis.sections import section_ranges
 from collector.analysis.totals import function_totals
 from collector.model.samples import sampled_nodes
 from tests.capture.instrument.apps import Recording, run_unprofiled, write_app
-from tests.runtime_hooks.pyodide.programs.lined import SPIN_SECONDS
+from tests.runtime_hooks.pyodide.programs.lined import SPIN_STEPS
 from tests.support.command import NODE_MODULES
 
 PROGRAM = (Path(__file__).parent / "programs/lined.py").read_text()
@@ -90,10 +90,8 @@ def profile(tmp_path_factory):
 def test_a_line_holds_what_it_called_and_no_more_than_its_function(profile, function, comment, spins):
     (number,) = (at for at, each in enumerate(profile.functions) if each.name == f"lined.{function}")
     whole_us = function_totals(profile.tree, len(profile.functions)).raw.total_us[number]
-    # The profiler's own work can fall within a spin, and is in no line's time.
-    assert (
-        0.5e6 * spins * SPIN_SECONDS < figures(profile, "raw_self_us")[place(function, comment)] <= whole_us
-    )
+    # No machine takes a step in 3 ns, and a line with no spin takes microseconds.
+    assert 0.003 * spins * SPIN_STEPS < figures(profile, "raw_self_us")[place(function, comment)] <= whole_us
 
 
 def test_by_default_only_the_apps_lines_are_timed_and_cheap_ones_not_for_long(profile):

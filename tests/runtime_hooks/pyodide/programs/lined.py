@@ -4,17 +4,14 @@ import contextlib
 import difflib
 import json
 import sys
-import time
 from collections import Counter
 from fractions import Fraction
 
-SPIN_SECONDS = 0.03
+SPIN_STEPS = 1_000_000
 
 
 def spin():
-    end = time.perf_counter() + SPIN_SECONDS
-    while time.perf_counter() < end:
-        pass
+    sum(range(SPIN_STEPS))
 
 
 class Pause:
