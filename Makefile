@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed node_modules/.installed
 
-.PHONY: demo test test-integrations bench setup build browser lint format lock
+.PHONY: demo test test-integrations test-versions bench setup build browser lint format lock
 
 demo: setup
 	$(BIN)/python -m examples.demo
@@ -13,7 +13,11 @@ test: setup lint
 	$(BIN)/pytest -n 3 --dist loadfile -m "not integration"
 
 test-integrations: setup
-	$(BIN)/pytest -n 3 --dist loadfile --timeout 1200 -m integration
+	$(BIN)/pytest -n 3 --dist loadfile --timeout 1200 -m "integration and not middle_version"
+
+# CI has time for only the oldest and the newest release of each runtime.
+test-versions: setup
+	$(BIN)/pytest -n 3 --dist loadfile --timeout 1200 -m middle_version
 
 # `make bench ONLY="pyodide ingest"` runs some of them.
 bench: setup

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -10,12 +11,17 @@ from collector.browser.chromium import BROWSER_VARIABLE, launch_chromium
 if shutil.which("chromium-headless-shell"):
     os.environ.setdefault(BROWSER_VARIABLE, str(Path(__file__).parent / "support/headless_shell.sh"))
 
+# Pyodide 0.28 and 0.29, and .NET 9, in a test's parameters.
+MIDDLE_VERSION = re.compile(r"0\.2[89]\b|[\[(]9\b")
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.is_relative_to(Path(__file__).parent / "integrations"):
             item.add_marker("integration")
+        if item.get_closest_marker("integration") and MIDDLE_VERSION.search(item.name):
+            item.add_marker("middle_version")
 
 
 @pytest.fixture(scope="module")
