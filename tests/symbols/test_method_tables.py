@@ -31,7 +31,6 @@ def packages_url():
 
 
 # The first is linked at fixed addresses, the second is position-independent.
-@pytest.mark.integration
 @pytest.mark.parametrize("release", ["pyodide", "pyodide-0.29"])
 def test_recovered_names_are_those_of_the_running_interpreter(release, chromium, packages_url):
     page = chromium.new_page()

@@ -58,7 +58,7 @@ def test_a_map_that_cannot_be_read_is_said(tmp_path, reference, text, cause):
     assert (function.name, function.file) == ("p", "/js/a.js") and cause in warning
 
 
-def test_nothing_is_read_from_an_origin_that_may_not_record_or_from_the_disk(tmp_path):
+def test_nothing_is_read_from_an_untrusted_origin_or_from_the_disk(tmp_path):
     refusing = partial(fetch_script, admits=lambda _origin: False, reads_files=False)
     assert named(tmp_path, INLINE, fetch=refusing)[0].name == "p"
     assert admitted((tmp_path / "js/a.js").as_uri()) is None

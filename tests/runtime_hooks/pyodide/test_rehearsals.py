@@ -20,6 +20,7 @@ PAGE = """<!doctype html><link rel="icon" href="data:,"><script type="module">
 SLOW_RUNS = [
     ("pyodide", "--native"),
     ("pyodide", "--no-isolation"),
+    ("pyodide-0.29",),
     ("pyodide-0.28", "--builtins"),
     ("pyodide-0.27",),
 ]
