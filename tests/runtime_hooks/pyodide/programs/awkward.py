@@ -13,6 +13,8 @@ from pyodide.ffi import run_sync
 
 # Longer than the pause between two rehearsals.
 SECONDS = 0.5
+# For each handler, however long a slow machine takes over them.
+LEAST_INTERRUPTS = 6
 calls = 0
 seen = {"files": set(), "patched": [], "caught": 0, "wrong_exception": 0}
 
@@ -94,9 +96,9 @@ def with_interrupts():
         get 0() { return ++this.looks % 50 ? 0 : (this.sent++, 2) } })""")
     for handler in (handle, signal.default_int_handler):
         signal.signal(signal.SIGINT, handler)
-        until = time.perf_counter() + SECONDS
+        until, enough = time.perf_counter() + SECONDS, seen["caught"] + LEAST_INTERRUPTS
         pyodide_js.setInterruptBuffer(buffer)
-        while time.perf_counter() < until:
+        while time.perf_counter() < until or seen["caught"] < enough:
             try:
                 while True:
                     call_a_new_function()
