@@ -44,7 +44,9 @@ function trailingBrackets(text: string): string {
   if (!text.endsWith(">")) return "";
   for (let at = text.length - 1, depth = 0; at >= 0; at--) {
     if (text[at] === ">") depth++;
-    else if (text[at] === "<" && --depth === 0) return text.slice(at);
+    // Brackets that follow no name are a name themselves, as in "<PrivateImplementationDetails>".
+    else if (text[at] === "<" && --depth === 0)
+      return /[^ /.]/.test(text[at - 1] ?? " ") ? text.slice(at) : "";
   }
   return "";
 }

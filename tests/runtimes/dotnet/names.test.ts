@@ -82,6 +82,11 @@ test.each([
   ["void A.Box`1/<Get>d__1`1<single[,], A.Row>:MoveNext ()", "MoveNext", ["float[,]", "Row"]],
   ["void A.Map`2<int16,A.B/C>:Put<System.Nullable`1<int>> (A.B/C)", "Put", ["short", "B.C", "int?"]],
   ["A.L`1<int> A.L`1<A.Map`2<int,string>>:Add ()", "Add", ["Map<int, string>"]],
+  [
+    "int& <PrivateImplementationDetails>:ElementRef<A.Buffer, int> (A.Buffer&)",
+    "ElementRef",
+    ["Buffer", "int"],
+  ],
 ])("type arguments of %s", (fullName, method, expected) => {
   expect(typeArgumentsIn(fullName, method).map(csharpType)).toEqual(expected);
 });
