@@ -86,10 +86,6 @@ def splicing(tree: CallTree, removed: Mask, *, keep_calls: bool = False) -> Regr
     return regrouping(tree, ~removed, heir[tree.parent[~removed]], calls_to, heir[:-1]).merged()
 
 
-def merge_equal_paths(tree: CallTree) -> CallTree:
-    return merging(tree).of(tree)
-
-
 def merging(tree: CallTree) -> Regrouping:
     """Add up nodes that have the same thread and the same functions from the root down."""
     merged, first = merged_numbers(tree)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from collector.analysis.totals import function_totals
-from collector.analysis.transforms import merge_equal_paths, splice_out, without_idle_nodes
+from collector.analysis.transforms import merging, splice_out, without_idle_nodes
 from collector.model.counters import Counts
 from collector.model.tree import CallTree
 
@@ -59,7 +59,7 @@ def test_recursion_counts_once(tree):
 @seeded
 @given(trees())
 def test_merging_and_pruning_keep_every_path(tree):
-    merged = without_idle_nodes(merge_equal_paths(tree))
+    merged = without_idle_nodes(merging(tree).of(tree))
     assert by_path(merged, merged.calls) == by_path(tree, tree.calls)
     assert set(by_path(merged, np.ones(len(merged))).values()) <= {1}
 
