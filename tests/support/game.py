@@ -3,7 +3,7 @@
 import numpy as np
 
 from collector.model.counters import Counts
-from collector.model.profile import Function, ProfileInfo, Thread
+from collector.model.profile import SAMPLED, Function, ProfileInfo, Thread
 from collector.model.timeline import Event
 from collector.store.writer import ProfileWriter
 
@@ -14,11 +14,11 @@ USUAL_US = (200, 3000, 800)
 SLOW = {10: ((200, 3000, 50_800), 0), 20: (USUAL_US, 30_000), 30: ((200, 3000, 70_800), 0)}
 
 
-def write_game(path, frames=40, period_us=100_000):
+def write_game(path, frames=40, period_us=100_000, sampled=()):
     writer = ProfileWriter(path)
     writer.add_nodes(0, np.array([-1, 0, 0]), np.arange(3))
     for number, name in enumerate(NAMES):
-        writer.set_function(number, Function(name, "wasm", "game"))
+        writer.set_function(number, Function(name, "wasm", "game", probe=SAMPLED * (name in sampled)))
     for frame in range(1, frames + 1):
         own_us, unrecorded_us = SLOW.get(frame, (USUAL_US, 0))
         start, duration = frame * period_us, sum(own_us) + unrecorded_us

@@ -32,7 +32,10 @@ def test_the_overview_leads_to_a_slow_frame_and_to_its_tree(page, store):
 
 
 def test_an_exported_page_has_the_slow_frames(page, tmp_path):
-    collector("export", write_game(tmp_path / "game.wprof"), "--format", "html", "-o", tmp_path / "game.html")
+    game = write_game(tmp_path / "game.wprof", sampled=["<b>collide</b>"])
+    collector("export", game, "--format", "html", "-o", tmp_path / "game.html")
     page.goto(f"{(tmp_path / 'game.html').as_uri()}#tab=frames")
-    page.get_by_role("region", name="Frames over budget").get_by_text("no recorded function").click()
+    slow = page.get_by_role("region", name="Frames over budget")
+    expect(slow.locator(".badge")).to_have_text(["sampled"] * 2)
+    slow.get_by_text("no recorded function").click()
     expect(heading(page, 20)).to_be_visible()

@@ -5,7 +5,7 @@ import type { Frames, PathFigures, PickedFrame, SlowFrame } from "../data/table_
 import { counted, formatCount, formatDuration, formatTime, UNKNOWN_CALLS } from "../format";
 import { Card } from "../parts/Card";
 import { Unanswered } from "../parts/Explanation";
-import { FunctionName } from "../parts/FunctionName";
+import { FunctionName, SampledBadge } from "../parts/FunctionName";
 import { LongRanking } from "../parts/Ranking";
 import { Tiles } from "../parts/Tiles";
 import { useAnswer, useProfile } from "../state/open_profile";
@@ -58,16 +58,18 @@ export function FramesView() {
 function Cause({ of: { cause } }: { of: SlowFrame }) {
   const { functions } = useProfile();
   const names = cause.map((id) => functions.get(id).shortName);
-  return <>{names.slice(-PATH_ENDS).join(" › ") || "no recorded function"}</>;
+  const isSampled = cause.slice(-1).some((id) => functions.get(id).sampled);
+  return (
+    <>
+      <span class="clipped">{names.slice(-PATH_ENDS).join(" › ") || "no recorded function"}</span>
+      {isSampled && <SampledBadge />}
+    </>
+  );
 }
 
 function SlowFrames({ frames: { slowest, over_budget, worst_us } }: { frames: Frames }) {
   const items = slowest.map((frame) => ({
-    label: (
-      <span class="clipped">
-        <Cause of={frame} />
-      </span>
-    ),
+    label: <Cause of={frame} />,
     share: frame.duration_us / worst_us,
     detail: `frame ${formatCount(frame.occurrence)}`,
     figure: formatDuration(frame.duration_us),
