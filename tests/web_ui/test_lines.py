@@ -66,8 +66,11 @@ def test_the_overview_leads_to_the_line_and_each_view_follows_the_metric(page, p
 @either
 def test_a_comparison_goes_by_live_bytes(page, pantry, tmp_path, is_file):
     files = (pantry.store / "pantry.wprof", pantry.store / "fuller.wprof")
-    open_either(page, pantry, tmp_path, is_file, "profile=fuller&base=pantry", "compare", *files)
-    press(page, "Live")
+    open_either(
+        page, pantry, tmp_path, is_file, "profile=fuller&base=pantry", "compare", *files, "--metric", "live"
+    )
+    if not is_file:
+        press(page, "Live")
     expect(region(page, "Verdict")).to_contain_text("More live bytes: app.add has 18.0 MB more")
     expect(cell(row_of(page, "add"), "own-change")).to_have_text("+18.0 MB")
     region(page, "Verdict").get_by_role("button").click()

@@ -11,7 +11,7 @@ import "./styles/panel.css";
 import { render } from "preact";
 import { useEffect, useErrorBoundary } from "preact/hooks";
 import { facts, loadFacts, unreachable } from "./data/collector";
-import { exportedId, exportedStart } from "./data/exported";
+import { exportedId, exportedMeasure, exportedStart } from "./data/exported";
 import { FileDrop } from "./home/FileDrop";
 import { Home } from "./home/Home";
 import { keepDoubleClicksTogether } from "./parts/double_click";
@@ -53,6 +53,7 @@ if (exportedId === undefined && !location.hash) {
   await loadFacts().catch(() => {});
   if (facts.value.only) adjust({ profile: facts.value.only });
 }
+if (exportedMeasure && !location.hash) adjust({ measure: exportedMeasure });
 // A file of a part, or of a comparison, holds nothing beyond that.
 if (exportedStart) adjust({ ...exportedStart, ...route.value });
 const root = document.getElementById("app") as HTMLElement;

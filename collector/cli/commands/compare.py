@@ -122,7 +122,9 @@ def command(
     else:
         report = report_on(store.resolve(base_reference), store.resolve(new_reference))
         if form == "html":
-            options = ExportOptions(section=section, occurrence=occurrence, no_source=no_source)
+            options = ExportOptions(
+                section=section, occurrence=occurrence, no_source=no_source, metric=metric
+            )
             write_output(output, write_comparison(report.base, report.new, options))
         else:
             _write(output, json_document(report) if form == "json" else LAYOUTS[form](report, views, top))

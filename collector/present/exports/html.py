@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from collector.analysis.metrics import METRICS
 from collector.base.assets import asset_path
 from collector.errors import UsageError
 from collector.model.profile import Profile
@@ -64,9 +65,10 @@ def _page(subject: Subject, options: ExportOptions) -> Iterator[bytes]:
         questions.append([name, {**asdict(question.scope), "subject": question.subject}, places[digest]])
     opening = {name: getattr(start, name) for name in ("range", "section", "occurrence", "thread")}
     opening["base"] = subject.base and subject.base.profile.info.id
+    measure = options.metric if METRICS[options.metric].is_memory else None
     yield (
         f'],"id":{_inert_json(subject.snapshot.profile.info.id)},"start":{_inert_json(opening)},'
-        f'"questions":{_inert_json(questions)}}}</script>'
+        f'"measure":{_inert_json(measure)},"questions":{_inert_json(questions)}}}</script>'
         f'<script type="module">{script}</script></body></html>\n'
     ).encode()
 

@@ -7,6 +7,8 @@ interface Contents {
   id: string;
   /** What the page opens on, and all that it holds. Null for what is not narrowed. */
   start?: Record<string, unknown>;
+  /** The metric of memory that it opens with. */
+  measure: string | null;
   /** Each question with its place in `answers`. */
   questions: [name: string, question: Question, answer: number][];
   /** Gzipped, in base64. */
@@ -22,6 +24,7 @@ const places = new Map(contents?.questions.map(([name, question, place]) => [key
 
 /** Undefined in a page that a collector serves. */
 export const exportedId = contents?.id;
+export const exportedMeasure = contents?.measure ?? undefined;
 export const isExport = contents !== undefined;
 
 export const exportedStart: Question | undefined =
