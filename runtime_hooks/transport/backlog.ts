@@ -9,6 +9,9 @@ const NO_SPANS = new Uint8Array(0);
 const MESSAGE_OVERHEAD = 200;
 const RUNNING_TOTALS = new Set(["dropped", "costs", "busy"]);
 const DISPENSABLE = new Set(["event", "source", "python-source"]);
+// Each of those types may pass the limit by this part of it. In WebKit nothing leaves while the page is busy,
+// so a long task's slices would otherwise crowd out the click that is reported after it.
+const RESERVE_SHARE = 1 / 8;
 
 type NumberedSlice = Slice & { seq: number };
 
@@ -17,6 +20,7 @@ export class Backlog {
   private waiting: Numbered[] = [];
   private sentBytes = 0;
   private waitingBytes = 0;
+  private readonly reserveUsed = new Map<string, number>();
   private mergeAbove: number;
   private droppedEvents = 0;
   private hasDroppedSamples = false;
@@ -36,7 +40,7 @@ export class Backlog {
         this.dropSamples(message.seq);
         return;
       }
-      if (DISPENSABLE.has(message.type)) {
+      if (DISPENSABLE.has(message.type) && !this.takeFromReserve(message)) {
         this.drop(message.seq);
         return;
       }
@@ -59,6 +63,7 @@ export class Backlog {
       this.sentBytes += sizeOf(message);
     }
     this.waiting.splice(0, count);
+    if (!this.isWaiting) this.reserveUsed.clear();
   }
 
   forgetUpTo(seq: number): void {
@@ -72,6 +77,14 @@ export class Backlog {
     this.sent = this.sent.filter((message) => message.seq <= received);
     this.waitingBytes = totalSize(this.waiting);
     this.sentBytes = totalSize(this.sent);
+  }
+
+  /** False if the message does not fit. */
+  private takeFromReserve(message: Numbered): boolean {
+    const used = (this.reserveUsed.get(message.type) ?? 0) + sizeOf(message);
+    if (used > RESERVE_SHARE * this.limit) return false;
+    this.reserveUsed.set(message.type, used);
+    return true;
   }
 
   /** The count is a running total, so only its latest value needs to wait. */

@@ -29,14 +29,19 @@ function take(backlog: Backlog): Numbered[] {
   return taken;
 }
 
+function takeAll(backlog: Backlog): Numbered[] {
+  const taken: Numbered[] = [];
+  while (backlog.isWaiting) {
+    taken.push(...take(backlog));
+    backlog.forgetUpTo(Number.POSITIVE_INFINITY);
+  }
+  return taken;
+}
+
 test("an absent collector costs bounded memory, and neither counts nor nodes", () => {
   const backlog = new Backlog(LIMIT);
   for (let seq = 1; seq <= 2000; seq++) backlog.add(slice(seq));
-  const slices = [];
-  while (backlog.isWaiting) {
-    slices.push(...take(backlog).filter((message) => message.type === "slice"));
-    backlog.forgetUpTo(Number.POSITIVE_INFINITY);
-  }
+  const slices = takeAll(backlog).filter((message) => message.type === "slice");
   expect(slices.length).toBeLessThan(200);
   expect(slices.reduce((sum, { spans }) => sum + spans.length, 0)).toBeLessThanOrEqual(LIMIT);
   expect(slices.at(-1)?.counters[1]).toBe(2000);
@@ -62,4 +67,31 @@ test("dropped events are counted", () => {
     { type: "event" },
     { type: "dropped", count: 3, seq: 4 },
   ]);
+});
+
+// As in WebKit, where nothing leaves while the page is busy, and a click is reported after its long task.
+test.each<Numbered>([
+  { type: "event", kind: "mark", name: "m", start: 0, seq: 21 },
+  { type: "source", key: "app.py", text: "pass", seq: 21 },
+])("slices that fill the backlog leave room for a small $type", (message) => {
+  const backlog = new Backlog(LIMIT);
+  for (let seq = 1; seq <= 20; seq++) backlog.add(slice(seq));
+  backlog.add(message);
+  const taken = takeAll(backlog);
+  expect(taken.at(-2)).toMatchObject({ type: "slice", spans: { length: 0 } });
+  expect(taken.at(-1)).toEqual(message);
+});
+
+test("the room for events is bounded, and is free again once they have left", () => {
+  const backlog = new Backlog(LIMIT);
+  const keptOfFlood = () => {
+    for (let seq = 1; seq <= 20; seq++) backlog.add(slice(seq));
+    for (let seq = 21; seq <= 1000; seq++)
+      backlog.add({ type: "event", kind: "mark", name: "m", start: 0, seq });
+    return takeAll(backlog).filter(({ type }) => type === "event").length;
+  };
+  const kept = keptOfFlood();
+  expect(kept).toBeGreaterThan(0);
+  expect(kept).toBeLessThan(20);
+  expect(keptOfFlood()).toBe(kept);
 });
