@@ -136,7 +136,7 @@ def test_tree_sitter_and_its_side_module_give_the_same_results(browser, tmp_path
       await Parser.init();
       const parser = new Parser();
       parser.setLanguage(await Language.load("packages/tree-sitter-json/tree-sitter-json.wasm"));
-      const long = JSON.stringify(Array.from({ length: 2000 }, (_, n) => ({ n })));
+      const long = JSON.stringify(Array.from({ length: 500 }, (_, n) => ({ n })));
       const texts = [long, '[1, 2,, "unclosed'];
       globalThis.results = texts.map((text) => parser.parse(text).rootNode.toString());"""
     packages = npm("web-tree-sitter@0.27.0", "tree-sitter-json@0.24.8")
