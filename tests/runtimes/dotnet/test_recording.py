@@ -35,6 +35,7 @@ def test_hot_methods_stay_inlined(filtered):
 def test_the_cost_of_both_kinds_of_probe_is_measured(filtered):
     (thread,) = filtered.profile.threads
     assert set(thread.costs.kinds) == {"dotnet", "inlined"}
+    assert thread.costs.kinds["dotnet"].caller_ns + thread.costs.kinds["dotnet"].callee_ns > 0
 
 
 def test_only_the_included_methods_are_recorded(filtered):
