@@ -1,8 +1,11 @@
 """Each view on real recordings, against `collector report`."""
 
+import inspect
+
 import pytest
 from playwright.sync_api import expect
 
+from examples.orders.shop.customers import find_customer
 from tests.support.command import NODE_MODULES, collector
 from tests.support.fib_app import fib_calls
 from tests.support.recording import Report
@@ -14,6 +17,9 @@ pytestmark = pytest.mark.integration
 GUILTY = {"python": "shop.customers.find_customer", "dotnet": "MyApp.Data.Shop.FindCustomer", "wasm": "fib"}
 CLICKS = {"python": "click button#report", "dotnet": "click button#sort"}
 each_runtime = pytest.mark.parametrize("runtime", GUILTY)
+# The source opens at `def`, or at a line that holds much of the time, which depends on the machine's speed.
+_LINES, _FIRST = inspect.getsourcelines(find_customer)
+MARKED_IN_GUILTY = ", ".join(f".source .marked[data-line='{line}']" for line, _ in enumerate(_LINES, _FIRST))
 
 
 def guilty_name(report, runtime):
@@ -73,7 +79,8 @@ def test_from_a_slow_click_to_the_guilty_function(page, viewer, recordings, runt
     row_of(page, name).first.click()
     expect(page.locator(".panel-figures dd").first).to_have_text(f"{during_click.figure(name):,}")
     if runtime == "python":
-        expect(page.locator(".source .marked")).to_contain_text("def find_customer")
+        expect(page.locator(".source")).to_contain_text("def find_customer")
+        expect(page.locator(MARKED_IN_GUILTY)).to_be_visible()
 
 
 @each_runtime
@@ -162,7 +169,8 @@ def test_the_one_file_export_works_from_disk(page, recordings, tmp_path):
     page.get_by_role("button", name="Flat").click()
     row_of(page, name).click()
     expect(page.locator(".panel-figures dd").first).to_have_text(f"{report.figure(name):,}")
-    expect(page.locator(".source .marked")).to_contain_text("def find_customer")
+    expect(page.locator(".source")).to_contain_text("def find_customer")
+    expect(page.locator(MARKED_IN_GUILTY)).to_be_visible()
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

@@ -10,7 +10,7 @@ from tests.support.recording import Report, eventually, serve, stored_profiles
 from tests.web_ui.screen import ROWS, shown_ms
 from tests.web_ui.shop import CLICK, write_shop
 from tests.web_ui.test_place import OPENED
-from tests.web_ui.test_views import CLICKS, GUILTY, guilty_name
+from tests.web_ui.test_views import CLICKS, GUILTY, MARKED_IN_GUILTY, guilty_name
 
 NAMES = f"{ROWS} .function-name"
 SELECTED = f"{ROWS}[aria-selected=true] .function-name"
@@ -48,7 +48,8 @@ def test_from_a_slow_click_to_the_guilty_line(window, viewer, recordings):
     window.click("button.ranked", CLICKS["python"])
     window.press("Hot path")
     window.click(ROWS, name)
-    window.find(".source .marked", "def find_customer")
+    window.find(".source", "def find_customer")
+    window.find(MARKED_IN_GUILTY)
     assert window.texts(".panel-figures dd")[0] == f"{during_click.figure(name):,}"
 
 
