@@ -11,6 +11,7 @@ from collector.model.costs import CallCost, Costs, Overhead
 from collector.model.counters import (
     CALLS,
     CLOCK_READS,
+    IN_PROBES_US,
     INLINED,
     RAW_SELF_US,
     RESUMES,
@@ -28,10 +29,12 @@ Floats = NDArray[np.float64]
 _TICK_US = 200
 _SCATTER_DEVIATIONS = 2
 # These are stored only to be used here.
-_INPUTS = (CLOCK_READS, RETIMED_US, RETIMED_RAW_US)
+_INPUTS = (CLOCK_READS, IN_PROBES_US, RETIMED_US, RETIMED_RAW_US)
 # The kind of probe that only counts, in code that the runtime has inlined; and how deep such code nests.
 _INLINED_KIND = "inlined"
 _INLINED_DEPTH = 12
+# After a kind, for functions that call no other. An engine inlines those, unless they have probes.
+_LEAF_SUFFIX = "-leaf"
 # That of a loop's turn within one line, which is stored as a resume of the line.
 _TURN_KIND = "python-turn"
 # Counting costs only where it is interpreted, which is around calls that have probes: .NET compiles the
@@ -51,9 +54,12 @@ class Correction:
             return
         # A thread that ended before it could measure borrows another's figures.
         self._lender = {kind: cost for costs in self._costs for kind, cost in costs.kinds.items()}
+        calls_others = np.zeros(len(functions), np.bool_)
+        calls_others[stored.function[stored.parent[stored.parent != NO_PARENT]]] = True
         pairs, pair_of_node = _distinct(stored.thread * len(functions) + stored.function)
         found = [
-            self._cost_of(functions[pair % len(functions)], pair // len(functions)) for pair in pairs.tolist()
+            self._cost_of(functions[number], thread, is_leaf=not calls_others[number])
+            for thread, number in (divmod(pair, len(functions)) for pair in pairs.tolist())
         ]
         table = np.array(
             [
@@ -99,11 +105,13 @@ class Correction:
             self._stored.thread
         ]
 
-    def _cost_of(self, function: Function, thread: int) -> CallCost | None:
+    def _cost_of(self, function: Function, thread: int, *, is_leaf: bool) -> CallCost | None:
         if function.runtime == PROFILER or function.sampled:
             return CallCost(0, 0)
         costs = self._costs[thread]
         kind = _kind_of(function, costs)
+        if is_leaf and kind + _LEAF_SUFFIX in self._lender:
+            kind += _LEAF_SUFFIX
         cost = costs.kinds.get(kind) or self._lender.get(kind)
         # One line follows straight on another, so none of the cost falls in their function's node.
         return CallCost(0, cost.caller_ns + cost.callee_ns) if cost and function is LINE else cost
@@ -120,13 +128,22 @@ class Correction:
         if INLINED in counts and counts[INLINED].any():
             cost = _out_of_inlined(tree, cost + _interpreted(tree, counts) * self._inlined_ns / 1000, counts)
         # Set aside first, so that all that follows has only to stay above zero.
-        least = self._least_share * np.maximum(counts[SELF_US] - in_clock, 0)
-        own = counts[SELF_US] - cost - least
+        unseen = counts[SELF_US] - counts.get(IN_PROBES_US, 0)
+        least = self._least_shares(entries) * np.maximum(unseen - in_clock, 0)
+        own = unseen - cost - least
         own = _settle_with_callers(tree, own, in_callee * ~self._is_line)
         own = _settle_with_callees(tree, own, in_caller)
         # A shortfall that chance can explain was charged to a neighbour. A larger one is the measurement's.
         own = np.maximum(own, -_SCATTER_DEVIATIONS * np.sqrt(cost * _TICK_US))
         return _whole_numbers(least + _without_negatives(tree, own))
+
+    def _least_shares(self, entries: Ints) -> Floats:
+        """A node's time holds the probes of its own calls and of its callees', so both kinds have a say."""
+        weight = entries * (self._least_share > 0)
+        of_both = [
+            each + _to_parents(self._stored, each) for each in (weight * self._least_share, weight * 1.0)
+        ]
+        return np.where(self._least_share > 0, _ratio(*of_both), 0)
 
     def _share_of_whole(self, counts: Counts) -> Floats:
         """Of each node: by raw time, or by calls if the first pass saw it take none."""

@@ -17,6 +17,7 @@ INLINED = "inlined"
 SELF_US = "self_us"
 RAW_SELF_US = "raw_self_us"
 CLOCK_READS = "clock_reads"
+IN_PROBES_US = "in_probes_us"
 RETIMED_US = "retimed_us"
 RETIMED_RAW_US = "retimed_raw_us"
 SAMPLED_US = "sampled_us"
@@ -64,6 +65,7 @@ COUNTERS = {
         Counter(SELF_US, "Own", "Time in its own code", "time"),
         Counter(RAW_SELF_US, "Raw own", "Own time with the probes' cost in it", "time", is_shown=False),
         Counter(CLOCK_READS, "Clock reads", "How often a probe read the real clock", "count", is_shown=False),
+        Counter(IN_PROBES_US, "In probes", "Own time that was seen to be a probe's", "time", is_shown=False),
         Counter(RETIMED_US, "Retimed", "Own time by the second pass", "time", is_shown=False),
         Counter(RETIMED_RAW_US, "Raw retimed", "The same, with the probes' cost", "time", is_shown=False),
         Counter(SAMPLED_US, "Sampled", "Time that samples put here", "time", is_shown=False),

@@ -33,13 +33,15 @@ const TICKER_WAIT_MS = 1;
 
 /** Between the recorder's `beginRehearsal` and `endRehearsal`. */
 export function playRound({ memory }: Recorder, rehearsal: Rehearsal, calls: number): Round | undefined {
-  const sumFrom = (first: number, counter: number) => {
+  const sumFrom = (first: number, read: (node: number) => number) => {
     let sum = 0;
-    for (let node = first; node < REHEARSAL_END; node += NODE_SIZE) sum += memory.count(node + counter);
+    for (let node = first; node < REHEARSAL_END; node += NODE_SIZE) sum += read(node);
     return sum;
   };
-  const reads = () => sumFrom(REHEARSAL, NODE_CLOCK_READS);
-  const calleeUs = () => sumFrom(REHEARSAL + NODE_SIZE, NODE_SELF);
+  const reads = () => sumFrom(REHEARSAL, (node) => memory.count(node + NODE_CLOCK_READS));
+  const seenUs = () => sumFrom(REHEARSAL, (node) => memory.timeInProbes(node));
+  const calleeUs = () =>
+    sumFrom(REHEARSAL + NODE_SIZE, (node) => memory.count(node + NODE_SELF) - memory.timeInProbes(node));
   const warmUp = Math.max(LEAST_WARM_UP, Math.ceil(calls / WARM_UP_SHARE));
   let hasRun = true;
   const timeLoop = (form: "bare" | "probed") =>
@@ -55,11 +57,11 @@ export function playRound({ memory }: Recorder, rehearsal: Rehearsal, calls: num
     isAwake = !hasSharedMemory || reads() - before < warmUp || performanceNow() > end;
   }
   if (!hasRun) return undefined;
-  const [readsBefore, calleeBefore] = [reads(), calleeUs()];
+  const [readsBefore, calleeBefore, seenBefore] = [reads(), calleeUs(), seenUs()];
   const probedNs = timeLoop("probed");
   if (!hasRun) return undefined;
   return {
-    probedNs: probedNs / calls,
+    probedNs: (probedNs - 1000 * (seenUs() - seenBefore)) / calls,
     bareNs: bareNs / calls,
     calleeNs: (1000 * (calleeUs() - calleeBefore)) / calls,
     clockReads: (reads() - readsBefore) / calls,

@@ -18,7 +18,7 @@ const HEAP_COUNTERS = {
   freed_proxies: layout.HEAP_FREED_PROXIES,
 };
 // A method that is inlined never resumes, so below zero that field counts its inlined calls.
-const COUNTER_NAMES = [...Object.keys(COUNTERS), "inlined", "grown_bytes"];
+const COUNTER_NAMES = [...Object.keys(COUNTERS), "inlined", "grown_bytes", "in_probes_us"];
 const RESUMES_COLUMN = 1 + COUNTER_NAMES.indexOf("resumes");
 const INLINED_COLUMN = 1 + COUNTER_NAMES.indexOf("inlined");
 const GROWN_COLUMN = 1 + COUNTER_NAMES.indexOf("grown_bytes");
@@ -55,6 +55,10 @@ export class RecorderMemory {
   /** An i64, which stays far below 2 ** 53. */
   count(address: number): number {
     return this.view.getUint32(address, true) + 2 ** 32 * this.int(address + 4);
+  }
+
+  timeInProbes(address: number): number {
+    return this.count(layout.IN_PROBES + (8 * (address - layout.NODES)) / layout.NODE_SIZE);
   }
 
   functionOf(node: number): number {
@@ -148,6 +152,7 @@ export class RecorderMemory {
     for (const offset of COUNTER_OFFSETS) counters[at++] = this.count(address + offset);
     at = row + GROWN_COLUMN;
     counters[at++] = this.count(layout.GROWN + 8 * node);
+    counters[at++] = this.timeInProbes(address);
     const heap = layout.HEAP_COUNTERS + node * layout.HEAP_COUNTERS_SIZE;
     for (const offset of this.heapOffsets) counters[at++] = this.count(heap + offset);
     const resumes = counters[row + RESUMES_COLUMN] ?? 0;

@@ -15,6 +15,8 @@ const UNUSED_US = 2000;
 function tick({ buffer, timeOrigin }: TickerStart): never {
   const view = new Float64Array(buffer);
   const ints = new Int32Array(buffer);
+  const longs = new BigInt64Array(buffer);
+  const alert = BigInt(layout.ALERT);
   const heartbeat = layout.HEARTBEAT / 4;
   const offset = performance.timeOrigin - timeOrigin;
   const now = () => Math.round((performance.now() + offset) * 1000);
@@ -24,7 +26,8 @@ function tick({ buffer, timeOrigin }: TickerStart): never {
   };
   const announce = (time: number) => {
     write(layout.TICKED_TIME, time);
-    Atomics.store(ints, layout.LIMIT / 4, layout.ALERT);
+    // One store, so that COUNT_MASK is cleared at the same instant.
+    Atomics.store(longs, layout.LIMIT / 8, alert);
   };
   for (;;) {
     announce(layout.ASLEEP);

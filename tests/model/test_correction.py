@@ -47,6 +47,29 @@ def test_inlined_calls_cost_their_own_kind_and_the_code_that_holds_them_pays():
     assert "inlined" not in correct(tree_of([-1], calls=[1], inlined=[0]))[0].counts
 
 
+def test_time_that_was_seen_in_probes_is_taken_out_and_stays_in_the_raw_time():
+    tree = tree_of([-1, 0], calls=[0, 1000], self_us=[9000, 8000], in_probes_us=[4000, 0])
+    corrected, overhead = correct(tree)
+    assert corrected.self_us.tolist() == [9000 - 4000 - 2000, 8000 - 3000]
+    assert corrected.raw.self_us.tolist() == [9000, 8000]
+    assert overhead.probes_us == 4000 + 5000
+    assert "in_probes_us" not in corrected.counts
+
+
+def test_a_function_that_calls_no_other_on_any_path_has_the_cost_of_a_leaf():
+    functions = [Function(name, "wasm") for name in ("main", "sometimes", "leaf")]
+    costs = Costs(kinds={"wasm": CallCost(0, 1000), "wasm-leaf": CallCost(0, 3000)})
+    tree = tree_of([-1, 0, 1, -1], [0, 1, 2, 1], calls=[100] * 4, self_us=[1000] * 4)
+    assert correct(tree, functions, [costs])[0].self_us.tolist() == [900, 900, 700, 900]
+
+
+def test_a_loop_over_leaves_keeps_their_least_share():
+    functions = [Function(name, "wasm") for name in ("loop", "leaf")]
+    costs = Costs(kinds={"wasm": CallCost(0, 1000, 0.5), "wasm-leaf": CallCost(3000, 3000, 0.1)})
+    tree = tree_of([-1, 0], [0, 1], calls=[1, 10**6], self_us=[10**6, 10**6])
+    assert correct(tree, functions, [costs])[0].self_us.tolist() == [10**5, 10**5]
+
+
 def test_a_profile_with_no_measurement_keeps_its_times():
     corrected, overhead = correct(tree_of([-1], calls=[1000], self_us=[9000]), costs=[Costs(own_us=5)])
     assert (corrected.self_us.tolist(), corrected.raw, overhead) == ([9000], corrected, None)

@@ -14,6 +14,9 @@ _HAS_MAXIMUM = b"\x01"
 _MUTABLE = b"\x01"
 _ACTIVE_IN_TABLE = b"\x02"
 _FUNCTION_INDICES = b"\x00"
+_HINTS_SECTION = "metadata.code.branch_hint"
+# One byte long, and 0.
+_UNLIKELY = b"\x01\x00"
 # These describe code by its offset, which probes change.
 _STALE_SECTIONS = (
     ".debug_",
@@ -33,6 +36,7 @@ class Additions:
         self._module = module
         self._entries: dict[SectionId, list[bytes]] = defaultdict(list)
         self._types: dict[bytes, int] = {}
+        self._hints: dict[int, bytes] = {}
 
     def add_type(self, params: Sequence[ValueType], results: Sequence[ValueType]) -> int:
         # A type of the module's own might not do: in a recursion group it differs from the recorder's.
@@ -87,6 +91,10 @@ class Additions:
             SectionId.EXPORT, encoding.name(name) + bytes((Kind.FUNCTION,)) + encoding.unsigned(function)
         )
 
+    def mark_rare(self, function: int, branches: Sequence[int]) -> None:
+        """By rising offset in its body. An engine moves what they lead to out of the way of the hot code."""
+        self._hints[function] = encoding.vector([encoding.unsigned(each) + _UNLIKELY for each in branches])
+
     def _add(self, section_id: SectionId, entry: bytes) -> int:
         self._entries[section_id].append(entry)
         return len(self._entries[section_id]) - 1
@@ -99,6 +107,9 @@ class Additions:
         for section in self._module.sections:
             while missing and _ORDER.index(missing[0]) < _ORDER.index(section.id):
                 pieces += self._extended(missing.pop(0), 0, [])
+            if section.id == SectionId.CODE and self._hints:
+                hints = [encoding.unsigned(function) + each for function, each in sorted(self._hints.items())]
+                pieces.append(encoding.custom_section(_HINTS_SECTION, encoding.vector(hints)))
             if section.id in self._entries:
                 reader = self._module.reader(section)
                 count = reader.unsigned()

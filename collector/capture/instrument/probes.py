@@ -81,6 +81,10 @@ class Probes:
             # (function index, slot) -> (). A direct call is shorter, in the module and in machine code.
             slow = op("local.get", 0) + self._add_base + op("local.get", 1) + self._call + END
             self._call_slow = op("call", additions.add_function(additions.add_type([I32, I32], []), slow))
+            # (progress, function index, slot) -> ()
+            slow = op("local.get", 1) + self._add_base + op("local.get", 2) + self._call + END
+            slow = inline_probes.note_progress(self._memory, op("local.get", 0)) + slow
+            self._enter_slowly = op("call", additions.add_function(additions.add_type([I32] * 3, []), slow))
 
     def probed_body(self, function: int, scan: Scan, *, resumes: bool) -> bytes | None:
         """The function's body with probes. None if they would take it past the size limit of browsers.
@@ -94,18 +98,24 @@ class Probes:
         first_local = len(self._module.signature(function).params) + scan.locals
         if self._first_id is not None and first_local + inline_probes.LOCAL_COUNT <= _MAX_LOCALS:
             slow_enter, slow_leave = (
-                index + entry_slot + self._call_slow,
+                index + entry_slot + self._enter_slowly,
                 index + _LEAVE_SLOT + self._call_slow,
             )
             function_id = self._first_id + function
             enter = inline_probes.enter(self._memory, first_local, function_id, is_reentry, slow_enter)
             leave = inline_probes.leave(self._memory, first_local, slow_leave)
-            body = self._framed(function, scan, self._with_locals(function, scan) + enter, leave, slow_leave)
+            head = self._with_locals(function, scan)
+            body = self._framed(function, scan, head + enter.code, leave.code, slow_leave)
             if len(body) <= MAX_BODY_BYTES:
+                rare, at = [len(head) + branch for branch in enter.rare_branches], len(head)
+                # The app's own code holds no such run of bytes, since it cannot name our memory.
+                while (at := body.find(leave.code, at + 1)) > 0:
+                    rare += (at + branch for branch in leave.rare_branches)
+                self._additions.mark_rare(function, rare)
                 return body
-        enter, leave = (index + self._add_base + slot + self._call for slot in (entry_slot, _LEAVE_SLOT))
+        opening, closing = (index + self._add_base + slot + self._call for slot in (entry_slot, _LEAVE_SLOT))
         declarations = self._module.data[self._module.body(function).start : scan.start]
-        body = self._framed(function, scan, declarations + enter, leave, leave)
+        body = self._framed(function, scan, declarations + opening, closing, closing)
         return body if len(body) <= MAX_BODY_BYTES else None
 
     def unprobed_body(self, function: int, scan: Scan) -> bytes | None:

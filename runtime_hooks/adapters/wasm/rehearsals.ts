@@ -8,6 +8,7 @@ import { bytesOf, twinBytes, twinImports } from "./twin";
 
 interface Loops extends AddedExports {
   callFunctions(calls: number): void;
+  callLeaves(calls: number): void;
   callImport(calls: number): void;
 }
 
@@ -40,7 +41,7 @@ export function rehearseKind(session: Session, manifest: Manifest, inLine: boole
     probed[CONNECT](recorder.enter, recorder.resume, recorder.leave, recorder.setParked, REHEARSED_FUNCTION);
     return { probed, bare: instantiateOwn<Loops>(bytesOf(rehearsal.bare), { env, rehearsal: { callHost } }) };
   };
-  const add = (name: string, loop: "callFunctions" | "callImport") => {
+  const add = (name: string, loop: "callFunctions" | "callLeaves" | "callImport") => {
     const run = (form: "probed" | "bare") => (calls: number) => {
       loops ??= warmedUp(make());
       loops[form][loop](calls);
@@ -48,12 +49,13 @@ export function rehearseKind(session: Session, manifest: Manifest, inLine: boole
     calibration.add({
       kind: name,
       runtime: "wasm",
-      overlaps: name === kind,
+      overlaps: loop !== "callImport",
       probed: run("probed"),
       bare: run("bare"),
     });
   };
   add(kind, "callFunctions");
+  add(`${kind}-leaf`, "callLeaves");
   add("js", "callImport");
 }
 
@@ -62,6 +64,7 @@ function warmedUp<Forms extends Record<string, Loops>>(forms: Forms): Forms {
     const end = performanceNow() + WARM_UP.mostMs;
     for (let calls = 0; calls < WARM_UP.calls && performanceNow() < end; calls += WARM_UP.callsAtOnce) {
       loops.callFunctions(WARM_UP.callsAtOnce);
+      loops.callLeaves(WARM_UP.callsAtOnce);
     }
   }
   return forms;

@@ -3,6 +3,8 @@
 import { isTicking, tickHasMoved } from "./clock";
 import {
   ALERT,
+  CHECK_EVERY,
+  COUNT_MASK,
   CURRENT,
   FRAME_COUNT,
   FRAME_FUNCTION,
@@ -122,6 +124,7 @@ export function dropFrame(): void {
 
 /** Ends every slow path: says how far the next probes may go without one. */
 export function setLimit(): void {
+  store<i32>(COUNT_MASK, CHECK_EVERY - 1);
   store<i32>(LIMIT, isTicking() && !timesEveryCall && isRegular() ? topNode() - 1 : ALERT);
   // That may have overwritten the ticker's alert.
   if (tickHasMoved()) store<i32>(LIMIT, ALERT);

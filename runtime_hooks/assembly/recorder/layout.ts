@@ -39,7 +39,10 @@ export const ASLEEP = 0;
 // when the clock has moved or must be read.
 export const LIMIT = 128; // i32
 export const ALERT = 0x40000000;
-export const HEARTBEAT = 132; // i32: grows while the recorder wants ticks
+// i32: CHECK_EVERY - 1, but the ticker clears it with each alert. A probe masks its count with it,
+// and so sees a tick that came after it had looked at LIMIT.
+export const COUNT_MASK = 132;
+export const HEARTBEAT = 136; // i32: grows while the recorder wants ticks
 
 // Written by the recorder.
 export const CURRENT = 192; // i32: the node that is running. Its calls above the top frame began at NOW.
@@ -57,6 +60,7 @@ export const SPAN_COUNT = 260; // i32
 export const ABSENCES = 264; // i32: not 0 while the thread is parked or does the profiler's own work
 export const TRACKS_HEAP = 268; // i32: 1 if the memory goes on to HEAP_END
 export const PARKED = 300; // i32: 1 while it is in an atomic wait
+export const WAS_IN_PROBE = 304; // i32: not 0 if the probe that has gone slow had passed LIMIT
 
 // A node. Links are addresses, and counters only ever grow.
 export const NODE_FUNCTION = 0; // i32
@@ -122,7 +126,9 @@ export const REHEARSAL = NODES + MAX_NODES * NODE_SIZE;
 export const REHEARSAL_END = REHEARSAL + 64 * NODE_SIZE;
 // For each node an i64: the bytes by which it made wasm memories grow.
 export const GROWN = REHEARSAL_END;
-export const HEAP_COUNTERS = GROWN + MAX_NODES * 8;
+// For each node, and those of a rehearsal, an i64: the part of NODE_SELF that ticks found in a probe.
+export const IN_PROBES = GROWN + MAX_NODES * 8;
+export const HEAP_COUNTERS = IN_PROBES + ((REHEARSAL_END - NODES) / NODE_SIZE) * 8;
 export const BLOCK_BUCKETS = HEAP_COUNTERS + MAX_NODES * HEAP_COUNTERS_SIZE;
 export const BLOCKS = BLOCK_BUCKETS + (4 << BLOCK_BUCKET_BITS);
 export const HEAP_END = BLOCKS + MAX_BLOCKS * BLOCK_SIZE;

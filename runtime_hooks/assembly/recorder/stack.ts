@@ -18,6 +18,7 @@ import {
 import { rehearse } from "./host";
 import {
   CHECK_EVERY,
+  COUNT_MASK,
   CURRENT,
   LIMIT,
   MAX_DEPTH,
@@ -84,7 +85,7 @@ function count(functionId: i32, counter: i32): void {
     // Of a node's resumes only the low half, since a carry would be a multiple of CHECK_EVERY.
     const address = counter === NODE_CALLS ? entry + RECENT + RECENT_CALLS : node + counter;
     const counted = load<i32>(address) + 1;
-    if (counted & (CHECK_EVERY - 1)) {
+    if (counted & load<i32>(COUNT_MASK)) {
       store<i32>(address, counted);
       store<i32>(CURRENT, node);
       return;

@@ -10,6 +10,7 @@ import {
   CURRENT,
   DIRTY_COUNT,
   FRAME_NODE,
+  IN_PROBES,
   LIMIT,
   MAX_SPANS,
   NODE_CLOCK_READS,
@@ -30,6 +31,7 @@ import {
   SPANS,
   SPANS_BEFORE,
   STACK,
+  WAS_IN_PROBE,
 } from "./layout";
 import { emptyRecent } from "./recent";
 import { addTo, clearDirty, isLine } from "./tree";
@@ -58,16 +60,30 @@ export function isAbsent(): bool {
 
 /** Begins every slow path. */
 export function catchUp(): void {
+  const wasInProbe = load<i32>(WAS_IN_PROBE) !== 0;
+  store<i32>(WAS_IN_PROBE, 0);
   // The wait has ended in a trap.
   if (load<bool>(PARKED)) setParked(false);
   if (isTicking() && !tickHasMoved()) return;
   const tick = takeTick();
   if (tick !== ASLEEP) {
+    if (wasInProbe) noteInProbe(tick - load<f64>(NOW));
     advance(tick);
     return;
   }
   addTo(load<i32>(CURRENT), NODE_CLOCK_READS, 1);
   advance(readForProbe());
+}
+
+function noteInProbe(elapsed: f64): void {
+  const node = load<i32>(CURRENT);
+  if (elapsed <= 0 || node < NODES || !isCharged(node)) return;
+  const counter = IN_PROBES + ((node - NODES) / NODE_SIZE) * 8;
+  store<i64>(counter, load<i64>(counter) + i64(elapsed));
+}
+
+function isCharged(node: i32): bool {
+  return node >= REHEARSAL || !isAbsent();
 }
 
 /** If the clock has ticked since `catchUp`, it caught the recorder at work, and not the app. */
@@ -113,7 +129,7 @@ export function advanceExactly(): void {
 export function chargeUntil(time: f64): void {
   const elapsed = moveTo(time);
   const node = load<i32>(CURRENT);
-  if (elapsed > 0 && (node >= REHEARSAL || !isAbsent())) addTo(node, NODE_SELF, i64(elapsed));
+  if (elapsed > 0 && isCharged(node)) addTo(node, NODE_SELF, i64(elapsed));
 }
 
 function moveTo(time: f64): f64 {

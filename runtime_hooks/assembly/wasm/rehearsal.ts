@@ -5,9 +5,22 @@ declare function callHost(value: i32): i32;
 
 const CELL_MASK = 1020;
 const LEVELS = 4;
-// A walk has 31 steps, and each calls one more function.
-const CALLS_IN_WALK = 62;
+const CALLS_IN_WALK = 31;
+const LEAVES_IN_STEP = 3;
 
+// The engine cannot inline all of this.
+function walk(index: i32, levels: i32): i32 {
+  if (!levels) return load<i32>((index << 2) & CELL_MASK);
+  return walk(2 * index, levels - 1) + walk(2 * index + 1, levels - 1);
+}
+
+export function callFunctions(calls: i32): i32 {
+  let sum = 0;
+  for (let call = 0; call < calls; call += CALLS_IN_WALK) sum += walk(call, LEVELS);
+  return sum;
+}
+
+// It inlines these three, until probes make them too long for that.
 function cellAt(index: i32): i32 {
   return load<i32>((index << 2) & CELL_MASK);
 }
@@ -17,16 +30,16 @@ function addToCell(index: i32, value: i32): void {
   store<i32>(address, load<i32>(address) + value);
 }
 
-// The engine can inline the two above, but not all of this.
-function walk(index: i32, levels: i32): i32 {
-  if (!levels) return cellAt(index);
-  addToCell(index, levels);
-  return walk(2 * index, levels - 1) + walk(2 * index + 1, levels - 1);
+function blend(first: i32, second: i32): i32 {
+  return (first ^ (second >>> 3)) * 33;
 }
 
-export function callFunctions(calls: i32): i32 {
+export function callLeaves(calls: i32): i32 {
   let sum = 0;
-  for (let call = 0; call < calls; call += CALLS_IN_WALK) sum += walk(call, LEVELS);
+  for (let call = 0; call < calls; call += LEAVES_IN_STEP) {
+    sum = blend(sum, cellAt(call + 100));
+    addToCell(call, sum);
+  }
   return sum;
 }
 

@@ -2,7 +2,7 @@
 // ticks every probe is free to take its fast path, which a real ticker allows only to dense calls.
 import { manifestIn } from "../../../runtime_hooks/adapters/wasm/manifest";
 import { bytesOf, twinBytes, twinImports } from "../../../runtime_hooks/adapters/wasm/twin";
-import { ALERT, LIMIT, TICKED_TIME } from "../../../runtime_hooks/assembly/recorder/layout";
+import { ALERT, COUNT_MASK, LIMIT, TICKED_TIME } from "../../../runtime_hooks/assembly/recorder/layout";
 import { createRecorder } from "../../../runtime_hooks/recorder/recorder";
 import { followStackSwitches } from "../../../runtime_hooks/recorder/stack_switching";
 
@@ -35,9 +35,15 @@ class Run {
   }
 
   tick(us) {
+    this.tickInNextProbe(us);
+    new Int32Array(this.recorder.buffer)[LIMIT / 4] = ALERT;
+  }
+
+  /** What a probe sees of a tick that comes after its first look. */
+  tickInNextProbe(us) {
     this.nowUs += us;
     new Float64Array(this.recorder.buffer)[TICKED_TIME / 8] = this.nowUs;
-    new Int32Array(this.recorder.buffer)[LIMIT / 4] = ALERT;
+    new Int32Array(this.recorder.buffer)[COUNT_MASK / 4] = 0;
   }
 
   read({ nodes, counters, counterNames, spanCount }) {
@@ -77,15 +83,16 @@ class Run {
     const repaired = this.recorder.depth();
     this.recorder.flushIdle();
     const [paths, tree] = [[], {}];
-    let clockReads = 0;
+    let [clockReads, inProbesUs] = [0, 0];
     for (const [node, [parent, id]] of this.nodes.entries()) {
       paths.push(parent < 0 ? `${id - this.firstId}` : `${paths[parent].slice(-100)} ${id - this.firstId}`);
       const { calls = 0, resumes = 0, self_us = 0, clock_reads = 0 } = this.counters.get(node) ?? {};
       const before = tree[paths[node]] ?? [0, 0, 0];
       tree[paths[node]] = [before[0] + calls, before[1] + resumes, before[2] + self_us];
       clockReads += clock_reads;
+      inProbesUs += this.counters.get(node)?.in_probes_us ?? 0;
     }
-    return { tree, clockReads, repaired, spans: this.spans };
+    return { tree, clockReads, inProbesUs, repaired, spans: this.spans };
   }
 }
 

@@ -152,6 +152,24 @@ def test_the_profilers_own_work_and_waiting_are_charged_to_no_function(page, kin
     assert result["spans"] == 5
 
 
+def test_a_tick_that_comes_during_a_probe_is_known_to_be_the_probes(page):
+    module = """(module
+      (import "host" "step" (func $step))
+      (func $inner)
+      (func (export "outer") (call $inner) (call $step) (call $inner) (call $step) (call $inner)
+        (call $step) (call $inner) (call $step) (call $inner)))"""
+    body = """
+      const steps = [
+        () => run.tick(100), () => run.tickInNextProbe(30), () => run.tick(200), () => run.tickInNextProbe(7),
+      ].values();
+      run.tick(100);
+      load({ host: { step: () => steps.next().value() } }).outer();
+    """
+    result = play(page, module, "inline", body)
+    assert result["tree"] == {"2": [1, 0, 337], "2 1": [5, 0, 0]}
+    assert result["inProbesUs"] == 37
+
+
 @each_kind
 def test_calls_beyond_the_deepest_frame_are_counted(page, kind):
     body = """

@@ -6,6 +6,8 @@ from collector.capture.instrument.interpreters import event_path
 from collector.capture.instrument.rewriter import Engine, rewrite
 from collector.capture.instrument.scan import Exceptions
 from collector.wasm import encoding
+from collector.wasm.instructions import read_instruction, read_locals
+from collector.wasm.module import SectionId
 from collector.wasm.parser import MODULE_HEADER, parse_module
 from tests.support.command import NODE_MODULES
 
@@ -54,6 +56,28 @@ def test_sections_that_describe_code_offsets_are_dropped_and_the_rest_keep_their
     sections = parse_module(rewritten(data).data).sections
     assert sections[0].name == "dylink.0"
     assert [section.name for section in sections[1:] if section.name] == ["name", "mine", "wasmscope"]
+
+
+def test_each_branch_to_a_slow_path_is_hinted_as_rare_and_none_of_the_apps():
+    code = "(block (br_if 0 (local.get 0))) (if (local.get 0) (then return))"
+    original = parse_module(assemble(f"(module (func) (func (param i32) {code}))"))
+    module = parse_module(rewrite(original, "hash", [1], Engine(Exceptions.EXNREF, inline=True)).data)
+    (section,) = (each for each in module.sections if each.name == "metadata.code.branch_hint")
+    assert section.start < module.section(SectionId.CODE).start
+    (payload,) = module.custom_sections(section.name)
+    reader = module.reader(payload)
+    assert (reader.unsigned(), reader.unsigned()) == (1, 1)
+    hints = [(reader.unsigned(), reader.unsigned(), reader.byte()) for _ in range(reader.unsigned())]
+
+    body = module.body(1)
+    reader, branches = module.reader(body), []
+    read_locals(reader)
+    while not reader.at_end:
+        at = reader.position - body.start
+        branches += [at] * (read_instruction(reader).name == "br_if")
+    # Three in `enter`, the app's own, and one in each `leave`.
+    assert len(branches) == 3 + 1 + 2
+    assert hints == [(at, 1, 0) for at in branches[:3] + branches[4:]]
 
 
 def test_an_interpreter_that_is_not_recognised_is_left_alone_with_a_warning():
