@@ -32,8 +32,10 @@ function tick({ buffer, timeOrigin }: TickerStart): never {
   for (;;) {
     announce(layout.ASLEEP);
     Atomics.wait(ints, heartbeat, Atomics.load(ints, heartbeat));
-    for (let time = now(), wantedAt = time; time - wantedAt < SLEEP_AFTER_US; ) {
-      if (time - read(layout.NOW) > UNUSED_US) break;
+    for (let time = now(), wantedAt = time, absentAt = 0; time - wantedAt < SLEEP_AFTER_US; ) {
+      // Waking again would take longer than most of the profiler's own work.
+      if (ints[layout.ABSENCES / 4] && !ints[layout.PARKED / 4]) absentAt = time;
+      if (time - Math.max(read(layout.NOW), absentAt) > UNUSED_US) break;
       announce(time);
       const beat = Atomics.load(ints, heartbeat);
       Atomics.wait(ints, heartbeat, beat, TICK_MS);

@@ -10,7 +10,7 @@ CURRENT = 192
 WAS_IN_PROBE = 304
 
 RECENT = 1024
-RECENT_BITS = 15
+RECENT_BITS = 16
 RECENT_SIZE = 16
 RECENT_MULTIPLIER = 0x61C88647
 # An entry is two i64: the parent and then the function, and the calls and then the node.

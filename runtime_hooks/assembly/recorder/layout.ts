@@ -9,7 +9,7 @@ export const MAX_DEPTH = (1 << 16) - 1;
 export const MAX_SPANS = 1 << 16;
 export const BUCKET_BITS = 19;
 export const KEY_BITS = 19;
-export const RECENT_BITS = 15;
+export const RECENT_BITS = 16;
 // Once in so many calls of a node, a probe takes the slow path, which checks on the ticker.
 export const CHECK_EVERY = 4096;
 

@@ -16,6 +16,9 @@ import {
   RECENT_SIZE,
 } from "./layout";
 
+// In an entry's parent, whose address never has this bit.
+const EXPIRED = 1;
+
 export function recentEntry(parent: i32, functionId: i32): i32 {
   const scattered = (functionId * RECENT_MULTIPLIER) >>> (28 - RECENT_BITS);
   return (parent ^ scattered) & (((1 << RECENT_BITS) - 1) * RECENT_SIZE);
@@ -26,6 +29,11 @@ export function isRecent(entry: i32, parent: i32, functionId: i32): bool {
     (load<i32>(entry, RECENT + RECENT_PARENT) ^ parent) |
     (load<i32>(entry, RECENT + RECENT_FUNCTION) ^ functionId)
   );
+}
+
+/** It was in the table until the last slice ended, so its node is known but not listed. */
+export function hasExpired(entry: i32, parent: i32, functionId: i32): bool {
+  return isRecent(entry, parent | EXPIRED, functionId);
 }
 
 export function recentNode(entry: i32): i32 {
@@ -52,6 +60,6 @@ export function emptyRecent(): void {
     const node = load<i32>(DIRTY + (index << 2));
     const entry = recentEntry(load<i32>(node, NODE_PARENT), load<i32>(node, NODE_FUNCTION));
     moveCallsToNode(entry);
-    store<i64>(entry, 0, RECENT + RECENT_PARENT);
+    store<i32>(entry, load<i32>(entry, RECENT + RECENT_PARENT) | EXPIRED, RECENT + RECENT_PARENT);
   }
 }

@@ -35,7 +35,7 @@ import {
   SLICE_START,
   TOO_DEEP,
 } from "./layout";
-import { isRecent, moveCallsToNode, recentEntry, recentNode, remember } from "./recent";
+import { hasExpired, isRecent, moveCallsToNode, recentEntry, recentNode, remember } from "./recent";
 import {
   advance,
   advanceExactly,
@@ -214,6 +214,7 @@ function push(functionId: i32): i32 {
   catchUp();
   const parent = load<i32>(CURRENT);
   const entry = recentEntry(parent, functionId);
+  if (isRegular() && hasExpired(entry, parent, functionId)) store<i32>(entry, parent, RECENT);
   if (isRegular() && isRecent(entry, parent, functionId)) {
     store<i32>(CURRENT, recentNode(entry));
     return recentNode(entry);
