@@ -96,7 +96,8 @@ class Correction:
         outside_us = (entries * self._caller_ns)[stored.parent == NO_PARENT].sum() / 1000
         probes_us = max(0, int(stored.self_us.sum() - corrected[SELF_US].sum() + outside_us))
         own_us = sum(costs.own_us for costs in self._costs)
-        return Overhead(probes_us, own_us, int((entries * self._unmeasured).sum()))
+        inlined = 0 if _INLINED_KIND in self._lender else stored.counts.get(INLINED, 0)
+        return Overhead(probes_us, own_us, int((entries * self._unmeasured + inlined).sum()))
 
     def _whole_ns(self, kind: str) -> Floats:
         """For each node, what a probe of this kind costs on its thread."""

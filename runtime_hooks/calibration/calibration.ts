@@ -1,10 +1,10 @@
 // Measures what probes cost on this thread, in short rounds between the app's own calls, so that both see
 // the machine at the same speed.
 import { OWN_TIME } from "../assembly/recorder/layout";
-import { isPage, nowUs } from "../platform";
+import { hasSharedMemory, isPage, nowUs } from "../platform";
 import type { Costs } from "../protocol";
 import type { Recorder } from "../recorder/recorder";
-import { Rounds, steadyMean } from "./estimate";
+import { Rounds, steadyMean, WANTED_ROUNDS } from "./estimate";
 import { nanosecondsOf, playRound, type Rehearsal } from "./rehearsal";
 
 export interface CalibrationHost {
@@ -23,7 +23,6 @@ interface Measured {
 
 const LOOP_US = { least: 400, most: 3000, inClockSteps: 8 };
 const CALLS = { least: 500, most: 1 << 20 };
-const ENOUGH_ROUNDS = 8;
 // Of a busy thread's time, rounds take one part in this many. The first few come sooner.
 const PAUSE_IN_ROUNDS = { first: 10, most: 100 };
 // The first round takes longest, so short work on a page is not interrupted for it.
@@ -47,7 +46,7 @@ export class Calibration {
   /** The first of a kind is kept. */
   add(rehearsal: Rehearsal): void {
     if (!this.has(rehearsal.kind))
-      this.kinds.set(rehearsal.kind, { rehearsal, rounds: new Rounds(), calls: CALLS.least });
+      this.kinds.set(rehearsal.kind, { rehearsal, rounds: new Rounds(hasSharedMemory), calls: CALLS.least });
   }
 
   has(kind: string): boolean {
@@ -102,21 +101,22 @@ export class Calibration {
 
   report(): void {
     const ownUs = this.ownUsBeforeRecorder + (this.host.recorderIfStarted?.memory.float(OWN_TIME) ?? 0);
-    const measured = [...this.kinds.values()].filter(({ rounds }) => rounds.count);
     if (ownUs === this.reportedOwnUs && !this.hasNews) return;
     this.reportedOwnUs = ownUs;
     this.hasNews = false;
     const clockReadNs = steadyMean(this.clockReadNs);
-    const kinds = measured.map(({ rehearsal: { kind, overlaps }, rounds }) => {
-      const { bareShare, ...parts } = rounds.cost(clockReadNs);
+    const kinds = [...this.kinds.values()].flatMap(({ rehearsal: { kind, overlaps }, rounds }) => {
+      const cost = rounds.cost(clockReadNs);
+      if (!cost) return [];
+      const { bareShare, ...parts } = cost;
       return { kind, ...parts, leastShare: overlaps ? bareShare : 0 };
     });
     this.host.send({ type: "costs", ownUs, clockReadNs, kinds, modules: this.moduleKinds });
   }
 
   private makeUpRounds(isChosen: (kind: Measured) => boolean): void {
-    for (let turn = 0; turn < ENOUGH_ROUNDS; turn++)
-      this.play((kind) => kind.rounds.count < ENOUGH_ROUNDS && isChosen(kind));
+    for (let turn = 0; turn < WANTED_ROUNDS.most; turn++)
+      this.play((kind) => kind.rounds.wantsMore && isChosen(kind));
   }
 
   /** One round of each chosen kind. Gives the microseconds that it took. */
@@ -141,7 +141,10 @@ export class Calibration {
     if (!round) return;
     kind.rounds.add(round);
     this.hasNews = true;
-    kind.calls = clamp(Math.round(Math.min((1000 * this.loopUs) / round.probedNs, 16 * kind.calls)), CALLS);
+    kind.calls = clamp(
+      Math.round(Math.min((1000 * this.loopUs) / round.probed.wholeNs, 16 * kind.calls)),
+      CALLS,
+    );
   }
 
   private timeClock(recorder: Recorder): void {

@@ -1,12 +1,20 @@
 // What one kind of call costs, from many short and noisy rounds.
 
-/** Nanoseconds and clock readings are per call. */
-export interface Round {
-  probedNs: number;
-  bareNs: number;
-  /** The part of `probedNs` that the recorder charged to the callee. */
+/** One run of a loop. Nanoseconds and clock readings are per call. */
+export interface Timing {
+  wholeNs: number;
+  /** What the recorder charged meanwhile. In whole ticks, so it may be far more or less. */
+  chargedNs: number;
+  /** The part of that which ticks found in probes, as they do in the app's calls. */
+  seenNs: number;
+  /** Of the rest, the callee's. */
   calleeNs: number;
   clockReads: number;
+}
+
+export interface Round {
+  probed: Timing;
+  bare: Timing;
 }
 
 export interface Cost {
@@ -18,14 +26,20 @@ export interface Cost {
 
 // The engine has yet to optimise the loops in these.
 const COLD_ROUNDS = 3;
+// Poor rounds are made up for, but only so often.
+export const WANTED_ROUNDS = { good: 5, most: 24 };
 const MOST_ROUNDS = 512;
 // A round on the ticker's clock reads the real one far less often than this.
 const FEW_READS = 0.02;
+// Much of a probe lies outside its two looks for a tick, whatever the few ticks of a short recording say.
+const LEAST_UNSEEN = 0.25;
 
 export class Rounds {
   count = 0;
   private kept: Round[] = [];
   private stride = 1;
+
+  constructor(private readonly hasTicker: boolean) {}
 
   /** Keeps rounds from all of the recording, since a machine's speed comes and goes. */
   add(round: Round): void {
@@ -37,25 +51,68 @@ export class Rounds {
     this.stride *= 2;
   }
 
-  /** Without the readings of the real clock, which are counted for each node. */
-  cost(clockReadNs: number): Cost {
-    const ticked = this.kept.filter((round) => round.clockReads < FEW_READS);
-    const rounds = ticked.length ? ticked : this.kept;
-    const typical = (pick: (round: Round) => number) => steadyMean(rounds.map(pick));
-    const [probedNs, bareNs] = [typical((round) => round.probedNs), typical((round) => round.bareNs)];
-    const readingNs = typical((round) => round.clockReads) * clockReadNs;
-    const addedNs = Math.max(0, probedNs - bareNs - readingNs);
-    const calleeShare = mean(rounds.map((round) => Math.min(1, round.calleeNs / round.probedNs || 0)));
-    // Unprobed, the loop and the body that it calls cannot be told apart. Each is taken as half.
-    const calleeNs = Math.min(addedNs, Math.max(0, calleeShare * probedNs - (bareNs + readingNs) / 2));
-    return { callerNs: addedNs - calleeNs, calleeNs, bareShare: bareNs / (bareNs + addedNs) || 0 };
+  get wantsMore(): boolean {
+    if (this.count >= WANTED_ROUNDS.most) return false;
+    if (this.count < COLD_ROUNDS + WANTED_ROUNDS.good) return true;
+    const good = this.hasTicker ? this.kept.filter(isTicked) : this.kept;
+    return good.filter(({ probed, bare }) => probed.wholeNs > bare.wholeNs).length < WANTED_ROUNDS.good;
   }
+
+  /**
+   * Without the readings of the real clock and the time seen in probes, which each node has counted.
+   * Nothing if the rounds do not show that probes cost anything.
+   */
+  cost(clockReadNs: number): Cost | undefined {
+    const ticked = this.kept.filter(isTicked);
+    const rounds = ticked.length ? ticked : this.kept;
+    // The two loops of a round see the machine at one speed, so their ratio is far steadier than either.
+    const bareRatio = middleMean(rounds.map(({ probed, bare }) => bare.wholeNs / probed.wholeNs));
+    if (!(bareRatio < 1)) return undefined;
+    const wholeNs = steadyMean(rounds.map(({ probed }) => probed.wholeNs));
+    const probed = partsOf(wholeNs, rounds, "probed");
+    const bare = partsOf(bareRatio * wholeNs, rounds, "bare");
+    const readingNs = (probed.clockReads - bare.clockReads) * clockReadNs;
+    const wholeAddedNs = Math.max(0, (1 - bareRatio) * wholeNs - readingNs);
+    const addedNs = Math.max(LEAST_UNSEEN * wholeAddedNs, probed.unseenNs - bare.unseenNs - readingNs);
+    // Unprobed, the loop and the body that it calls cannot be told apart. Each is taken as half.
+    const calleeNs = Math.min(addedNs, Math.max(0, probed.calleeNs - (bare.unseenNs + readingNs) / 2));
+    const bareShare = bare.unseenNs / (bare.unseenNs + addedNs) || 0;
+    return { callerNs: addedNs - calleeNs, calleeNs, bareShare };
+  }
+}
+
+function isTicked({ probed, bare }: Round): boolean {
+  return probed.clockReads + bare.clockReads < FEW_READS;
+}
+
+function partsOf(
+  wholeNs: number,
+  rounds: Round[],
+  loop: keyof Round,
+): { unseenNs: number; calleeNs: number; clockReads: number } {
+  const timings = rounds.map((round) => round[loop]);
+  // A late tick charges much to one part, so no run counts for more than twice the usual length.
+  const total = (part: keyof Timing) =>
+    mean(timings.map((timing) => timing[part] * Math.min(1, (2 * wholeNs) / timing.chargedNs)));
+  const chargedNs = total("chargedNs");
+  return {
+    unseenNs: wholeNs * (chargedNs ? 1 - total("seenNs") / chargedNs : 1),
+    calleeNs: wholeNs * (chargedNs ? total("calleeNs") / chargedNs : 1 / 2),
+    clockReads: steadyMean(timings.map((timing) => timing.clockReads)),
+  };
 }
 
 /** A mean in which a round that lost its core counts for no more than twice the median. */
 export function steadyMean(values: number[]): number {
   const median = values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
   return mean(values.map((value) => Math.min(value, 2 * median)));
+}
+
+/** Without the lowest and the highest quarter. Not a number if there are no values. */
+function middleMean(values: number[]): number {
+  const sorted = values.filter(Number.isFinite).toSorted((a, b) => a - b);
+  const cut = Math.floor((sorted.length + 1) / 4);
+  return sorted.length ? mean(sorted.slice(cut, sorted.length - cut)) : Number.NaN;
 }
 
 function mean(values: number[]): number {

@@ -7,8 +7,9 @@ import {
   REHEARSAL_END,
 } from "../assembly/recorder/layout";
 import { hasSharedMemory, performanceNow } from "../platform";
+import type { RecorderMemory } from "../recorder/memory";
 import type { Recorder } from "../recorder/recorder";
-import type { Round } from "./estimate";
+import type { Round, Timing } from "./estimate";
 
 /** Two loops that differ only in the probes of the small function that they call. */
 export interface Rehearsal {
@@ -33,39 +34,47 @@ const TICKER_WAIT_MS = 1;
 
 /** Between the recorder's `beginRehearsal` and `endRehearsal`. */
 export function playRound({ memory }: Recorder, rehearsal: Rehearsal, calls: number): Round | undefined {
-  const sumFrom = (first: number, read: (node: number) => number) => {
-    let sum = 0;
-    for (let node = first; node < REHEARSAL_END; node += NODE_SIZE) sum += read(node);
-    return sum;
-  };
-  const reads = () => sumFrom(REHEARSAL, (node) => memory.count(node + NODE_CLOCK_READS));
-  const seenUs = () => sumFrom(REHEARSAL, (node) => memory.timeInProbes(node));
-  const calleeUs = () =>
-    sumFrom(REHEARSAL + NODE_SIZE, (node) => memory.count(node + NODE_SELF) - memory.timeInProbes(node));
+  const bare = timeLoop(memory, rehearsal.bare, calls);
+  const probed = bare && timeLoop(memory, rehearsal.probed, calls);
+  return probed && { bare, probed };
+}
+
+// Either loop may have probes: a bare one has those that are not being measured.
+function timeLoop(memory: RecorderMemory, loop: Rehearsal["bare"], calls: number): Timing | undefined {
   const warmUp = Math.max(LEAST_WARM_UP, Math.ceil(calls / WARM_UP_SHARE));
-  let hasRun = true;
-  const timeLoop = (form: "bare" | "probed") =>
-    nanosecondsOf(() => {
-      hasRun = rehearsal[form](calls) !== false;
-    });
-  if (rehearsal.bare(warmUp) === false) return undefined;
-  const bareNs = timeLoop("bare");
-  // The ticker may have gone to sleep during the bare loop.
-  for (let isAwake = false, end = performanceNow() + TICKER_WAIT_MS; hasRun && !isAwake; ) {
-    const before = reads();
-    hasRun = rehearsal.probed(warmUp) !== false;
-    isAwake = !hasSharedMemory || reads() - before < warmUp || performanceNow() > end;
+  let before = totals(memory);
+  // The ticker may have gone to sleep during a loop with no probes.
+  for (let isAwake = false, end = performanceNow() + TICKER_WAIT_MS; !isAwake; ) {
+    if (loop(warmUp) === false) return undefined;
+    const { clockReads } = before;
+    before = totals(memory);
+    isAwake = !hasSharedMemory || before.clockReads - clockReads < warmUp / 4 || performanceNow() > end;
   }
+  let hasRun = true;
+  const wholeNs = nanosecondsOf(() => {
+    hasRun = loop(calls) !== false;
+  });
   if (!hasRun) return undefined;
-  const [readsBefore, calleeBefore, seenBefore] = [reads(), calleeUs(), seenUs()];
-  const probedNs = timeLoop("probed");
-  if (!hasRun) return undefined;
+  const after = totals(memory);
   return {
-    probedNs: (probedNs - 1000 * (seenUs() - seenBefore)) / calls,
-    bareNs: bareNs / calls,
-    calleeNs: (1000 * (calleeUs() - calleeBefore)) / calls,
-    clockReads: (reads() - readsBefore) / calls,
+    wholeNs: wholeNs / calls,
+    chargedNs: (1000 * (after.chargedUs - before.chargedUs)) / calls,
+    seenNs: (1000 * (after.seenUs - before.seenUs)) / calls,
+    calleeNs: (1000 * (after.calleeUs - before.calleeUs)) / calls,
+    clockReads: (after.clockReads - before.clockReads) / calls,
   };
+}
+
+function totals(memory: RecorderMemory): Record<"clockReads" | "chargedUs" | "seenUs" | "calleeUs", number> {
+  const sums = { clockReads: 0, chargedUs: 0, seenUs: 0, calleeUs: 0 };
+  for (let node = REHEARSAL; node < REHEARSAL_END; node += NODE_SIZE) {
+    const [chargedUs, seenUs] = [memory.count(node + NODE_SELF), memory.timeInProbes(node)];
+    sums.chargedUs += chargedUs;
+    sums.clockReads += memory.count(node + NODE_CLOCK_READS);
+    sums.seenUs += seenUs;
+    if (node !== REHEARSAL) sums.calleeUs += chargedUs - seenUs;
+  }
+  return sums;
 }
 
 export function nanosecondsOf(action: () => void): number {

@@ -47,6 +47,11 @@ def test_inlined_calls_cost_their_own_kind_and_the_code_that_holds_them_pays():
     assert "inlined" not in correct(tree_of([-1], calls=[1], inlined=[0]))[0].counts
 
 
+def test_inlined_calls_whose_cost_was_not_measured_are_reported():
+    tree = tree_of([-1, 0], calls=[1, 3000], inlined=[0, 2000], self_us=[9000, 9000])
+    assert correct(tree)[1].unmeasured_calls == 2000
+
+
 def test_time_that_was_seen_in_probes_is_taken_out_and_stays_in_the_raw_time():
     tree = tree_of([-1, 0], calls=[0, 1000], self_us=[9000, 8000], in_probes_us=[4000, 0])
     corrected, overhead = correct(tree)

@@ -3,7 +3,9 @@
 from tests.support.typescript import evaluate
 
 ON_THE_TICKER = """
-import { ALERT, CHECK_EVERY, LIMIT, OWN_TIME, TICKED_TIME } from "hooks/assembly/recorder/layout";
+import {
+  ALERT, CHECK_EVERY, LIMIT, NODE_SIZE, NODES, OWN_TIME, TICKED_TIME,
+} from "hooks/assembly/recorder/layout";
 import { columnsOf, OWN_TIME_COLUMN } from "hooks/recorder/memory";
 import { createRecorder } from "hooks/recorder/recorder";
 
@@ -48,6 +50,22 @@ def test_a_section_that_ends_in_our_own_work_keeps_the_time_since_the_last_tick(
         export default [selfUs[0], recorder.memory.float(OWN_TIME)];
     """
     assert evaluate(ON_THE_TICKER + steps, tmp_path) == [170, 9]
+
+
+def test_a_long_probe_keeps_the_ticks_that_come_after_its_first_look(tmp_path):
+    steps = """
+        recorder.enter(1);
+        call(1000);
+        const probe = (late) => (tick(100), recorder.beginProbe(), tick(30), late(2));
+        probe(recorder.enterLate);
+        probe(recorder.leaveLate);
+        tick(7);
+        recorder.leave(1);
+        recorder.flushIdle();
+        const inProbes = [0, 1].map((node) => recorder.memory.timeInProbes(NODES + node * NODE_SIZE));
+        export default [selfUs[0], selfUs[1], inProbes];
+    """
+    assert evaluate(ON_THE_TICKER + steps, tmp_path) == [137, 130, [30, 30]]
 
 
 def test_a_rest_brings_the_next_rehearsal_no_nearer(tmp_path):

@@ -15,7 +15,7 @@ import {
   STEP,
 } from "./layout";
 import { callingSite, enlarge, hasCompiledCode, unwound } from "./mono";
-import { enter, leave, resume } from "./recorder";
+import { beginProbe, enter, enterLate, leave, leaveLate, resumeLate } from "./recorder";
 import { framedFunctionOf, recordOf, roleOf } from "./records";
 import { beginSettlement, close, framesOf, isSettled, open, settle } from "./sites";
 
@@ -41,9 +41,13 @@ export function initialize(noRecord: i32): void {
 export function begin(method: i32, frame: i32): void {
   const record = inline.always(recordOf(method));
   const running = load<i32>(record, RECORD_RUNNING);
-  if (running && load<i32>(record, RECORD_SITES)) settleRecursion(record);
-  if (u32(top + CALL_SIZE) >= u32(limit)) attend();
   const site = load<i32>(callingSite);
+  const mustSettle = running && load<i32>(record, RECORD_SITES);
+  // A rehearsal tells what a plain call costs. The others are measured as they happen.
+  const isPlain = !(site | mustSettle | load<i32>(record, RECORD_ROLE));
+  if (!isPlain) beginProbe();
+  if (mustSettle) settleRecursion(record);
+  if (u32(top + CALL_SIZE) >= u32(limit)) attend();
   const call = top + CALL_SIZE;
   top = call;
   store<i32>(call, record, CALL_RECORD);
@@ -51,7 +55,7 @@ export function begin(method: i32, frame: i32): void {
   store<i32>(call, frame, CALL_FRAME);
   store<i32>(record, running + 1, RECORD_RUNNING);
   if (site) openSite(site);
-  if (load<i32>(record, RECORD_ROLE) === CALL) enter(load<i32>(record, RECORD_FUNCTION));
+  if (isPlain) enter(load<i32>(record, RECORD_FUNCTION));
   else enterByRole(record);
 }
 
@@ -65,14 +69,14 @@ function enterByRole(record: i32): void {
   const functionId = load<i32>(record, RECORD_FUNCTION);
   if (role === MUTED) return;
   if (role === CALL) {
-    enter(functionId);
+    enterLate(functionId);
   } else if (role === START) {
     starting = (starting << 32) | u64(functionId);
   } else if (role === STEP && i32(starting) === functionId) {
     starting >>= 32;
-    enter(functionId);
+    enterLate(functionId);
   } else {
-    resume(functionId);
+    resumeLate(functionId);
   }
 }
 
@@ -94,6 +98,7 @@ export function end(method: i32): void {
 }
 
 export function endSlowly(method: i32, isUnwound: bool): void {
+  beginProbe();
   let call = top;
   while (call !== bottom && load<i32>(load<i32>(call, CALL_RECORD), RECORD_METHOD) !== method)
     call -= CALL_SIZE;
@@ -102,7 +107,7 @@ export function endSlowly(method: i32, isUnwound: bool): void {
     if (hasCompiledCode) return;
     // The recorder counts this as a repair, as it does the frames that are dropped below.
     const functionId = framedFunctionOf(recordOf(method));
-    if (functionId) leave(functionId);
+    if (functionId) leaveLate(functionId);
     return;
   }
   while (top !== call) drop();
@@ -111,6 +116,7 @@ export function endSlowly(method: i32, isUnwound: bool): void {
 
 /** Ends the calls in interpreter frames that are deeper than `frame`, which have lower addresses. */
 export function unwindBelow(frame: u32): void {
+  beginProbe();
   while (top !== bottom && load<u32>(top, CALL_FRAME) < frame) pop(true);
 }
 
@@ -119,7 +125,7 @@ function pop(isUnwound: bool): void {
   const functionId = inline.always(framedFunctionOf(load<i32>(top, CALL_RECORD)));
   inline.always(drop());
   if (functionId && isUnwound) unwound(functionId);
-  else if (functionId) leave(functionId);
+  else if (functionId) leaveLate(functionId);
   if (!site) return;
   close(site);
   // What it called may have no probes, and call more. An exception, though, always leaves inlined code.

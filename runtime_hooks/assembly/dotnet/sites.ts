@@ -9,7 +9,7 @@ import {
   SITE_RECORD,
   SITE_SETTLED,
 } from "./layout";
-import { beginTally, descend, endTally, leave, tally } from "./recorder";
+import { beginTally, descend, leaveLate, tally } from "./recorder";
 import { framedFunctionOf } from "./records";
 
 let settlement: i32 = 0;
@@ -30,7 +30,6 @@ export function settle(record: i32, skipped: i32): void {
   for (let site = load<i32>(record, RECORD_SITES); site; site = load<i32>(site, SITE_NEXT)) {
     if (load<i64>(site, SITE_CALLS)) inline.always(settleSite(site, root));
   }
-  endTally();
 }
 
 function settleSite(site: i32, root: i32): i32 {
@@ -68,7 +67,7 @@ export function open(site: i32): void {
 export function close(innermost: i32): void {
   for (let site = innermost; site; site = load<i32>(site, SITE_PARENT)) {
     const functionId = inline.always(functionOf(site));
-    if (functionId) leave(functionId);
+    if (functionId) leaveLate(functionId);
   }
 }
 

@@ -1,7 +1,5 @@
 // Adds the calls of inlined methods to the tree. This module's memory is the recorder's.
 import {
-  ABSENCES,
-  ALERT,
   CURRENT,
   LIMIT,
   MAX_DEPTH,
@@ -10,21 +8,17 @@ import {
   NODE_PARENT,
   NODE_RESUMES,
   NODES,
-  NOW,
-  OWN_TIME,
   REHEARSAL,
+  WAS_IN_PROBE,
 } from "../recorder/layout";
 import { isRecent, recentEntry, recentNode, remember } from "../recorder/recent";
 import { addTo, childOf, depthOf, foldedNode, isChild } from "../recorder/tree";
-import { depth, restore, unwindTo } from "./recorder";
-
-let wasAlert: bool = false;
+import { restore } from "./recorder";
 
 /** Gives the node of a running function, past `skipped` later calls of it. 0 during a rehearsal. */
 export function beginTally(functionId: i32, skipped: i32): i32 {
   const current = load<i32>(CURRENT);
   if (current >= REHEARSAL) return 0;
-  wasAlert = load<i32>(LIMIT) === ALERT;
   for (let node = current; functionId && node >= NODES; node = load<i32>(node, NODE_PARENT)) {
     if (load<i32>(node, NODE_FUNCTION) === functionId && !skipped--) return node;
   }
@@ -50,16 +44,6 @@ function listedChild(entry: i32, parent: i32, functionId: i32): i32 {
   return node;
 }
 
-/** A tick since `beginTally` caught the profiler at work, and not the app. */
-export function endTally(): void {
-  if (wasAlert || load<i32>(LIMIT) !== ALERT || load<i32>(ABSENCES)) return;
-  const before = load<f64>(NOW);
-  store<i32>(ABSENCES, 1);
-  unwindTo(depth());
-  store<i32>(ABSENCES, 0);
-  store<f64>(OWN_TIME, load<f64>(OWN_TIME) + load<f64>(NOW) - before);
-}
-
 /** Enters a function without counting a call. */
 export function descend(functionId: i32): void {
   const parent = load<i32>(CURRENT);
@@ -67,6 +51,7 @@ export function descend(functionId: i32): void {
   if (parent > load<i32>(LIMIT) && inline.always(isRecent(entry, parent, functionId))) {
     store<i32>(CURRENT, recentNode(entry));
   } else {
+    store<i32>(WAS_IN_PROBE, 1);
     restore(functionId, false);
   }
 }

@@ -34,6 +34,7 @@ import {
   ROOT,
   SLICE_START,
   TOO_DEEP,
+  WAS_IN_PROBE,
 } from "./layout";
 import { hasExpired, isRecent, moveCallsToNode, recentEntry, recentNode, remember } from "./recent";
 import {
@@ -69,15 +70,16 @@ export function initialize(minDurationUs: f64): void {
 }
 
 export function enter(functionId: i32): void {
-  inline.always(count(functionId, NODE_CALLS));
+  inline.always(count(functionId, NODE_CALLS, false));
 }
 
 /** Like `enter`, for a generator or coroutine that continues. */
 export function resume(functionId: i32): void {
-  inline.always(count(functionId, NODE_RESUMES));
+  inline.always(count(functionId, NODE_RESUMES, false));
 }
 
-function count(functionId: i32, counter: i32): void {
+/** `isLate`: the probe has looked for a tick already, so one that it finds now came during its own work. */
+export function count(functionId: i32, counter: i32, isLate: bool): void {
   const parent = load<i32>(CURRENT);
   const entry = inline.always(recentEntry(parent, functionId));
   if (parent > load<i32>(LIMIT) && inline.always(isRecent(entry, parent, functionId))) {
@@ -85,12 +87,14 @@ function count(functionId: i32, counter: i32): void {
     // Of a node's resumes only the low half, since a carry would be a multiple of CHECK_EVERY.
     const address = counter === NODE_CALLS ? entry + RECENT + RECENT_CALLS : node + counter;
     const counted = load<i32>(address) + 1;
-    if (counted & load<i32>(COUNT_MASK)) {
+    // A node's lowest bit is 0. In the address, it holds this load back until the entry has arrived.
+    if (counted & load<i32>(isLate ? node & 1 : 0, COUNT_MASK)) {
       store<i32>(address, counted);
       store<i32>(CURRENT, node);
       return;
     }
   }
+  if (isLate) store<i32>(WAS_IN_PROBE, 1);
   countSlowly(functionId, counter);
 }
 
@@ -128,10 +132,18 @@ export function restore(functionId: i32, hasMoved: bool): void {
 }
 
 export function leave(functionId: i32): void {
+  inline.always(exit(functionId, false));
+}
+
+export function exit(functionId: i32, isLate: bool): void {
   const node = load<i32>(CURRENT);
   const parent = load<i32>(node, NODE_PARENT);
-  if (parent > load<i32>(LIMIT) && load<i32>(node, NODE_FUNCTION) === functionId) store<i32>(CURRENT, parent);
-  else leaveLineOrSlowly(functionId);
+  if (parent > load<i32>(LIMIT) && load<i32>(node, NODE_FUNCTION) === functionId) {
+    store<i32>(CURRENT, parent);
+    return;
+  }
+  if (isLate) store<i32>(WAS_IN_PROBE, 1);
+  leaveLineOrSlowly(functionId);
 }
 
 // A function leaves from one of its lines, if those are recorded.
