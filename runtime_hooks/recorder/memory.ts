@@ -82,10 +82,11 @@ export class RecorderMemory {
     return calls;
   }
 
-  /** For each function whose lines are recorded: how often they were hit, and their time with all they called. */
+  /** For each function whose lines are recorded: how often one was entered, and their time with all they called. */
   lineTotals(): Map<number, { hits: number; us: number }> {
     const totals = new Map<number, { hits: number; us: number }>();
     const recent = this.recentCalls();
+    const resumed = new Set<number>();
     const below = new Float64Array(this.int(layout.NODE_COUNT));
     for (let node = below.length - 1; node >= 0; node--) {
       const address = nodeAddress(node);
@@ -96,6 +97,9 @@ export class RecorderMemory {
       if (!isLine(this.functionOf(node))) continue;
       const total = totals.get(this.functionOf(parent)) ?? { hits: 0, us: 0 };
       total.hits += this.count(address + layout.NODE_CALLS) + (recent.get(node) ?? 0);
+      // A generator enters a line again with each resume.
+      if (!resumed.has(parent)) total.hits += this.count(nodeAddress(parent) + layout.NODE_RESUMES);
+      resumed.add(parent);
       total.us += us;
       totals.set(this.functionOf(parent), total);
     }

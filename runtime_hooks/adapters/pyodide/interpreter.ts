@@ -43,10 +43,13 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
   const monitor = python.loadModule("_wasmscope", monitorSource);
   const keySalt = newKeySalt();
   let rehearseLines: ((everyHit: boolean) => void) | undefined;
-  const lines = new Lines(session, keySalt, (code, everyHit) => {
+  const listen = (code: number, everyHit: boolean) => {
     python.tryCall(monitor, "listen_in", code, everyHit ? "LINE JUMP" : "LINE");
     rehearseLines?.(everyHit);
-  });
+  };
+  const lines = new Lines(session, keySalt, listen, (code) =>
+    python.tryCall(monitor, "stop_listening_in", code),
+  );
   const naming = new Naming(session, python, lines, booting, (name) => {
     if (name === READS_A_CELL) session.guard("Following cells", () => followCells(session, python, handlers));
   });
@@ -82,6 +85,8 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
         session.guard("Following a throw", () => delegators.enter(code)) ?? 0,
       leaveDelegators: () => delegators.leave(),
       reviewLines: () => session.ownWork(() => session.guard("Timing lines", () => lines.review())) ?? 0,
+      silenceLines: (code: number) =>
+        session.ownWork(() => session.guard("Timing lines", () => withoutProbes(() => lines.silence(code)))),
       lineAtOffset: python.c.PyCode_Addr2Line,
       integerOf: python.c.PyLong_AsLong,
       jumpCache: python.allocate(new Uint8Array(JUMP_CACHE_BYTES)),

@@ -1,5 +1,5 @@
 // Decides whose lines are recorded, and keeps those that nobody asked for within a budget.
-import { EVERY_HIT, EXCLUDED, LINES_KEY } from "../../assembly/pyodide/verdicts";
+import { EVERY_HIT, EXCLUDED, LINES_ENDED, LINES_KEY } from "../../assembly/pyodide/verdicts";
 import { REHEARSED_FUNCTION } from "../../assembly/recorder/layout";
 import { Filter, type FilterSubject } from "../../filter";
 import { nowUs } from "../../platform";
@@ -25,6 +25,7 @@ export class Lines {
     private readonly session: Session,
     private readonly keySalt: number,
     private readonly listen: (code: number, everyHit: boolean) => void,
+    private readonly stopListening: (code: number) => void,
   ) {
     this.wanted = new Filter(session.config.lineRules);
     session.on("idle", () => this.report());
@@ -65,11 +66,17 @@ export class Lines {
     return BURST_HITS;
   }
 
+  /** At the first line after their end, which has closed the line before. */
+  silence(code: number): void {
+    this.bind(code, EXCLUDED);
+    this.stopListening(code);
+  }
+
   private end(functionIds: number[]): void {
     for (const id of functionIds) {
       for (const code of this.budgeted.get(id) ?? []) {
         // Unless it has been freed, and its address is another's.
-        if (this.session.recorder.lookup(code ^ this.keySalt) === id) this.bind(code, EXCLUDED);
+        if (this.session.recorder.lookup(code ^ this.keySalt) === id) this.bind(code, LINES_ENDED);
       }
       this.budgeted.delete(id);
       this.ended.add(id);

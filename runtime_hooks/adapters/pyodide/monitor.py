@@ -70,6 +70,11 @@ def listen_in(code: "CodeType", event_names: str) -> None:
     monitoring.set_local_events(tool, code, events)
 
 
+def stop_listening_in(code: "CodeType") -> None:
+    _local_events.pop(id(code), None)
+    monitoring.set_local_events(tool, code, 0)
+
+
 def call_host(name: str) -> None:
     """For a handler that needs a running frame."""
     host(name)

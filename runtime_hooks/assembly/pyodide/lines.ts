@@ -10,9 +10,10 @@ import {
   lineAtOffset,
   none,
   reviewLines,
+  silenceLines,
 } from "./python";
 import { endLine, enterLine, lookup, repeatLine, resumeLine, unbind } from "./recorder";
-import { EVERY_HIT, JUMP_CACHE_BYTES, LINES_KEY } from "./verdicts";
+import { EVERY_HIT, JUMP_CACHE_BYTES, LINES_ENDED, LINES_KEY } from "./verdicts";
 
 // A small int of CPython 3.12 and later, on wasm32: after its type, a tag and then one digit.
 const INT_TAG = 8;
@@ -53,11 +54,19 @@ export function onLine(_self: i32, args: i32, _count: i32, _keywords: i32): i32 
   if (lines <= 0) {
     // Only if this function is the running one, which an excluded one is not.
     if (lookup(code ^ keySalt) > 0) endLine();
-    return isHooked ? none : disable;
+    if (isHooked) return none;
+    if (lines !== LINES_ENDED) return disable;
+    // DISABLE is not enough. Where a jump or a resume stays within its line, CPython would go on checking.
+    silenceLines(code);
+    return none;
   }
   enterLine(lines & ~EVERY_HIT, inline.always(argument(args, 1)));
-  if (lines < REHEARSED_FUNCTION && --hitsLeft <= 0) hitsLeft = reviewLines();
+  inline.always(spend(lines));
   return none;
+}
+
+function spend(lines: i32): void {
+  if (lines < REHEARSED_FUNCTION && --hitsLeft <= 0) hitsLeft = reviewLines();
 }
 
 /** A loop within one line raises no LINE event, but `sys.settrace` counts its turns. */
@@ -81,7 +90,10 @@ export function onJump(_self: i32, args: i32, _count: i32, _keywords: i32): i32 
 export function goOnInLine(args: i32): void {
   const code = load<i32>(args);
   const lines = lookup((code + LINES_KEY) ^ keySalt);
-  if (lines > 0) resumeLine(lines & ~EVERY_HIT, lineAtOffset(code, argument(args, 1)));
+  if (lines === LINES_ENDED) silenceLines(code);
+  if (lines <= 0) return;
+  resumeLine(lines & ~EVERY_HIT, lineAtOffset(code, argument(args, 1)));
+  spend(lines);
 }
 
 export function forgetLines(code: i32): void {

@@ -7,6 +7,7 @@ export declare function enterDelegators(code: i32): i32;
 export declare function leaveDelegators(): i32;
 /** The lines' budget is used up. Gives how many more hits it allows. */
 export declare function reviewLines(): i32;
+export declare function silenceLines(code: i32): void;
 export declare function lineAtOffset(code: i32, offset: i32): i32;
 export declare function integerOf(object: i32): i32;
 export declare function callHook(hook: i32, args: i32, count: i32): void;

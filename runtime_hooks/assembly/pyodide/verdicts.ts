@@ -7,4 +7,6 @@ export const LINES_KEY = 4;
 export const EVERY_HIT = 1 << 30;
 // It has no frame, but its calls raise events as those of a recorded function do.
 export const REHEARSAL_LOOP = -2;
+// For the second key: its lines are no longer recorded, but still raise events.
+export const LINES_ENDED = -3;
 export const JUMP_CACHE_BYTES = 2048;

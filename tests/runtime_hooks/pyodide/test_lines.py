@@ -21,7 +21,8 @@ const lined = pyodide.pyimport("lined");
 if (globalThis.wasmscope) {
   wasmscope.section("counted", () => pyodide.runPython("import lined; lined.work(int)"));
   wasmscope.section("timed", () => pyodide.runPython("lined.work(lined.spin)"));
-  globalThis.results = lined.cheap();
+  lined.cheap();
+  globalThis.results = lined.with_line_events().toJs();
 } else globalThis.results = JSON.parse(lined.traced_hits());"""
 EXACT = (
     "--exclude",
@@ -70,8 +71,13 @@ def test_hits_are_those_of_settrace(chromium, tmp_path, package):
 
 
 @pytest.fixture(scope="module")
-def profile(tmp_path_factory):
-    return Recording(lined_app(tmp_path_factory.mktemp("lined")), "--min-duration", "5ms").profile
+def recording(tmp_path_factory):
+    return Recording(lined_app(tmp_path_factory.mktemp("lined")), "--min-duration", "5ms")
+
+
+@pytest.fixture(scope="module")
+def profile(recording):
+    return recording.profile
 
 
 @pytest.mark.parametrize(
@@ -99,8 +105,12 @@ def test_by_default_only_the_apps_lines_are_timed_and_cheap_ones_not_for_long(pr
     names = [profile.functions[number].name for number in profile.tree.function[lines.node]]
     assert {name.partition(".")[0] for name in names} == {"lined", "__main__"}
     partial = {name for name, is_complete in zip(names, lines.complete, strict=True) if not is_complete}
-    assert "lined.cheap" in partial <= {"lined.cheap", "lined.spin"}
+    assert partial - {"lined.spin"} == {"lined.cheap", "lined.with_line_events.<locals>.<genexpr>"}
     assert 0 < max(hits for line, hits in figures(profile, "calls").items() if "cheap" in line) < 400_000
+
+
+def test_a_function_whose_lines_have_ended_raises_no_more_line_events(recording):
+    assert recording.results == ["work"]
 
 
 def test_lines_are_in_neither_the_tree_nor_the_timeline(profile):

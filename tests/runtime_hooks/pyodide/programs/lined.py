@@ -102,6 +102,16 @@ def cheap():
     return total
 
 
+def with_line_events():
+    """Of two functions whose lines are cheap, and one whose lines are not, those that still raise them."""
+    # Its one line is hit once, and entered again with each resume.
+    steps = (number & 15 for number in range(100_000))
+    codes = (cheap.__code__, steps.gi_code, work.__code__)
+    sum(steps)
+    events = sys.monitoring.get_local_events
+    return [code.co_name for code in codes if any(events(tool, code) for tool in range(6))]
+
+
 def traced_hits():
     """By module, function and line."""
     hits = Counter()
