@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from collector.wasm import encoding
 from collector.wasm.assembly import END, i32
@@ -93,7 +94,7 @@ class Additions:
 
     def mark_rare(self, function: int, branches: Sequence[int]) -> None:
         """By rising offset in its body. An engine moves what they lead to out of the way of the hot code."""
-        self._hints[function] = encoding.vector([encoding.unsigned(each) + _UNLIKELY for each in branches])
+        self._hints[function] = encoding.vector([*map(_unlikely_at, branches)])
 
     def _add(self, section_id: SectionId, entry: bytes) -> int:
         self._entries[section_id].append(entry)
@@ -127,6 +128,11 @@ class Additions:
         added = self._entries[section_id]
         payload = [encoding.unsigned(count + len(added)), *items, *added]
         return [bytes((section_id,)) + encoding.unsigned(sum(map(len, payload))), *payload]
+
+
+@lru_cache(maxsize=1 << 12)
+def _unlikely_at(offset: int) -> bytes:
+    return encoding.unsigned(offset) + _UNLIKELY
 
 
 def _is_stale(section: Section) -> bool:

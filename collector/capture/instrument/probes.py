@@ -5,6 +5,7 @@ The table starts out holding a function that does nothing, so the module runs wh
 Where they are written in line, that call is only their slow path.
 """
 
+from functools import cache, partial
 from itertools import pairwise
 
 from collector.capture.instrument import inline_probes
@@ -77,13 +78,14 @@ class Probes:
             self._is_rewinding = op("global.get", asyncify.state_global) + i32(REWINDING) + op("i32.eq")
             additions.add_export(REWINDING_EXPORT, [], [I32], self._is_rewinding)
         if first_id is not None:
-            self._memory = additions.add_memory(EMPTY_MEMORY)
+            memory = additions.add_memory(EMPTY_MEMORY)
+            self._forms = cache(partial(inline_probes.Forms, memory))
             # (function index, slot) -> (). A direct call is shorter, in the module and in machine code.
             slow = op("local.get", 0) + self._add_base + op("local.get", 1) + self._call + END
             self._call_slow = op("call", additions.add_function(additions.add_type([I32, I32], []), slow))
             # (progress, function index, slot) -> ()
             slow = op("local.get", 1) + self._add_base + op("local.get", 2) + self._call + END
-            slow = inline_probes.note_progress(self._memory, op("local.get", 0)) + slow
+            slow = inline_probes.note_progress(memory, op("local.get", 0)) + slow
             self._enter_slowly = op("call", additions.add_function(additions.add_type([I32] * 3, []), slow))
 
     def probed_body(self, function: int, scan: Scan, *, resumes: bool) -> bytes | None:
@@ -101,21 +103,15 @@ class Probes:
                 index + entry_slot + self._enter_slowly,
                 index + _LEAVE_SLOT + self._call_slow,
             )
-            function_id = self._first_id + function
-            enter = inline_probes.enter(self._memory, first_local, function_id, is_reentry, slow_enter)
-            leave = inline_probes.leave(self._memory, first_local, slow_leave)
-            head = self._with_locals(function, scan)
-            body = self._framed(function, scan, head + enter.code, leave.code, slow_leave)
+            forms, head = self._forms(first_local, is_reentry), self._with_locals(function, scan)
+            enter = forms.enter(self._first_id + function, slow_enter)
+            body = self._framed(function, scan, head + enter, forms.leave(slow_leave), slow_leave)
             if len(body) <= MAX_BODY_BYTES:
-                rare, at = [len(head) + branch for branch in enter.rare_branches], len(head)
-                # The app's own code holds no such run of bytes, since it cannot name our memory.
-                while (at := body.find(leave.code, at + 1)) > 0:
-                    rare += (at + branch for branch in leave.rare_branches)
-                self._additions.mark_rare(function, rare)
+                self._additions.mark_rare(function, forms.slow_branches(body, len(head)))
                 return body
-        opening, closing = (index + self._add_base + slot + self._call for slot in (entry_slot, _LEAVE_SLOT))
+        enter, leave = (index + self._add_base + slot + self._call for slot in (entry_slot, _LEAVE_SLOT))
         declarations = self._module.data[self._module.body(function).start : scan.start]
-        body = self._framed(function, scan, declarations + opening, closing, closing)
+        body = self._framed(function, scan, declarations + enter, leave, leave)
         return body if len(body) <= MAX_BODY_BYTES else None
 
     def unprobed_body(self, function: int, scan: Scan) -> bytes | None:
