@@ -113,6 +113,15 @@ def test_a_function_whose_lines_have_ended_raises_no_more_line_events(recording)
     assert recording.results == ["work"]
 
 
+@pytest.mark.integration
+@pytest.mark.parametrize("package", ["pyodide-0.29", "pyodide-0.27"])
+def test_line_events_end_in_older_pythons_too(tmp_path, package):
+    recording = Recording(lined_app(tmp_path, package))
+    assert recording.results == ["work"]
+    assert recording.calls(column="resumes")["lined.with_line_events.<locals>.<genexpr>"] == 100_000
+    assert recording.profile.info.repaired_events == 0
+
+
 def test_lines_are_in_neither_the_tree_nor_the_timeline(profile):
     tree = profile.tree
     paths = [tuple(tree.function[tree.path(node)]) for node in range(len(tree))]
