@@ -31,6 +31,8 @@ export const WANTED_ROUNDS = { good: 5, most: 24 };
 const MOST_ROUNDS = 512;
 // A round on the ticker's clock reads the real one far less often than this.
 const FEW_READS = 0.02;
+// Fewer of those may all be cold, and say less than many rounds on the real clock.
+const LEAST_TICKED = 3;
 // Much of a probe lies outside its two looks for a tick, whatever the few ticks of a short recording say.
 const LEAST_UNSEEN = 0.25;
 
@@ -54,8 +56,8 @@ export class Rounds {
   get wantsMore(): boolean {
     if (this.count >= WANTED_ROUNDS.most) return false;
     if (this.count < COLD_ROUNDS + WANTED_ROUNDS.good) return true;
-    const good = this.hasTicker ? this.kept.filter(isTicked) : this.kept;
-    return good.filter(({ probed, bare }) => probed.wholeNs > bare.wholeNs).length < WANTED_ROUNDS.good;
+    const possible = this.kept.filter(isPossible);
+    return (this.hasTicker ? possible.filter(isTicked) : possible).length < WANTED_ROUNDS.good;
   }
 
   /**
@@ -63,11 +65,12 @@ export class Rounds {
    * Nothing if the rounds do not show that probes cost anything.
    */
   cost(clockReadNs: number): Cost | undefined {
-    const ticked = this.kept.filter(isTicked);
-    const rounds = ticked.length ? ticked : this.kept;
+    const possible = this.kept.filter(isPossible);
+    const [ticked, unticked] = [possible.filter(isTicked), possible.filter((round) => !isTicked(round))];
+    const rounds = ticked.length >= Math.min(LEAST_TICKED, unticked.length) ? ticked : unticked;
+    if (!rounds.length) return undefined;
     // The two loops of a round see the machine at one speed, so their ratio is far steadier than either.
     const bareRatio = middleMean(rounds.map(({ probed, bare }) => bare.wholeNs / probed.wholeNs));
-    if (!(bareRatio < 1)) return undefined;
     const wholeNs = steadyMean(rounds.map(({ probed }) => probed.wholeNs));
     const probed = partsOf(wholeNs, rounds, "probed");
     const bare = partsOf(bareRatio * wholeNs, rounds, "bare");
@@ -79,6 +82,11 @@ export class Rounds {
     const bareShare = bare.unseenNs / (bare.unseenNs + addedNs) || 0;
     return { callerNs: addedNs - calleeNs, calleeNs, bareShare };
   }
+}
+
+// In any other, the bare loop lost its core.
+function isPossible({ probed, bare }: Round): boolean {
+  return probed.wholeNs > bare.wholeNs;
 }
 
 function isTicked({ probed, bare }: Round): boolean {
@@ -108,11 +116,11 @@ export function steadyMean(values: number[]): number {
   return mean(values.map((value) => Math.min(value, 2 * median)));
 }
 
-/** Without the lowest and the highest quarter. Not a number if there are no values. */
+/** Without the lowest and the highest quarter. */
 function middleMean(values: number[]): number {
-  const sorted = values.filter(Number.isFinite).toSorted((a, b) => a - b);
+  const sorted = values.toSorted((a, b) => a - b);
   const cut = Math.floor((sorted.length + 1) / 4);
-  return sorted.length ? mean(sorted.slice(cut, sorted.length - cut)) : Number.NaN;
+  return mean(sorted.slice(cut, sorted.length - cut));
 }
 
 function mean(values: number[]): number {

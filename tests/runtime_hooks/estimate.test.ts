@@ -33,6 +33,16 @@ test("a bare loop that lost its core does not hide a small cost", () => {
   expect(addedNs(roundsOf([...steady, ...stalled, ...steady, ...steady]))).toBeCloseTo(11);
 });
 
+test("nor do most of them, on a busy machine", () => {
+  const rounds = [...times(9, timing(400), timing(33)), ...times(3, timing(22), timing(33))];
+  expect(addedNs(roundsOf(rounds))).toBeCloseTo(11);
+});
+
+test("one slow round on the ticker's clock does not outweigh many on the real one", () => {
+  const real = times(11, timing(20), timing(260, { clockReads: 2 }));
+  expect(addedNs(roundsOf([...real, [timing(90), timing(900)]]))).toBeCloseTo(40);
+});
+
 test("what ticks find in the probes is left to them, but never all of the cost", () => {
   expect(addedNs(roundsOf(times(12, timing(20), timing(60, { seenNs: 15 }))))).toBeCloseTo(25);
   expect(addedNs(roundsOf(times(12, timing(20), timing(60, { seenNs: 60 }))))).toBeCloseTo(10);

@@ -105,7 +105,7 @@ def test_by_default_only_the_apps_lines_are_timed_and_cheap_ones_not_for_long(pr
     names = [profile.functions[number].name for number in profile.tree.function[lines.node]]
     assert {name.partition(".")[0] for name in names} == {"lined", "__main__"}
     partial = {name for name, is_complete in zip(names, lines.complete, strict=True) if not is_complete}
-    assert partial - {"lined.spin"} == {"lined.cheap", "lined.with_line_events.<locals>.<genexpr>"}
+    assert partial - {"lined.spin"} == {"lined.cheap", "lined.cheap_steps.<locals>.<genexpr>"}
     assert 0 < max(hits for line, hits in figures(profile, "calls").items() if "cheap" in line) < 400_000
 
 
@@ -118,7 +118,7 @@ def test_a_function_whose_lines_have_ended_raises_no_more_line_events(recording)
 def test_line_events_end_in_older_pythons_too(tmp_path, package):
     recording = Recording(lined_app(tmp_path, package))
     assert recording.results == ["work"]
-    assert recording.calls(column="resumes")["lined.with_line_events.<locals>.<genexpr>"] == 100_000
+    assert recording.calls(column="resumes")["lined.cheap_steps.<locals>.<genexpr>"] == 100_000
     assert recording.profile.info.repaired_events == 0
 
 

@@ -102,10 +102,14 @@ def cheap():
     return total
 
 
+def cheap_steps():
+    """Its one line is hit once, and entered again with each resume."""
+    return (number & 15 for number in range(100_000))
+
+
 def with_line_events():
     """Of two functions whose lines are cheap, and one whose lines are not, those that still raise them."""
-    # Its one line is hit once, and entered again with each resume.
-    steps = (number & 15 for number in range(100_000))
+    steps = cheap_steps()
     codes = (cheap.__code__, steps.gi_code, work.__code__)
     sum(steps)
     events = sys.monitoring.get_local_events
