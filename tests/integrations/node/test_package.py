@@ -29,11 +29,7 @@ import load from "./fib.wasm?init";
 import { size } from "./size.js";
 
 const { fib } = (await load()).exports;
-window.shown = [];
-const show = (n) => {
-  shown.push(n);
-  document.querySelector("output").textContent = section("show", () => fib(n));
-};
+const show = (n) => { document.querySelector("output").textContent = section("show", () => fib(n)); };
 document.querySelector("button").onclick = () => show(size);
 import.meta.hot?.accept("./size.js", (changed) => show(changed.size));
 window.page = { spin() { for (const end = performance.now() + 500; performance.now() < end; ); } };
@@ -179,22 +175,21 @@ def test_the_plugin_profiles_a_dev_server_through_a_hot_reload(app, chromium):
         page = open_app(chromium, url)
         page.click("button")
         expect(page.locator("output")).to_have_text("55")
-        (app / "size.js").write_text("export const size = 12;")
+        # In one step, or Vite may see two changes and reload twice.
+        (app / "size.new").write_text("export const size = 12;")
+        (app / "size.new").replace(app / "size.js")
         expect(page.locator("output")).to_have_text("144", timeout=60_000)
         page.evaluate("page.spin()")
         wait_until_stored(
             lambda stored: any(each.name == "spin" and each.sampled for each in stored.functions)
         )
-        shown = page.evaluate("shown")
         page.goto("about:blank")
         (profile,) = ended_profiles()
         assert profile.info.id in page.request.get(f"{ui}api/profiles").text()
         (app / "vite.config.js").write_text(f"{APP['vite.config.js']}\n")
         printed("server restarted")
         assert page.request.get(ui).ok
-    # Vite may see one save as two changes, and reload twice.
-    assert shown[:2] == [10, 12]
-    assert calls_of(profile, "fib") == sum(map(fib_calls, shown))
+    assert calls_of(profile, "fib") == fib_calls(10) + fib_calls(12)
     assert [section.name for section in profile.sections].count("show") == 2
     options = profile.info.options
     assert (options["filters"], options["min_duration_us"]) == ([["include", "fib"]], 1000)
