@@ -115,8 +115,9 @@ export class Calibration {
   }
 
   private makeUpRounds(isChosen: (kind: Measured) => boolean): void {
-    for (let turn = 0; turn < WANTED_ROUNDS.most; turn++)
-      this.play((kind) => kind.rounds.wantsMore && isChosen(kind));
+    const isWanted = (kind: Measured) => kind.rounds.wantsMore && isChosen(kind);
+    for (let turn = 0; turn < WANTED_ROUNDS.most && [...this.kinds.values()].some(isWanted); turn++)
+      this.play(isWanted);
   }
 
   /** One round of each chosen kind. Gives the microseconds that it took. */

@@ -11,6 +11,6 @@ export declare function lookup(key: i32): i32;
 export declare function isSampled(size: u32): bool;
 export declare function noteUnfollowed(size: u32, typeId: i32): void;
 
-export declare function beginTally(functionId: i32, skipped: i32): i32;
+export declare function runningNodeOf(functionId: i32, skipped: i32): i32;
 export declare function tally(parent: i32, functionId: i32, calls: i64): i32;
 export declare function descend(functionId: i32): void;

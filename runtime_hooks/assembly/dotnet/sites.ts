@@ -9,7 +9,7 @@ import {
   SITE_RECORD,
   SITE_SETTLED,
 } from "./layout";
-import { beginTally, descend, leaveLate, tally } from "./recorder";
+import { descend, leaveLate, runningNodeOf, tally } from "./recorder";
 import { framedFunctionOf } from "./records";
 
 let settlement: i32 = 0;
@@ -24,7 +24,7 @@ export function isSettled(record: i32): bool {
 
 /** The counts in a method's code belong to its latest call. `skipped` later frames have its function. */
 export function settle(record: i32, skipped: i32): void {
-  const root = beginTally(inline.always(framedFunctionOf(record)), skipped);
+  const root = runningNodeOf(inline.always(framedFunctionOf(record)), skipped);
   if (!root) return;
   store<i32>(record, settlement, RECORD_SETTLED);
   for (let site = load<i32>(record, RECORD_SITES); site; site = load<i32>(site, SITE_NEXT)) {

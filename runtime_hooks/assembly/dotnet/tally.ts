@@ -16,7 +16,7 @@ import { addTo, childOf, depthOf, foldedNode, isChild } from "../recorder/tree";
 import { restore } from "./recorder";
 
 /** Gives the node of a running function, past `skipped` later calls of it. 0 during a rehearsal. */
-export function beginTally(functionId: i32, skipped: i32): i32 {
+export function runningNodeOf(functionId: i32, skipped: i32): i32 {
   const current = load<i32>(CURRENT);
   if (current >= REHEARSAL) return 0;
   for (let node = current; functionId && node >= NODES; node = load<i32>(node, NODE_PARENT)) {

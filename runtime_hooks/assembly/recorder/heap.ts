@@ -24,14 +24,12 @@ import {
   NODE_CALLS,
   NODE_FUNCTION,
   NODE_PARENT,
-  NODE_SIZE,
-  NODES,
   OUTSIDE_FUNCTION,
   ROOT,
 } from "./layout";
 import { hasRoomForLines } from "./lines";
 import { isAbsent, isPaused, openSlice } from "./time";
-import { addTo, childOf, isLine } from "./tree";
+import { addTo, childOf, isLine, numberOf } from "./tree";
 
 // Intervals are powers of two.
 const DENSE_INTERVAL: u32 = 1024;
@@ -63,7 +61,7 @@ export function isSampled(size: u32): bool {
 /** The running function, or 0 if that or its line needs no finding out. */
 export function functionWithoutLine(): i32 {
   const functionId = load<i32>(load<i32>(CURRENT), NODE_FUNCTION);
-  return isLine(functionId) || isAbsent() ? 0 : functionId;
+  return isLine(functionId) || isAbsent() || isPaused() ? 0 : functionId;
 }
 
 /** The node to charge: the running call or, if it is not 0, this line of it. 0 if the app is not being recorded. */
@@ -172,10 +170,6 @@ function forget(link: i32, block: i32): void {
 
 function bucketOf(key: i32): i32 {
   return BLOCK_BUCKETS + (((key >>> BUCKET_SHIFT) & ((1 << BLOCK_BUCKET_BITS) - 1)) << 2);
-}
-
-function numberOf(node: i32): i32 {
-  return u32(node - NODES) / NODE_SIZE;
 }
 
 function addAt(node: i32, address: i32, amount: i64): void {

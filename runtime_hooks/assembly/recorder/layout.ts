@@ -6,6 +6,8 @@ export const MAX_CONTEXTS = 1 << 19;
 // Past MAX_CONTEXTS, each function still gets one node from this reserve.
 export const MAX_NODES = MAX_CONTEXTS + (1 << 18);
 export const MAX_DEPTH = (1 << 16) - 1;
+// For the call paths of a pause. Fewer than MAX_DEPTH, so that none of them is too deep.
+export const MAX_UNCOUNTED = 60_000;
 export const MAX_SPANS = 1 << 16;
 export const BUCKET_BITS = 19;
 export const KEY_BITS = 19;
@@ -111,7 +113,7 @@ export const SPAN_SIZE = 16;
 // A key map entry: i32 key (0 if free), i32 value.
 export const KEY_SIZE = 8;
 
-// Two nodes outside the tree: the parent of the roots, and the node of every frame while paused.
+// Two nodes outside the tree: the parent of the roots, and the same while paused.
 export const ROOT = 512;
 export const NOWHERE = ROOT + NODE_SIZE;
 export const RECENT = 1024;
@@ -120,7 +122,10 @@ export const SPANS = STACK + (MAX_DEPTH + 1) * FRAME_SIZE;
 export const KEYS = SPANS + MAX_SPANS * SPAN_SIZE;
 export const BUCKETS = KEYS + (1 << KEY_BITS) * KEY_SIZE;
 export const DIRTY = BUCKETS + (1 << BUCKET_BITS) * 4;
-export const NODES = DIRTY + MAX_NODES * 4;
+// The nodes of a pause, which are never sent. They lie below the tree's, so that a probe in line which
+// remembers one goes slow once counting has begun.
+export const UNCOUNTED = DIRTY + MAX_NODES * 4;
+export const NODES = UNCOUNTED + MAX_UNCOUNTED * NODE_SIZE;
 // The nodes of a rehearsal, which are in no tree. The first is the caller of the others.
 export const REHEARSAL = NODES + MAX_NODES * NODE_SIZE;
 export const REHEARSAL_END = REHEARSAL + 64 * NODE_SIZE;

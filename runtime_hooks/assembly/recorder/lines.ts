@@ -1,6 +1,6 @@
 // A line is recorded as a call from its function, so that what it calls lies under it.
 import { isRegular, topFunction } from "./frames";
-import { LINE_FUNCTION, MAX_LINE, MAX_NODES_WITH_LINES, NODE_COUNT } from "./layout";
+import { CURRENT, LINE_FUNCTION, MAX_LINE, MAX_NODES_WITH_LINES, NODE_COUNT, NODES } from "./layout";
 import { enter, leave, restore, resume } from "./stack";
 import { isLine } from "./tree";
 
@@ -16,7 +16,8 @@ export function endLine(): void {
 // An empty module has a line 0, which is none.
 function mayEnter(functionId: i32, line: i32): bool {
   inline.always(endLine());
-  return isRegular() && topFunction() === functionId && u32(line - 1) < u32(MAX_LINE) && hasRoomForLines();
+  const isCounted = isRegular() && load<i32>(CURRENT) >= NODES;
+  return isCounted && topFunction() === functionId && u32(line - 1) < u32(MAX_LINE) && hasRoomForLines();
 }
 
 export function enterLine(functionId: i32, line: i32): void {

@@ -31,9 +31,10 @@ export function isRecent(entry: i32, parent: i32, functionId: i32): bool {
   );
 }
 
-/** It was in the table until the last slice ended, so its node is known but not listed. */
-export function hasExpired(entry: i32, parent: i32, functionId: i32): bool {
-  return isRecent(entry, parent | EXPIRED, functionId);
+/** Also true of a call that was in the table until the last slice ended. The caller must then list its node. */
+export function isRecentOrRevived(entry: i32, parent: i32, functionId: i32): bool {
+  if (isRecent(entry, parent | EXPIRED, functionId)) store<i32>(entry, parent, RECENT + RECENT_PARENT);
+  return isRecent(entry, parent, functionId);
 }
 
 export function recentNode(entry: i32): i32 {
@@ -45,6 +46,12 @@ export function remember(entry: i32, parent: i32, functionId: i32, node: i32): v
   store<i32>(entry, parent, RECENT + RECENT_PARENT);
   store<i32>(entry, functionId, RECENT + RECENT_FUNCTION);
   store<i32>(entry, node, RECENT + RECENT_NODE);
+}
+
+export function forgetRecent(parent: i32, functionId: i32): void {
+  const entry = recentEntry(parent, functionId);
+  if (isRecent(entry, parent | (load<i32>(entry, RECENT + RECENT_PARENT) & EXPIRED), functionId))
+    remember(entry, 0, 0, 0);
 }
 
 export function moveCallsToNode(entry: i32): void {

@@ -36,7 +36,7 @@ import {
   TOO_DEEP,
   WAS_IN_PROBE,
 } from "./layout";
-import { hasExpired, isRecent, moveCallsToNode, recentEntry, recentNode, remember } from "./recent";
+import { isRecent, isRecentOrRevived, moveCallsToNode, recentEntry, recentNode, remember } from "./recent";
 import {
   advance,
   advanceExactly,
@@ -51,7 +51,7 @@ import {
   popFrame,
   setParked,
 } from "./time";
-import { addTo, childOf, foldedNode, initializeTree, isChild, isLine } from "./tree";
+import { addTo, childOf, foldedNode, initializeTree, isChild, isLine, recycleUncounted } from "./tree";
 
 // A longer time between two checks is taken for a rest, which brings the next rehearsal no nearer.
 const LONGEST_BUSY_GAP: f64 = 3000;
@@ -121,13 +121,13 @@ function check(functionId: i32): void {
 
 /**
  * Put back a frame of a suspended stack, counting nothing. Probes written in line remember their caller's
- * node, so they must not be fast if the frame `hasMoved` to another path.
+ * node, so they must not be fast if the frame `hasMoved` to another path, as any may have in a pause.
  */
 export function restore(functionId: i32, hasMoved: bool): void {
   // Listed, as every node in the table of recent calls must be.
   addTo(push(functionId), NODE_CALLS, 0);
   frameRunningCalls();
-  if (hasMoved) markIrregular();
+  if (hasMoved || isPaused()) markIrregular();
   setLimit();
 }
 
@@ -195,6 +195,7 @@ export function flushIdle(): void {
   store<f64>(REPAIRED, load<f64>(REPAIRED) + f64(depth()));
   excessDepth = 0;
   popTo(0);
+  recycleUncounted();
   closeSlice();
   stopTicking();
   setLimit();
@@ -226,8 +227,7 @@ function push(functionId: i32): i32 {
   catchUp();
   const parent = load<i32>(CURRENT);
   const entry = recentEntry(parent, functionId);
-  if (isRegular() && hasExpired(entry, parent, functionId)) store<i32>(entry, parent, RECENT);
-  if (isRegular() && isRecent(entry, parent, functionId)) {
+  if (isRegular() && isRecentOrRevived(entry, parent, functionId)) {
     store<i32>(CURRENT, recentNode(entry));
     return recentNode(entry);
   }
@@ -248,7 +248,8 @@ function pushFramed(functionId: i32): void {
   const parent = load<i32>(CURRENT);
   const node = childOf(parent, functionId);
   pushFrame(node, functionId);
-  if (!isChild(node, parent, functionId) || frameCount() === MAX_DEPTH) markIrregular();
+  // In a pause, since probes in line remember a node of the tree.
+  if (isPaused() || !isChild(node, parent, functionId) || frameCount() === MAX_DEPTH) markIrregular();
 }
 
 function pushTooDeep(functionId: i32): i32 {

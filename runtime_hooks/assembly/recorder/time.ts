@@ -17,7 +17,6 @@ import {
   NODE_COUNT,
   NODE_FUNCTION,
   NODE_SELF,
-  NODE_SIZE,
   NODES,
   NODES_BEFORE,
   NOW,
@@ -34,7 +33,7 @@ import {
   WAS_IN_PROBE,
 } from "./layout";
 import { emptyRecent } from "./recent";
-import { addTo, clearDirty, isLine } from "./tree";
+import { addTo, clearDirty, isLine, numberOf } from "./tree";
 
 const SLICE_LENGTH: f64 = 100000;
 // After this long with nothing running, new work gets a slice of its own.
@@ -78,7 +77,7 @@ export function catchUp(): void {
 function noteInProbe(elapsed: f64): void {
   const node = load<i32>(CURRENT);
   if (elapsed <= 0 || node < NODES || !isCharged(node)) return;
-  const counter = IN_PROBES + ((node - NODES) / NODE_SIZE) * 8;
+  const counter = IN_PROBES + numberOf(node) * 8;
   store<i64>(counter, load<i64>(counter) + i64(elapsed));
 }
 
@@ -203,7 +202,7 @@ function addSpan(node: i32): void {
   if (load<i32>(SPAN_COUNT) === MAX_SPANS) flush();
   const spanCount = load<i32>(SPAN_COUNT);
   const span = SPANS + spanCount * SPAN_SIZE;
-  store<i32>(span, (node - NODES) / NODE_SIZE);
+  store<i32>(span, numberOf(node));
   store<u32>(span, u32(load<f64>(NOW) - load<f64>(SLICE_START)), 4);
   store<i64>(span, (i64(topDuration()) << 16) | i64(callDepth()), 8);
   store<i32>(SPAN_COUNT, spanCount + 1);

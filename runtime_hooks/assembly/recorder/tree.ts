@@ -21,7 +21,11 @@ import {
   REHEARSAL,
   REHEARSAL_END,
   ROOT,
+  UNCOUNTED,
 } from "./layout";
+import { forgetRecent } from "./recent";
+
+let uncountedEnd: i32 = UNCOUNTED;
 
 // The nodes outside the tree pass for dirty, so that they are never listed.
 export function initializeTree(): void {
@@ -38,13 +42,17 @@ export function depthOf(node: i32): i32 {
   return load<u16>(node, NODE_DEPTH);
 }
 
+export function numberOf(node: i32): i32 {
+  return (node - NODES) / NODE_SIZE;
+}
+
 function bucketOf(parent: i32, functionId: i32): i32 {
   const hash = (parent * 0x61c88647 + functionId) * 0x61c88647;
   return BUCKETS + ((hash >>> (32 - BUCKET_BITS)) << 2);
 }
 
 export function childOf(parent: i32, functionId: i32): i32 {
-  if (parent === NOWHERE) return NOWHERE;
+  if (parent !== ROOT && parent < NODES) return uncountedNode(parent, functionId);
   if (parent >= REHEARSAL) return rehearsalNode(parent, functionId);
   const node = findOrAdd(parent, functionId, MAX_CONTEXTS);
   return node ? node : foldedNode(functionId);
@@ -62,19 +70,52 @@ export function foldedNode(functionId: i32): i32 {
 }
 
 function findOrAdd(parent: i32, functionId: i32, nodeLimit: i32): i32 {
-  const bucket = bucketOf(parent, functionId);
-  const first = load<i32>(bucket);
-  for (let node = first; node; node = load<i32>(node, NODE_NEXT_IN_BUCKET)) {
-    if (isChild(node, parent, functionId)) return node;
-  }
+  const found = find(parent, functionId);
   const id = load<i32>(NODE_COUNT);
-  if (id >= nodeLimit) return 0;
+  if (found || id >= nodeLimit) return found;
   const node = NODES + id * NODE_SIZE;
-  adopt(parent, node, functionId);
-  store<i32>(node, first, NODE_NEXT_IN_BUCKET);
-  store<i32>(bucket, node);
+  add(parent, node, functionId);
   store<i32>(NODE_COUNT, id + 1);
   return node;
+}
+
+function find(parent: i32, functionId: i32): i32 {
+  let node = load<i32>(bucketOf(parent, functionId));
+  while (node && !isChild(node, parent, functionId)) node = load<i32>(node, NODE_NEXT_IN_BUCKET);
+  return node;
+}
+
+function add(parent: i32, node: i32, functionId: i32): void {
+  const bucket = bucketOf(parent, functionId);
+  adopt(parent, node, functionId);
+  store<i32>(node, load<i32>(bucket), NODE_NEXT_IN_BUCKET);
+  store<i32>(bucket, node);
+}
+
+// A pause follows the stack, since counting may begin in the middle of a call. With nodes, its probes are fast.
+function uncountedNode(parent: i32, functionId: i32): i32 {
+  const found = find(parent, functionId);
+  if (found) return found;
+  const node = uncountedEnd;
+  if (node === NODES) return NOWHERE;
+  uncountedEnd += NODE_SIZE;
+  add(parent, node, functionId);
+  store<u16>(node, 1, NODE_DIRTY);
+  return node;
+}
+
+/** While nothing runs: if the nodes of a pause are used up, makes room for the next paths. */
+export function recycleUncounted(): void {
+  if (uncountedEnd !== NODES) return;
+  for (let node = UNCOUNTED; node < NODES; node += NODE_SIZE) {
+    const parent = load<i32>(node, NODE_PARENT);
+    const functionId = load<i32>(node, NODE_FUNCTION);
+    let link = bucketOf(parent, functionId);
+    while (load<i32>(link) !== node) link = load<i32>(link) + NODE_NEXT_IN_BUCKET;
+    store<i32>(link, load<i32>(node, NODE_NEXT_IN_BUCKET));
+    forgetRecent(parent, functionId);
+  }
+  uncountedEnd = UNCOUNTED;
 }
 
 // All rehearsals together have fewer paths than there are nodes for them.

@@ -9,11 +9,17 @@ import { followStackSwitches } from "../../../runtime_hooks/recorder/stack_switc
 let current = null;
 followStackSwitches(() => current ?? undefined);
 
+// (module (func (export "f") (import "m" "f") (param i32)))
+const FORWARDER = new WebAssembly.Module(bytesOf("AGFzbQEAAAABBQFgAX8AAgcBAW0BZgAABwUBAWYAAA=="));
+const asWasm = (f) => new WebAssembly.Instance(FORWARDER, { m: { f } }).exports.f;
+
 class Run {
   nowUs = 1000;
   nodes = [];
   counters = new Map();
   spans = 0;
+  /** How often the module has called the recorder to enter a function. */
+  slowEntries = 0;
 
   constructor() {
     this.recorder = current = createRecorder({
@@ -68,13 +74,11 @@ class Run {
         ...(asTwin && twinImports(twin, recorder.wasmMemory)),
       },
     );
-    exports["wasmscope:connect"](
-      recorder.enter,
-      recorder.resume,
-      recorder.leave,
-      recorder.setParked,
-      firstId,
-    );
+    const enter = (id) => {
+      this.slowEntries++;
+      recorder.enter(id);
+    };
+    exports["wasmscope:connect"](asWasm(enter), recorder.resume, recorder.leave, recorder.setParked, firstId);
     return exports;
   }
 
@@ -92,14 +96,14 @@ class Run {
       clockReads += clock_reads;
       inProbesUs += this.counters.get(node)?.in_probes_us ?? 0;
     }
-    return { tree, clockReads, inProbesUs, repaired, spans: this.spans };
+    return { tree, clockReads, inProbesUs, repaired, spans: this.spans, slowEntries: this.slowEntries };
   }
 }
 
 globalThis.Run = Run;
 
 /** For programs.py, whose functions tell the host a hash of their true call path. */
-globalThis.recordProgram = ({ module, asTwin }) => {
+globalThis.recordProgram = ({ module, asTwin, pauses }) => {
   const run = new Run();
   const { recorder } = run;
   const log = [];
@@ -107,6 +111,7 @@ globalThis.recordProgram = ({ module, asTwin }) => {
     arrived(path) {
       log.push(path);
       if (log.length % 7 === 0) run.tick((log.length % 30) * 10);
+      if (pauses && log.length % 13 === 0) recorder.setPaused(log.length % 3 !== 0);
       if (log.length % 11) return;
       let seen = 0;
       for (let level = 1; level <= recorder.depth(); level++) {
@@ -127,5 +132,6 @@ globalThis.recordProgram = ({ module, asTwin }) => {
     }
     log.push(exports.state.value, recorder.depth());
   }
-  return { ...run.finish(), log: log.join(" ") };
+  const { slowEntries: _, ...alike } = run.finish();
+  return { ...alike, log: log.join(" ") };
 };

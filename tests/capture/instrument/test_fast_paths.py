@@ -51,13 +51,15 @@ def calls(result):
     return {path: figures[0] for path, figures in result["tree"].items() if figures[0]}
 
 
-def test_programs_that_know_their_own_stack(page):
+@pytest.mark.parametrize("pauses", [False, True])
+def test_programs_that_know_their_own_stack(page, pauses):
     total = clock_reads = 0
     for seed in range(60):
         program, exceptions = Program(seed), (Exceptions.LEGACY, Exceptions.EXNREF)[seed % 2]
         called, portable, inline = (
             page.evaluate(
-                "input => recordProgram(input)", probed(program.data, kind, program.selected, exceptions)
+                "input => recordProgram(input)",
+                {**probed(program.data, kind, program.selected, exceptions), "pauses": pauses},
             )
             for kind in KINDS
         )
@@ -65,7 +67,7 @@ def test_programs_that_know_their_own_stack(page):
         assert "wrong stack" not in inline["log"], f"seed {seed}"
         total += sum(calls(inline).values())
         clock_reads += inline["clockReads"]
-    assert total > 2000
+    assert total > (700 if pauses else 2000)
     assert clock_reads < total / 4
 
 
@@ -130,6 +132,49 @@ def test_counting_can_stop_and_start_in_the_middle_of_a_call(page, kind):
       outer(), outer(), outer();
     """
     assert calls(play(page, STEPS, kind, body)) == {"2": 3, "2 1": 4 + 1 + 1 + 4}
+
+
+USE_UP_THE_PAUSES_NODES = (
+    "for (let id = 1; id <= 60_000; id++) run.recorder.enter(id), run.recorder.leave(id);"
+)
+
+
+@pytest.mark.parametrize(
+    ("before", "slow_entries"),
+    [("", 2), (USE_UP_THE_PAUSES_NODES, 500), (f"{USE_UP_THE_PAUSES_NODES} rest();", 2)],
+    ids=["at first", "with no node left", "after a rest"],
+)
+def test_probes_in_a_pause_are_fast_while_it_has_nodes(page, before, slow_entries):
+    body = f"""
+      const {{ recorder }} = run;
+      const {{ outer }} = load({{ host: {{ step() {{}} }} }});
+      const rest = () => {{
+        recorder.flushIdle();
+        for (let call = 0; call < 1000; call++) recorder.enter(1), recorder.leave(1);
+      }};
+      recorder.setPaused(true);
+      {before}
+      for (let call = 0; call < 100; call++) outer();
+      recorder.setPaused(false);
+      outer();
+    """
+    result = play(page, STEPS, "inline", body)
+    assert result["tree"] == {"2": [1, 0, 0], "2 1": [4, 0, 0]}
+    assert result["slowEntries"] == slow_entries + 2
+
+
+@each_kind
+def test_a_stack_that_was_suspended_before_a_pause_counts_nothing_in_it(page, kind):
+    body = """
+      const exports = load({ host: { sleep: new WebAssembly.Suspending(async (n) => n) } });
+      const running = WebAssembly.promising(exports.run)(5);
+      run.recorder.setPaused(true);
+      await running;
+      run.recorder.setPaused(false);
+      exports.other();
+    """
+    result = play(page, (HERE / "fixtures/sleeper.wat").read_text(), kind, body)
+    assert calls(result) == {"3": 1, "3 2": 1, "4": 1, "4 1": 1}
 
 
 @each_kind
