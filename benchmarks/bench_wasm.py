@@ -70,7 +70,7 @@ def run() -> Iterator[Figure]:
 
 
 def _running(browser: Browser, url: str) -> Iterator[Figure]:
-    with collector_serve() as training, collector_serve() as everything:
+    with collector_serve() as training, collector_serve() as everything, collector_serve("--paused") as idle:
         trainer = open_page(browser, url, READY, training)
         trainer.evaluate("train()")
         training.finish(trainer)
@@ -78,6 +78,7 @@ def _running(browser: Browser, url: str) -> Iterator[Figure]:
         (other_work,) = training.store.glob("*.wprof")
         with collector_serve("--mute-hot", str(other_work)) as muting:
             probed, muted = (open_page(browser, url, READY, collector) for collector in (everything, muting))
+            paused = open_page(browser, url, READY, idle)
             typical = medians(
                 ROUNDS,
                 {
@@ -85,10 +86,15 @@ def _running(browser: Browser, url: str) -> Iterator[Figure]:
                     "sampler": partial(sampled, open_page(browser, url, READY), QUERY),
                     "probed": partial(timed, probed, QUERY),
                     "muted": partial(timed, muted, QUERY),
+                    "paused": partial(timed, paused, QUERY),
                 },
             )
+            paused.evaluate(f"wasmscope.start(), {QUERY}")
+            (after_pause,) = idle.finish(paused)
             (whole,), (rest,) = everything.finish(probed), muting.finish(muted)
     _check_counts(whole, rest)
+    for name, count in CALLS_PER_QUERY.items():
+        check_equal(f"Calls of {name} after a pause", calls_of(after_pause, name), count)
     calls = all_calls(whole) / (WARM_UP + ROUNDS)
     for context in browser.contexts:
         context.close()
@@ -96,6 +102,7 @@ def _running(browser: Browser, url: str) -> Iterator[Figure]:
     yield Figure("sql.js, Chromium's sampler", typical["sampler"] / typical["bare"], "x")
     yield Figure("sql.js, every function probed", typical["probed"] / typical["bare"], "x", at_most=1.5)
     yield Figure("sql.js, --mute-hot from other work", typical["muted"] / typical["bare"], "x", at_most=1.3)
+    yield Figure("sql.js, while paused", typical["paused"] / typical["bare"], "x")
     yield Figure("Share of the calls that it muted", 100 * (1 - all_calls(rest) / all_calls(whole)), "%")
     yield Figure("Added per call", (typical["probed"] - typical["bare"]) / calls * 1e9, "ns")
 

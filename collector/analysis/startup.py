@@ -13,9 +13,11 @@ from collector.model.timeline import Event
 from collector.model.tree import Ints
 
 DOWNLOAD, COMPILE, IMPORTS, CODE, OTHER = "download", "compile", "imports", "app code", "other"
+# The app waits while the profiler prepares a module, which is no part of its own start.
+_PROBING = "probing"
 
 # A moment that several of these cover belongs to the first.
-_PHASES = (COMPILE, IMPORTS, CODE, DOWNLOAD)
+_PHASES = (COMPILE, IMPORTS, CODE, DOWNLOAD, _PROBING)
 # What is loaded after this long with no loading is not part of the start.
 _LONGEST_PAUSE_US = 10_000_000
 # In all, not at a time, so that an animation's short rests end the start too.
@@ -53,13 +55,19 @@ class Startup:
     """Times are elapsed ones, so they hold the probes' cost. Each list has the longest first."""
 
     end_us: int
-    # Adds up to `end_us`; "other" is waiting, and work that is not recorded.
+    # Adds up to `duration_us`; "other" is waiting, and work that is not recorded.
     phases_us: dict[str, int]
+    # In which the app did nothing but wait for the profiler.
+    probing_us: int
     ended_by: str
     downloads: list[Load]
     compiles: list[Load]
     imports: list[Load]
     gaps: list[Gap]
+
+    @property
+    def duration_us(self) -> int:
+        return self.end_us - self.probing_us
 
     @property
     def packages(self) -> list[tuple[str, int]]:
@@ -104,6 +112,7 @@ def split_startup(events: Sequence[Event], calls: Ints) -> Startup:
     return Startup(
         end_us,
         {**ordered, OTHER: end_us - sum(phases.values())},
+        phases[_PROBING],
         ended_by,
         _loads(of_phase[DOWNLOAD], end_us, nest=False),
         _loads(of_phase[COMPILE], end_us, nest=False),

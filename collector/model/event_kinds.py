@@ -41,6 +41,7 @@ EVENT_KINDS = {
         EventKind("gc", "Garbage collection", "gc", hue=345),
         EventKind("exception", "Exceptions", "exceptions", hue=25, devtools_colour="error"),
         EventKind("compile", "Compilation", "loader", hue=70, startup_phase="compile"),
+        EventKind("probing", "Compilation", "loader", hue=95, startup_phase="probing"),
         EventKind("import", "Imports", "loader", hue=180, startup_phase="imports"),
         EventKind("interop", "Interop", "interop", hue=125),
         EventKind(SECTION, "Sections", None, "Sections", 255, is_section=True, names_kind=False),

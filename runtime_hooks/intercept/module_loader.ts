@@ -20,7 +20,7 @@ export class ModuleLoader {
   /** The module to give to the app. */
   async load(source: Source, options: CompileOptions, began = nowUs()): Promise<WebAssembly.Module> {
     this.session.connect(true);
-    this.noteCompilation(source, began);
+    const compiled = this.note("compile", source, began);
     await this.session.ready();
     const loaded = describe(source, options, false);
     const attachments: Attachment[] = [];
@@ -43,12 +43,15 @@ export class ModuleLoader {
     // Workers cannot start once the app keeps this thread busy.
     await this.session.ready();
     this.attachments.set(module, attachments);
+    this.note("probing", source, compiled);
     return module;
   }
 
   loadNow(source: Source, options: CompileOptions, began = nowUs()): WebAssembly.Module {
-    this.noteCompilation(source, began);
-    return this.session.ownWork(() => this.adaptNow(source, options));
+    const compiled = this.note("compile", source, began);
+    const module = this.session.ownWork(() => this.adaptNow(source, options));
+    this.note("probing", source, compiled);
+    return module;
   }
 
   private adaptNow(source: Source, options: CompileOptions): WebAssembly.Module {
@@ -159,12 +162,15 @@ export class ModuleLoader {
     return instance;
   }
 
-  private noteCompilation({ bytes, url }: Source, began: number): void {
+  /** For a step of loading that has just ended. Gives the time. */
+  private note(step: "compile" | "probing", { bytes, url }: Source, began: number): number {
+    const now = nowUs();
     // Linkers compile thousands of tiny glue modules, which are of no interest.
     if (!bytes || bytes.length < SMALLEST_NOTED_BYTES || !this.session.config.events.includes("loader"))
-      return;
+      return now;
     const name = (url && /^(http|file)/.test(url) && fileName(url)) || "wasm module";
-    this.session.timeline.add("compile", name, began, nowUs() - began, { bytes: bytes.length });
+    this.session.timeline.add(step, name, began, now - began, { bytes: bytes.length });
+    return now;
   }
 
   private reportFailure({ url }: Source, error: unknown): void {

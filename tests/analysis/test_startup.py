@@ -37,6 +37,12 @@ def test_a_pause_between_downloads_does_not_end_the_start():
     )
 
 
+def test_the_wait_for_the_profiler_is_no_part_of_the_apps_start():
+    loads = [("resource", "a.wasm", 0, 100), ("compile", "a.wasm", 100, 200), ("resource", "b", 100, 500)]
+    start = split([*loads, ("probing", "a.wasm", 200, 15_000)], [(15_000, 15_300)])
+    assert (start.duration_us, start.probing_us, start.gaps) == (800 * MS, 14_500 * MS, [])
+
+
 LOADING = [("resource", "app.wasm", 0, 400), ("compile", "app.wasm", 400, 500)]
 
 
@@ -83,6 +89,7 @@ def test_an_import_is_not_charged_for_those_inside_it():
 
 def test_each_moment_counts_once_under_the_first_phase_that_covers_it():
     phases = {"compile": "compile", "import": "imports", "call": "app code", "resource": "download"}
+    phases["probing"] = "probing"
     for seed in range(100):
         rng = random.Random(seed)
         starts = [rng.randrange(300) for _ in range(8)]
@@ -92,8 +99,9 @@ def test_each_moment_counts_once_under_the_first_phase_that_covers_it():
         start = split(
             [one for one in things if one[0] != "call"], [one[2:] for one in things if one[0] == "call"]
         )
-        expected = dict.fromkeys(start.phases_us, 0)
+        expected = dict.fromkeys([*start.phases_us, "probing"], 0)
         for moment in range(start.end_us // MS):
             kinds = {kind for kind, _, begin, end in things if begin <= moment < end}
             expected[next((phases[kind] for kind in phases if kind in kinds), "other")] += MS
-        assert start.phases_us == expected, seed
+        assert {**start.phases_us, "probing": start.probing_us} == expected, seed
+        assert sum(start.phases_us.values()) == start.duration_us

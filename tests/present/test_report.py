@@ -57,6 +57,18 @@ def data(*arguments):
     return json.loads(run("report", *arguments, "--format", "json").stdout)
 
 
+def test_the_wait_for_the_profiler_is_given_beside_the_start(tmp_path):
+    events = [Event(0, "compile", "a.wasm", 0, 100 * MS), Event(0, "probing", "a.wasm", 100 * MS, 900 * MS)]
+    path = write_profile(tmp_path / "wait.wprof", {"main": [call("app.main", 1000, 1050)]}, events=events)
+    wait = "Waiting for the profiler to prepare modules took 900 ms more."
+    assert f"Start-up: 150 ms: compile 100 ms, other code 50.0 ms. {wait} See `--view startup`" in report(
+        path
+    )
+    assert f"Start-up took 150 ms. {wait}" in report(path, "--view", "startup")
+    start = data(path, "--view", "startup")["startup"]
+    assert (start["duration_ms"], start["probing_ms"]) == (150, 900)
+
+
 def test_the_first_screen_names_the_click_the_path_and_the_library_call(shop):
     assert report(shop)[4:11] == [
         "Slowest interaction: click #save took 401 ms, with 401 ms in recorded code; the median of 20 runs "

@@ -37,7 +37,7 @@ from collector.present.report.outline import fold_recursion
 from collector.present.report.places import PlaceNames
 from collector.present.report.request import Request
 from collector.present.report.sections import options_for
-from collector.present.report.startup import phase_title
+from collector.present.report.startup import phase_title, probing_note
 from collector.present.report.trees import ranked_functions
 from collector.symbols.coverage import name_coverage
 
@@ -141,15 +141,14 @@ def _hot_path(request: Request, kind: type[Line]) -> Iterator[Line]:
 
 def _start(request: Request) -> Iterator[Line]:
     start = startup_of(request.profile)
-    if start is None or start.end_us < _NOTABLE * request.tree.self_us.sum() or not start.end_us:
+    if start is None or start.duration_us < _NOTABLE * request.tree.self_us.sum() or not start.duration_us:
         return
     phases = sorted((phase for phase in start.phases_us.items() if phase[1]), key=lambda phase: -phase[1])
     shares = ", ".join(f"{phase_title(phase)} {format_duration(time)}" for phase, time in phases)
-    yield Line(
-        Styled("Start-up: ", "bold"), f"{format_duration(start.end_us)}: {shares}. See `--view startup`"
-    )
+    summary = f"{format_duration(start.duration_us)}: {shares}.{probing_note(start)}"
+    yield Line(Styled("Start-up: ", "bold"), f"{summary} See `--view startup`")
     for phase, time in phases:
-        if time >= _NOTABLE * start.end_us and (causes := _causes(start, phase)):
+        if time >= _NOTABLE * start.duration_us and (causes := _causes(start, phase)):
             yield Detail(*causes)
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from collector.analysis.startup import CODE, OTHER, Gap, Load, Startup, startup_of
 from collector.base.units import format_bytes, format_duration
-from collector.present.report.blocks import Block, Line, Name, Note, Part, Space, Table
+from collector.present.report.blocks import Block, Line, Name, Note, Part, Space, Styled, Table
 from collector.present.report.json import in_milliseconds
 from collector.present.report.request import Request
 
@@ -20,16 +20,22 @@ def phase_title(phase: str) -> str:
     return {OTHER: "waiting or unrecorded", CODE: "other code"}.get(phase, phase)
 
 
+def probing_note(start: Startup) -> str:
+    """Empty, or a sentence with a space before it."""
+    wait = f" Waiting for the profiler to prepare modules took {format_duration(start.probing_us)} more."
+    return wait if start.probing_us else ""
+
+
 def startup(request: Request) -> Iterator[Block]:
     if (start := startup_of(request.profile)) is None:
         yield Line(_NOT_RECORDED)
         return
-    yield Line(f"Start-up took {format_duration(start.end_us)}.", style="bold")
+    yield Line(Styled(f"Start-up took {format_duration(start.duration_us)}.", "bold"), probing_note(start))
     phases = sorted(start.phases_us.items(), key=lambda phase: -phase[1])
     yield Table(
         ["time", "share", "phase"],
         [
-            ([format_duration(time), f"{time / max(start.end_us, 1):.1%}"], Line(phase_title(phase)))
+            ([format_duration(time), f"{time / max(start.duration_us, 1):.1%}"], Line(phase_title(phase)))
             for phase, time in phases
             if time
         ],
@@ -43,7 +49,7 @@ def startup(request: Request) -> Iterator[Block]:
     yield from _listing(["time", "at", "gap"], start.gaps, limit, _gap)
     yield Note(
         f"{start.ended_by} A moment counts once: as compile, else imports, else other code, else download. "
-        "These are elapsed times, which include the profiler's own."
+        "These are elapsed times, which include the probes' cost."
     )
 
 
@@ -60,7 +66,8 @@ def _data(start: Startup) -> dict[str, Any]:
         "gaps": start.gaps,
     }
     return {
-        "duration_ms": start.end_us / 1000,
+        "duration_ms": start.duration_us / 1000,
+        "probing_ms": start.probing_us / 1000,
         "phases": [{"name": name, "duration_ms": time / 1000} for name, time in start.phases_us.items()],
         **{key: [in_milliseconds(asdict(item)) for item in items] for key, items in lists.items()},
     }

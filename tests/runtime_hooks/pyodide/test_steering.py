@@ -84,7 +84,11 @@ def test_python_events_are_on_the_timeline(report):
     assert "Python GC (generation 2)" in {event.name for event in events(report, "gc")}
     raised = [event for event in events(report, "exception") if event.detail["file"].endswith("main.py")]
     assert [(event.name, event.detail["line"]) for event in raised] == [("KeyError", 18)]
-    assert any("pyodide.asm.wasm" in event.name for event in events(report, "compile"))
+    compiling, probing = (
+        next(event for event in events(report, kind) if "pyodide.asm.wasm" in event.name)
+        for kind in ("compile", "probing")
+    )
+    assert probing.start_us == pytest.approx(compiling.end_us, abs=1)
     assert events(report, "memory")[-1].detail["bytes"] > 10 << 20
 
 

@@ -11,6 +11,9 @@ export interface Load {
 
 export interface Startup {
   end_us: number;
+  /** Less the wait for the profiler, which is `probing_us`. */
+  duration_us: number;
+  probing_us: number;
   ended_by: string;
   phases: { name: string; title: string; us: number }[];
   downloads: Load[];

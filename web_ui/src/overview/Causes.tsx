@@ -102,9 +102,9 @@ export function StartupCause({ startup }: { startup: Startup }) {
   const longest = startup.phases.reduce((most, phase) => (phase.us > most.us ? phase : most));
   const parts = partsOf(startup, longest.name);
   return (
-    <Cause label="Start-up" title={`The start took ${formatDuration(startup.end_us)}`}>
+    <Cause label="Start-up" title={`The start took ${formatDuration(startup.duration_us)}`}>
       <p>
-        <strong>{formatShare(longest.us, startup.end_us)}</strong> of that is {longest.title}
+        <strong>{formatShare(longest.us, startup.duration_us)}</strong> of that is {longest.title}
         {longest.name === "download" && `, of ${counted(parts.length, "file")}`}
         {parts.slice(0, LOADS_NAMED).map(({ name, duration_us }, place) => (
           <span key={place}>

@@ -33,7 +33,7 @@ export function OverviewView() {
         <Findings leading />
         <div class="wide causes">
           <FunctionCause run={(isWhole && status.slowest) || undefined} waits={!data} />
-          {hasStart && startup && startup.end_us > 0 && <StartupCause startup={startup} />}
+          {hasStart && startup && startup.duration_us > 0 && <StartupCause startup={startup} />}
         </div>
         <Findings leading={false} />
         {data ? <Figures overview={data} /> : <Unanswered />}

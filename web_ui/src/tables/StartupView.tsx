@@ -56,7 +56,7 @@ function Phases({ startup }: { startup: Startup }) {
   return (
     <div class="wide">
       <Card
-        title={`The start took ${formatDuration(startup.end_us)}`}
+        title={`The start took ${formatDuration(startup.duration_us)}`}
         hint="In real time, with the probes’ cost"
       >
         <StartupPhases startup={startup} />
@@ -78,7 +78,7 @@ export function StartupView() {
   if (!data) return <Unanswered failure={failure} />;
   const { startup } = data;
   if (!startup) return <Explanation title="No loading was recorded" />;
-  const { downloads, compiles, imports, packages, gaps, end_us } = startup;
+  const { downloads, compiles, imports, packages, gaps } = startup;
   const bytes = downloads.reduce((sum, load) => sum + (load.bytes ?? 0), 0);
   return (
     <div class="scrolling">
@@ -88,7 +88,7 @@ export function StartupView() {
           <Lines
             title="Imports by package"
             hint="Each without the other packages that it imports"
-            lines={packages.map((item) => ({ ...item, detail: formatShare(item.us, end_us) }))}
+            lines={packages.map((item) => ({ ...item, detail: formatShare(item.us, startup.duration_us) }))}
           />
           <Lines title="Imports" hint="Each with the imports inside it" lines={imports.map(loadLine)} />
           <Lines

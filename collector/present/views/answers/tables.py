@@ -38,7 +38,8 @@ def startup(subject: Subject, _question: Question) -> Answer:
             {"name": name, "title": phase_title(name), "us": time} for name, time in found.phases_us.items()
         ]
         packages = [{"name": name, "us": time} for name, time in found.packages]
-        return {"startup": {**asdict(found), "phases": phases, "packages": packages}}
+        worked_out = {"duration_us": found.duration_us, "phases": phases, "packages": packages}
+        return {"startup": asdict(found) | worked_out}
 
     return subject.remember("startup", Scope(), describe)
 
