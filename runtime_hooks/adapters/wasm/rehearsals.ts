@@ -50,6 +50,7 @@ export function rehearseKind(session: Session, manifest: Manifest, inLine: boole
       kind: name,
       runtime: "wasm",
       overlaps: loop !== "callImport",
+      loopHasProbes: true,
       probed: run("probed"),
       bare: run("bare"),
     });
