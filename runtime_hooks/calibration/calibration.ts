@@ -24,7 +24,7 @@ interface Measured {
 const LOOP_US = { least: 400, most: 3000, inClockSteps: 8 };
 const CALLS = { least: 500, most: 1 << 20 };
 // Of a busy thread's time, rounds take one part in this many. The first few come sooner.
-const PAUSE_IN_ROUNDS = { first: 10, most: 100 };
+const PAUSE_IN_ROUNDS = { first: 10, often: 20, most: 100 };
 // The first round takes longest, so short work on a page is not interrupted for it.
 const SHORT_WORK_US = 30_000;
 const CLOCK_ROUNDS_KEPT = 64;
@@ -35,6 +35,7 @@ export class Calibration {
   private readonly clockReadNs: number[] = [];
   private loopUs = LOOP_US.least;
   private pauseInRounds = PAUSE_IN_ROUNDS.first;
+  private mostPauseInRounds = PAUSE_IN_ROUNDS.most;
   private ownUsBeforeRecorder = 0;
   private reportedOwnUs = 0;
   private hasNews = false;
@@ -51,6 +52,11 @@ export class Calibration {
 
   has(kind: string): boolean {
     return this.kinds.has(kind);
+  }
+
+  /** For probes that take longer than the code between them, so that their cost must be known more closely. */
+  rehearseOften(): void {
+    this.mostPauseInRounds = PAUSE_IN_ROUNDS.often;
   }
 
   /** The functions of a wasm module have no definitions to name their kind. */
@@ -89,7 +95,7 @@ export class Calibration {
     const spentUs = this.play(mayRun);
     this.report();
     const pauseUs = this.pauseInRounds * Math.min(Math.max(spentUs, this.loopUs), 8 * this.loopUs);
-    this.pauseInRounds = Math.min(2 * this.pauseInRounds, PAUSE_IN_ROUNDS.most);
+    this.pauseInRounds = Math.min(2 * this.pauseInRounds, this.mostPauseInRounds);
     return pauseUs;
   }
 

@@ -37,6 +37,7 @@ export function addRehearsals(session: Session, python: CApi): (everyHit: boolea
   }
   return (everyHit) => {
     for (const [loop, each] of LINE_REHEARSALS) if (everyHit || !each.everyHit) add(each.kind, loop);
+    if (everyHit) session.calibration.rehearseOften();
   };
 }
 
