@@ -47,7 +47,7 @@ export const REQUIRED_EXPORTS = [
   "PyThreadState_LeaveTracing",
   "PyUnicode_AsEncodedString",
   "PyUnicode_FromString",
-  "PyUnstable_InterpreterFrame_GetLine",
+  "PyUnstable_InterpreterFrame_GetLasti",
   "PyVectorcall_Function",
   "Py_CompileString",
   "Py_DecRef",

@@ -44,7 +44,7 @@ export class Heap {
 
   /** Once Python can run. */
   followAllocators(interpreter: Interpreter, threadState: unknown): void {
-    const { python, keySalt, monitor, handlers, hooks } = interpreter;
+    const { python, keySalt, lineCache, monitor, handlers, hooks } = interpreter;
     let frames: ReturnType<typeof locateRunningFrame>;
     handlers.locate = () => {
       frames = locateRunningFrame(python);
@@ -58,17 +58,18 @@ export class Heap {
       const [nextMalloc, nextCalloc, nextRealloc, nextFree] = next.map((pointer) =>
         python.functionAt(pointer),
       );
-      const lineOfFrame = python.c.PyUnstable_InterpreterFrame_GetLine;
+      const offsetInFrame = python.c.PyUnstable_InterpreterFrame_GetLasti;
       const allocator = instantiateOwn<Allocator>(allocatorBytes, {
         env: { memory: python.memory },
         recorder: this.session.recorder,
+        line_cache: lineCache,
         allocator: {
           nextMalloc,
           nextCalloc,
           nextRealloc,
           nextFree,
           threadState,
-          lineOfFrame,
+          offsetInFrame,
           keySalt,
           shared,
           ...frames,

@@ -1,7 +1,7 @@
 // Hooks one running interpreter up to the recorder.
 import callbackBytes from "wasm:pyodide/callbacks";
 import appApiSource from "../../app_api/wasmscope.py";
-import { EXCLUDED, JUMP_CACHE_BYTES } from "../../assembly/pyodide/verdicts";
+import { EXCLUDED, LINE_CACHE_BYTES } from "../../assembly/pyodide/verdicts";
 import { instantiateOwn } from "../../platform";
 import { newKeySalt } from "../../recorder/key_salt";
 import type { Session } from "../../session";
@@ -21,6 +21,8 @@ export interface Interpreter {
   monitor: number;
   handlers: HostHandlers;
   keySalt: number;
+  /** The imports of assembly/pyodide/line_cache.ts. */
+  lineCache: object;
   /** Those that are not monitor.py's. */
   hooks: { remove(): void; restore(): void }[];
   /** Runs `action` while nothing in the interpreter leads to the profiler. */
@@ -75,9 +77,14 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
     return functionId;
   };
   const object = (expression: string) => python.evaluate(expression, monitor);
+  const lineCache = {
+    lineAtOffset: python.c.PyCode_Addr2Line,
+    address: python.allocate(new Uint8Array(LINE_CACHE_BYTES + 4)),
+  };
   const callbacks = instantiateOwn<WebAssembly.Exports>(callbackBytes, {
     env: { memory: python.memory },
     recorder,
+    line_cache: lineCache,
     python: {
       identifyCode: remembering((code) => naming.identifyCode(code)),
       identifyBuiltin: remembering((callable) => naming.identifyBuiltin(callable)),
@@ -87,9 +94,7 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
       reviewLines: () => session.ownWork(() => session.guard("Timing lines", () => lines.review())) ?? 0,
       silenceLines: (code: number) =>
         session.ownWork(() => session.guard("Timing lines", () => withoutProbes(() => lines.silence(code)))),
-      lineAtOffset: python.c.PyCode_Addr2Line,
       integerOf: python.c.PyLong_AsLong,
-      jumpCache: python.allocate(new Uint8Array(JUMP_CACHE_BYTES)),
       callHost: (args: number, count: number) =>
         session.ownWork(() => withoutProbes(() => callHost(session, python, handlers, args, count))),
       callHook: (hook: number, args: number, count: number) =>
@@ -146,7 +151,7 @@ export function attachInterpreter(session: Session, python: CApi, booting: boole
       if (session.stopped) python.call(monitor, "stop");
     }
   }
-  return { python, monitor, handlers, keySalt, hooks, unhooked };
+  return { python, monitor, handlers, keySalt, lineCache, hooks, unhooked };
 }
 
 function addWatcher(python: CApi, callback: number): number {

@@ -1,4 +1,5 @@
 // Stands in for the allocator of one of CPython's domains. This module's memory is Pyodide's.
+import { lineAt } from "./line_cache";
 import { functionWithoutLine, isSampled, lookup, noteAllocation, noteFree } from "./recorder";
 
 declare function nextMalloc(context: i32, size: u32): i32;
@@ -7,7 +8,7 @@ declare function nextRealloc(context: i32, block: i32, size: u32): i32;
 declare function nextFree(context: i32, block: i32): void;
 /** 0 while the thread has let go of the GIL. */
 declare function threadState(): i32;
-declare function lineOfFrame(frame: i32): i32;
+declare function offsetInFrame(frame: i32): i32;
 declare const keySalt: i32;
 /** Where a thread's state has its running frame or, in Python 3.12, a pointer to where that is. */
 declare const frameOffset: i32;
@@ -27,7 +28,8 @@ export function runningLine(): i32 {
   let frame = thread ? load<i32>(thread + frameOffset) : 0;
   if (frame && isFrameIndirect) frame = load<i32>(frame);
   for (let level = 0; frame && level < MOST_FRAMES; level++) {
-    if (lookup((load<i32>(frame) & ~TAG_BITS) ^ keySalt) === functionId) return lineOfFrame(frame);
+    const code = load<i32>(frame) & ~TAG_BITS;
+    if (lookup(code ^ keySalt) === functionId) return lineAt(code, offsetInFrame(frame));
     frame = load<i32>(frame, FRAME_BEFORE);
   }
   return 0;

@@ -1,19 +1,18 @@
 // The callbacks for lines. Their arguments are as in callbacks.ts.
 import { REHEARSED_FUNCTION } from "../recorder/layout";
+import { expireLines, lineAt } from "./line_cache";
 import {
   callHook,
   disable,
   identifyCode,
   integerOf,
-  jumpCache,
   keySalt,
-  lineAtOffset,
   none,
   reviewLines,
   silenceLines,
 } from "./python";
 import { endLine, enterLine, lookup, repeatLine, resumeLine, unbind } from "./recorder";
-import { EVERY_HIT, JUMP_CACHE_BYTES, LINES_ENDED, LINES_KEY } from "./verdicts";
+import { EVERY_HIT, LINES_ENDED, LINES_KEY } from "./verdicts";
 
 // A small int of CPython 3.12 and later, on wasm32: after its type, a tag and then one digit.
 const INT_TAG = 8;
@@ -73,15 +72,10 @@ function spend(lines: i32): void {
 export function onJump(_self: i32, args: i32, _count: i32, _keywords: i32): i32 {
   const code = load<i32>(args);
   const lines = linesOf(code);
-  const from = argument(args, 1);
-  const entry = jumpCache + ((((code >> 4) + from) << 2) & (JUMP_CACHE_BYTES - 8));
   if (lines <= 0) return disable;
-  if (load<i32>(entry) !== code || load<i32>(entry, 4) !== from) {
-    const to = argument(args, 2);
-    if (to > from || lineAtOffset(code, to) !== lineAtOffset(code, from)) return disable;
-    store<i32>(entry, code);
-    store<i32>(entry, from, 4);
-  }
+  const from = argument(args, 1);
+  const to = argument(args, 2);
+  if (to > from || lineAt(code, to) !== lineAt(code, from)) return disable;
   repeatLine(lines & ~EVERY_HIT);
   return none;
 }
@@ -92,11 +86,11 @@ export function goOnInLine(args: i32): void {
   const lines = lookup((code + LINES_KEY) ^ keySalt);
   if (lines === LINES_ENDED) silenceLines(code);
   if (lines <= 0) return;
-  resumeLine(lines & ~EVERY_HIT, lineAtOffset(code, argument(args, 1)));
+  resumeLine(lines & ~EVERY_HIT, lineAt(code, argument(args, 1)));
   spend(lines);
 }
 
 export function forgetLines(code: i32): void {
-  if (lookup((code + LINES_KEY) ^ keySalt) >= EVERY_HIT) memory.fill(jumpCache, 0, JUMP_CACHE_BYTES);
+  expireLines();
   unbind((code + LINES_KEY) ^ keySalt);
 }

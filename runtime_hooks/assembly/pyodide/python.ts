@@ -8,7 +8,6 @@ export declare function leaveDelegators(): i32;
 /** The lines' budget is used up. Gives how many more hits it allows. */
 export declare function reviewLines(): i32;
 export declare function silenceLines(code: i32): void;
-export declare function lineAtOffset(code: i32, offset: i32): i32;
 export declare function integerOf(object: i32): i32;
 export declare function callHook(hook: i32, args: i32, count: i32): void;
 export declare function callHost(args: i32, count: i32): i32;
@@ -19,7 +18,5 @@ export declare const builtinFunctionType: i32;
 export declare const builtinMethodType: i32;
 export declare const methodDescriptorType: i32;
 export declare const boundMethodType: i32;
-/** Memory of ours, of JUMP_CACHE_BYTES. */
-export declare const jumpCache: i32;
 /** Mixed into each key, to tell apart the addresses of two interpreters on one thread. */
 export declare const keySalt: i32;

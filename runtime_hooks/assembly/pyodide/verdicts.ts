@@ -9,4 +9,4 @@ export const EVERY_HIT = 1 << 30;
 export const REHEARSAL_LOOP = -2;
 // For the second key: its lines are no longer recorded, but still raise events.
 export const LINES_ENDED = -3;
-export const JUMP_CACHE_BYTES = 2048;
+export const LINE_CACHE_BYTES = 1 << 15;

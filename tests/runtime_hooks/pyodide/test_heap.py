@@ -138,3 +138,15 @@ def test_the_apps_own_coverage_debugger_and_tracemalloc_still_work(chromium, tmp
     assert recording.results[:2] == [[2, 3, 5]] * 2
     assert own_by_line(recording.profile, "calls", "app.py")[2] == 5
     assert own_by_line(recording.profile, "live_bytes", "app.py")[2] == pytest.approx(5e6, rel=0.01)
+
+
+def test_code_that_takes_the_place_of_freed_code_has_its_own_lines(tmp_path):
+    program = """
+kept = []
+for blank in range(20):
+    exec(compile("\\n" * blank + "kept.append(bytes(1_000_000))", "/home/pyodide/cell.py", "exec"))
+"""
+    script = f"{LOAD}\npyodide.runPython({json.dumps(program)});\nglobalThis.results = 0;"
+    profile = Recording(write_app(tmp_path, script, pyodide=PYODIDE), "--memory", "--no-lines").profile
+    megabytes = {line: size // 10**6 for line, size in own_by_line(profile, "live_bytes", "cell.py").items()}
+    assert megabytes == dict.fromkeys(range(1, 21), 1)
