@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import wasmtime
 
+from collector.model.correction import _LEAF_SUFFIX
 from collector.wasm import encoding
 from collector.wasm.parser import parse_module
 from tests.capture.instrument.apps import ONE_MEMORY, Recording, run_unprofiled, write_app
@@ -78,7 +79,7 @@ def test_the_cost_of_the_kind_of_probe_in_use_is_measured(recording, kind):
     page, worker = (thread.costs for thread in recording.profile.threads)
     assert set(page.modules.values()) == {kind}
     assert set(worker.modules.values()) == {kind.replace("inline", "portable")}
-    assert set(page.kinds) >= {kind, "js"}
+    assert set(page.kinds) >= {kind, kind + _LEAF_SUFFIX, "js"}
     assert page.clock_read_ns > 0
     assert page.kinds[kind].least_share > 0 == page.kinds["js"].least_share
     assert recording.profile.overhead.unmeasured_calls == 0
