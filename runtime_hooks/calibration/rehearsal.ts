@@ -22,14 +22,10 @@ export interface Rehearsal {
    * to the tiniest functions. None is then taken to have been slowed more times over than the rehearsed one.
    */
   overlaps?: boolean;
-  /** Otherwise all that has probes is a callee. */
-  loopHasProbes?: boolean;
-  /** The functions have ids from REHEARSED_FUNCTION up. False if it cannot run now. */
+  /** The function has the id REHEARSED_FUNCTION, and the loop has no probes. False if it cannot run now. */
   probed(calls: number): unknown;
   bare(calls: number): unknown;
 }
-
-type Totals = Record<"clockReads" | "chargedUs" | "seenUs" | "calleeUs", number>;
 
 // Fills the caches and the table of recent calls, and wakes the ticker.
 const WARM_UP_SHARE = 8;
@@ -38,21 +34,20 @@ const TICKER_WAIT_MS = 1;
 
 /** Between the recorder's `beginRehearsal` and `endRehearsal`. */
 export function playRound({ memory }: Recorder, rehearsal: Rehearsal, calls: number): Round | undefined {
-  const read = () => totals(memory, rehearsal.loopHasProbes ? 1 : 0);
-  const bare = timeLoop(read, rehearsal.bare, calls);
-  const probed = bare && timeLoop(read, rehearsal.probed, calls);
+  const bare = timeLoop(memory, rehearsal.bare, calls);
+  const probed = bare && timeLoop(memory, rehearsal.probed, calls);
   return probed && { bare, probed };
 }
 
 // Either loop may have probes: a bare one has those that are not being measured.
-function timeLoop(readTotals: () => Totals, loop: Rehearsal["bare"], calls: number): Timing | undefined {
+function timeLoop(memory: RecorderMemory, loop: Rehearsal["bare"], calls: number): Timing | undefined {
   const warmUp = Math.max(LEAST_WARM_UP, Math.ceil(calls / WARM_UP_SHARE));
-  let before = readTotals();
+  let before = totals(memory);
   // The ticker may have gone to sleep during a loop with no probes.
   for (let isAwake = false, end = performanceNow() + TICKER_WAIT_MS; !isAwake; ) {
     if (loop(warmUp) === false) return undefined;
     const { clockReads } = before;
-    before = readTotals();
+    before = totals(memory);
     isAwake = !hasSharedMemory || before.clockReads - clockReads < warmUp / 4 || performanceNow() > end;
   }
   let hasRun = true;
@@ -60,7 +55,7 @@ function timeLoop(readTotals: () => Totals, loop: Rehearsal["bare"], calls: numb
     hasRun = loop(calls) !== false;
   });
   if (!hasRun) return undefined;
-  const after = readTotals();
+  const after = totals(memory);
   return {
     wholeNs: wholeNs / calls,
     chargedNs: (1000 * (after.chargedUs - before.chargedUs)) / calls,
@@ -70,14 +65,14 @@ function timeLoop(readTotals: () => Totals, loop: Rehearsal["bare"], calls: numb
   };
 }
 
-function totals(memory: RecorderMemory, loopDepth: number): Totals {
+function totals(memory: RecorderMemory): Record<"clockReads" | "chargedUs" | "seenUs" | "calleeUs", number> {
   const sums = { clockReads: 0, chargedUs: 0, seenUs: 0, calleeUs: 0 };
   for (let node = REHEARSAL; node < REHEARSAL_END; node += NODE_SIZE) {
     const [chargedUs, seenUs] = [memory.count(node + NODE_SELF), memory.timeInProbes(node)];
     sums.chargedUs += chargedUs;
     sums.clockReads += memory.count(node + NODE_CLOCK_READS);
     sums.seenUs += seenUs;
-    if (memory.depthOf(node) > loopDepth) sums.calleeUs += chargedUs - seenUs;
+    if (node !== REHEARSAL) sums.calleeUs += chargedUs - seenUs;
   }
   return sums;
 }

@@ -61,10 +61,6 @@ export class RecorderMemory {
     return this.count(layout.IN_PROBES + (8 * (address - layout.NODES)) / layout.NODE_SIZE);
   }
 
-  depthOf(address: number): number {
-    return this.view.getUint16(address + layout.NODE_DEPTH, true);
-  }
-
   functionOf(node: number): number {
     return this.int(nodeAddress(node) + layout.NODE_FUNCTION);
   }

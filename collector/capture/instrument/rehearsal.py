@@ -6,14 +6,14 @@ from functools import cache
 from collector.base.assets import asset_path
 from collector.capture.instrument.recorder_layout import REHEARSED_FUNCTION
 from collector.capture.instrument.rewriter import Engine, rewrite
+from collector.wasm.module import Kind
 from collector.wasm.parser import parse_module
 
 
 @cache
 def rehearsal_modules(engine: Engine) -> dict[str, str]:
-    """As the manifest holds them. The loops have probes too: an engine inlines more into a longer caller."""
+    """As the manifest holds them. The exports are the loops, and have no probes."""
     module = parse_module(asset_path("rehearsal.wasm").read_bytes())
-    probed = rewrite(
-        module, "rehearsal", range(module.function_count), engine, first_id=REHEARSED_FUNCTION
-    ).data
+    callees = set(range(module.function_count)).difference(module.exported(Kind.FUNCTION).values())
+    probed = rewrite(module, "rehearsal", callees, engine, first_id=REHEARSED_FUNCTION).data
     return {"probed": base64.b64encode(probed).decode(), "bare": base64.b64encode(module.data).decode()}

@@ -50,7 +50,6 @@ export function rehearseKind(session: Session, manifest: Manifest, inLine: boole
       kind: name,
       runtime: "wasm",
       overlaps: loop !== "callImport",
-      loopHasProbes: true,
       probed: run("probed"),
       bare: run("bare"),
     });

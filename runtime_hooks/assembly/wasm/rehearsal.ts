@@ -1,5 +1,5 @@
-// Small functions, such as make most of a compiled program's calls. The collector adds probes, and the page
-// times the module with them and without.
+// Small functions, such as make most of a compiled program's calls. The collector adds probes to all but
+// the exports, and the page times the module with them and without.
 
 declare function callHost(value: i32): i32;
 
@@ -20,7 +20,7 @@ export function callFunctions(calls: i32): i32 {
   return sum;
 }
 
-// It inlines these three, and with probes as many as its budget allows.
+// It inlines these three, until probes make them too long for that.
 function cellAt(index: i32): i32 {
   return load<i32>((index << 2) & CELL_MASK);
 }
