@@ -1,6 +1,8 @@
 using System;
 using System.Collections.Generic;
+using System.Globalization;
 using System.Linq;
+using System.Text;
 using System.Text.Json;
 
 namespace Truth;
@@ -80,6 +82,54 @@ public static class Develop
             var text = JsonSerializer.Serialize(byEnding.ToDictionary(group => group.Key, group => group.ToArray()));
             total += text.Length + JsonSerializer.Deserialize<Dictionary<string, string[]>>(text).Sum(pair => pair.Value.Length);
         }
+        return total;
+    }
+
+    public static int Formatting()
+    {
+        var text = new StringBuilder();
+        var total = 0;
+        for (var n = 0; n < 2500; n++)
+        {
+            var day = new DateTime(2020, 1, 1).AddHours(n * 7);
+            text.Clear().AppendFormat(CultureInfo.InvariantCulture, "{0:yyyy-MM-dd HH:mm};{1:N2}", day, n / 8m);
+            var parts = text.ToString().Split(';');
+            total += DateTime.Parse(parts[0], CultureInfo.InvariantCulture).Day;
+            total += (int)decimal.Parse(parts[1], CultureInfo.InvariantCulture);
+        }
+        return total;
+    }
+
+    public static int Collections()
+    {
+        var counts = new Dictionary<int, int>();
+        var waiting = new Queue<int>();
+        var kept = new List<int>();
+        for (var n = 0; n < 130_000; n++)
+        {
+            var key = n * 7919 % 1013;
+            counts[key] = counts.GetValueOrDefault(key) + 1;
+            waiting.Enqueue(key);
+            if (waiting.Count > 50) kept.Add(waiting.Dequeue());
+        }
+        return counts.Count + kept.Count;
+    }
+
+    static IEnumerable<int> Numbers(int count)
+    {
+        for (var n = 0; n < count; n++) yield return n;
+    }
+
+    static IEnumerable<int> Odd(IEnumerable<int> numbers)
+    {
+        foreach (var n in numbers)
+            if (n % 2 == 1) yield return n;
+    }
+
+    public static int Iterators()
+    {
+        var total = 0;
+        foreach (var n in Odd(Numbers(350_000))) total += n & 7;
         return total;
     }
 }

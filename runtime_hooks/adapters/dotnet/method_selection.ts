@@ -43,7 +43,8 @@ export class MethodSelection {
     let probed = this.answers.get(method);
     if (probed === undefined) {
       const { session } = this;
-      const isPlain = this.layoutFits && !this.rules.exist;
+      // Only a type that the compiler made has plumbing enough to be worth describing ahead.
+      const isPlain = this.layoutFits && !this.rules.exist && !this.mono.isOfGeneratedType(method);
       probed = isPlain ? !session.stopped : session.ownWork(() => this.isSelected(method));
       this.answers.set(method, probed);
       if (probed && this.preventsInlining) this.mono.preventInlining(method);

@@ -21,6 +21,7 @@ const EXCEPTION_MESSAGE = 12;
 // An image points to its metadata from somewhere among its first fields.
 const IMAGE_FIELDS = 64;
 const NO_INLINING = 8;
+const GENERATED_NAME = "<".charCodeAt(0);
 const MAX_TEXT_LENGTH = 1000;
 const utf16 = new TextDecoder("utf-16le");
 
@@ -96,6 +97,11 @@ export class MonoRuntime {
   methodFlags(method: number): { flags: number; implementationFlags: number } {
     const read = (offset: number) => readUnsigned(this.bytes(), method + offset, 2);
     return { flags: read(Method.flags), implementationFlags: read(Method.implementationFlags) };
+  }
+
+  /** Whether the compiler made its type, as for an iterator or a closure. */
+  isOfGeneratedType(method: number): boolean {
+    return this.bytes()[this.word(this.classPointerOf(method) + Class.name)] === GENERATED_NAME;
   }
 
   classOf(method: number): { namespace: string; name: string } {

@@ -8,6 +8,7 @@ import {
   MUTED,
   RECORD_FUNCTION,
   RECORD_METHOD,
+  RECORD_NODE,
   RECORD_ROLE,
   RECORD_RUNNING,
   RECORD_SITES,
@@ -15,9 +16,19 @@ import {
   STEP,
 } from "./layout";
 import { callingSite, enlarge, hasCompiledCode, unwound } from "./mono";
-import { beginProbe, enter, enterLate, leave, leaveLate, resumeLate } from "./recorder";
+import { beginProbe, endProbe, enterEarly, enterLate, leave, leaveLate, resumeLate } from "./recorder";
 import { framedFunctionOf, recordOf, roleOf } from "./records";
-import { beginSettlement, close, framesOf, isSettled, open, settle } from "./sites";
+import {
+  anyWaits,
+  beginSettlement,
+  close,
+  framesOf,
+  isSettled,
+  open,
+  settle,
+  settleWaiting,
+  waitAt,
+} from "./sites";
 
 const FIRST_SIZE = 256 * CALL_SIZE;
 
@@ -55,8 +66,17 @@ export function begin(method: i32, frame: i32): void {
   store<i32>(call, frame, CALL_FRAME);
   store<i32>(record, running + 1, RECORD_RUNNING);
   if (site) openSite(site);
-  if (isPlain) enter(load<i32>(record, RECORD_FUNCTION));
-  else enterByRole(record);
+  const node = isPlain ? enterEarly(load<i32>(record, RECORD_FUNCTION)) : enterByRole(record);
+  if (load<i32>(record, RECORD_SITES) && !running && load<i32>(record, RECORD_NODE) !== node)
+    move(record, node);
+}
+
+function move(record: i32, node: i32): void {
+  // Nothing waits beyond the outermost call.
+  if (top - CALL_SIZE === bottom) return;
+  beginProbe();
+  waitAt(record, node);
+  endProbe();
 }
 
 function openSite(site: i32): void {
@@ -64,37 +84,34 @@ function openSite(site: i32): void {
   open(site);
 }
 
-function enterByRole(record: i32): void {
+/** Gives the node, or 0 if it has none. */
+function enterByRole(record: i32): i32 {
   const role = roleOf(record);
   const functionId = load<i32>(record, RECORD_FUNCTION);
-  if (role === MUTED) return;
-  if (role === CALL) {
-    enterLate(functionId);
-  } else if (role === START) {
-    starting = (starting << 32) | u64(functionId);
-  } else if (role === STEP && i32(starting) === functionId) {
-    starting >>= 32;
-    enterLate(functionId);
-  } else {
-    resumeLate(functionId);
-  }
+  if (role === CALL) return enterLate(functionId);
+  if (role === START) starting = (starting << 32) | u64(functionId);
+  if (role === START || role === MUTED) return 0;
+  if (role !== STEP || i32(starting) !== functionId) return resumeLate(functionId);
+  starting >>= 32;
+  return enterLate(functionId);
 }
 
 export function end(method: i32): void {
   const call = top;
   const record = load<i32>(call, CALL_RECORD);
-  const isPlain = !(
-    load<i32>(record, RECORD_ROLE) |
-    load<i32>(record, RECORD_SITES) |
-    load<i32>(call, CALL_SITE)
-  );
-  if (isPlain && load<i32>(record, RECORD_METHOD) === method) {
+  const isPlain = !(load<i32>(record, RECORD_ROLE) | load<i32>(call, CALL_SITE));
+  const mustSettle = inline.always(settlesAsItEnds(record)) || (call - CALL_SIZE === bottom && anyWaits());
+  if (isPlain && !mustSettle && load<i32>(record, RECORD_METHOD) === method) {
     top = call - CALL_SIZE;
     store<i32>(record, load<i32>(record, RECORD_RUNNING) - 1, RECORD_RUNNING);
     leave(load<i32>(record, RECORD_FUNCTION));
   } else {
     endSlowly(method, false);
   }
+}
+
+function settlesAsItEnds(record: i32): bool {
+  return load<i32>(record, RECORD_SITES) !== 0 && !load<i32>(record, RECORD_NODE);
 }
 
 export function endSlowly(method: i32, isUnwound: bool): void {
@@ -134,12 +151,13 @@ function pop(isUnwound: bool): void {
 
 function drop(): void {
   const record = load<i32>(top, CALL_RECORD);
-  if (load<i32>(record, RECORD_SITES)) {
+  if (inline.always(settlesAsItEnds(record))) {
     beginSettlement();
     settle(record, 0);
   }
   store<i32>(record, load<i32>(record, RECORD_RUNNING) - 1, RECORD_RUNNING);
   top -= CALL_SIZE;
+  if (top === bottom) settleWaiting();
 }
 
 /** From the event loop, where any call that is left was abandoned. */
@@ -149,6 +167,10 @@ export function dropAll(): void {
 }
 
 function settleRecursion(record: i32): void {
+  if (load<i32>(record, RECORD_NODE)) {
+    waitAt(record, 0);
+    return;
+  }
   beginSettlement();
   settleRunning(record);
 }
@@ -163,8 +185,9 @@ function settleRunning(record: i32): void {
   settle(record, skipped);
 }
 
-/** Brings the tree up to date with what the running calls have counted. */
+/** Brings the tree up to date with all that has been counted. */
 export function settleAll(): void {
+  settleWaiting();
   beginSettlement();
   for (let call = top; call !== bottom; call -= CALL_SIZE) {
     const record = load<i32>(call, CALL_RECORD);
@@ -187,5 +210,8 @@ function attend(): void {
     top = bottom + used - CALL_SIZE;
   }
   limit = bottom + size;
-  if (isAsked) settleAll();
+  if (!isAsked) return;
+  beginProbe();
+  settleAll();
+  endProbe();
 }

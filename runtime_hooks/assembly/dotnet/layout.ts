@@ -7,7 +7,9 @@ export const RECORD_FUNCTION = 8; // i32: 0 if its calls are not counted
 export const RECORD_RUNNING = 12; // i32: how many of its calls have yet to return
 export const RECORD_SITES = 16; // i32: the first of the sites in its code. A site comes after its parent.
 export const RECORD_SETTLED = 20; // i32: the number of the settlement that last visited it
-export const RECORD_SIZE = 24;
+export const RECORD_NODE = 24; // i32: the node that its sites' counts wait to go under, or 0
+export const RECORD_NEXT_WAITING = 28; // i32: 0 if it is not in the list of those whose counts may wait
+export const RECORD_SIZE = 32;
 
 // A site: one place where a method is inlined. The inlined code itself adds to the count.
 export const SITE_CALLS = 0; // i64: those that are not yet in the tree

@@ -15,7 +15,7 @@ export { enterInterpreter, leaveInterpreter, setOpaque } from "./interpreter";
 export { enterKey, leaveKey, resumeKey } from "./keyed";
 export { bind, lookup, unbind, unbindAll } from "./keys";
 export { endLine, enterLine, hasRoomForLines, repeatLine, resumeLine } from "./lines";
-export { beginProbe, enterLate, leaveLate, resumeLate } from "./long_probes";
+export { beginProbe, endProbe, enterEarly, enterLate, leaveLate, resumeLate } from "./long_probes";
 export { beginRehearsal, endRehearsal, rehearseClock } from "./rehearsal";
 export {
   boundary,
