@@ -146,8 +146,8 @@ def _end(events: Sequence[Event], loads: Sequence[Event], calls: Ints) -> tuple[
     idle = np.cumsum(np.append(0, starts[1:] - ends[:-1]))
     end_us = int(ends[(idle <= _IDLE_US) & ((starts < used) | (starts == 0))].max())
     if end_us + _IDLE_US > used:
-        return min(end_us, used), "It ends before the first click or key press."
-    return end_us, "It ends where the app came to rest after its last download, compilation or import."
+        return min(end_us, used), "The start ends before the first click or key press."
+    return end_us, "The start ends where the app came to rest after its last download, compilation or import."
 
 
 def _loads(events: Sequence[Event], end_us: int, *, nest: bool) -> list[Load]:

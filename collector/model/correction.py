@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from collector.model import inlined_cost
 from collector.model.costs import CallCost, Costs, Overhead
 from collector.model.counters import (
     CALLS,
@@ -21,25 +21,17 @@ from collector.model.counters import (
     Counts,
 )
 from collector.model.profile import JS, LINE, PROFILER, Function, Thread
-from collector.model.tree import NO_PARENT, CallTree, Ints, Mask
-
-Floats = NDArray[np.float64]
+from collector.model.tree import NO_PARENT, CallTree, Floats, Ints, ratio
 
 # Time is seen in ticks of at most about this, so a node's raw time scatters by the root of their number.
 _TICK_US = 200
 _SCATTER_DEVIATIONS = 2
 # These are stored only to be used here.
 _INPUTS = (CLOCK_READS, IN_PROBES_US, RETIMED_US, RETIMED_RAW_US)
-# The kind of probe that only counts, in code that the runtime has inlined; and how deep such code nests.
-_INLINED_KIND = "inlined"
-_INLINED_DEPTH = 12
 # After a kind, for functions that call no other. An engine inlines those, unless they have probes.
 _LEAF_SUFFIX = "-leaf"
 # That of a loop's turn within one line, which is stored as a resume of the line.
 _TURN_KIND = "python-turn"
-# Counting costs only where it is interpreted, which is around calls that have probes: .NET compiles the
-# longer stretches between them. This many inlined calls are taken to be interpreted, for each such call.
-_INTERPRETED_PER_CALL = 4
 
 
 class Correction:
@@ -71,7 +63,7 @@ class Correction:
             pair_of_node
         ].T
         self._is_line = np.array([function is LINE for function in functions], np.bool_)[stored.function]
-        self._inlined_ns, self._turn_ns = (self._whole_ns(kind) for kind in (_INLINED_KIND, _TURN_KIND))
+        self._turn_ns = self._whole_ns(_TURN_KIND)
         any_read_ns = max(costs.clock_read_ns for costs in self._costs)
         self._read_ns = np.array([costs.clock_read_ns or any_read_ns for costs in self._costs])[stored.thread]
 
@@ -96,7 +88,7 @@ class Correction:
         outside_us = (entries * self._caller_ns)[stored.parent == NO_PARENT].sum() / 1000
         probes_us = max(0, int(stored.self_us.sum() - corrected[SELF_US].sum() + outside_us))
         own_us = sum(costs.own_us for costs in self._costs)
-        inlined = 0 if _INLINED_KIND in self._lender else stored.counts.get(INLINED, 0)
+        inlined = 0 if inlined_cost.KIND in self._lender else stored.counts.get(INLINED, 0)
         return Overhead(probes_us, own_us, int((entries * self._unmeasured + inlined).sum()))
 
     def _whole_ns(self, kind: str) -> Floats:
@@ -125,9 +117,11 @@ class Correction:
             in_callee += counts[RESUMES] * self._is_line * (self._turn_ns - self._callee_ns) / 1000
         in_caller = entries * self._caller_ns / 1000
         in_clock = counts.get(CLOCK_READS, 0) * self._read_ns / 1000
-        cost = in_callee + _to_parents(tree, in_caller) + in_clock
+        cost = in_callee + tree.children_sum(in_caller) + in_clock
         if INLINED in counts and counts[INLINED].any():
-            cost = _out_of_inlined(tree, cost + _interpreted(tree, counts) * self._inlined_ns / 1000, counts)
+            counting_ns = (self._whole_ns(kind) for kind in (inlined_cost.KIND, inlined_cost.VARIED_KIND))
+            cost += inlined_cost.counting_us(tree, entries, counts[INLINED], *counting_ns)
+            cost = inlined_cost.out_of_inlined(tree, cost, counts[INLINED], counts[SELF_US])
         # Set aside first, so that all that follows has only to stay above zero.
         unseen = counts[SELF_US] - counts.get(IN_PROBES_US, 0)
         least = self._least_shares(entries) * np.maximum(unseen - in_clock, 0)
@@ -142,15 +136,15 @@ class Correction:
         """A node's time holds the probes of its own calls and of its callees', so both kinds have a say."""
         weight = entries * (self._least_share > 0)
         of_both = [
-            each + _to_parents(self._stored, each) for each in (weight * self._least_share, weight * 1.0)
+            each + self._stored.children_sum(each) for each in (weight * self._least_share, weight * 1.0)
         ]
-        return np.where(self._least_share > 0, _ratio(*of_both), 0)
+        return np.where(self._least_share > 0, ratio(*of_both), 0)
 
     def _share_of_whole(self, counts: Counts) -> Floats:
         """Of each node: by raw time, or by calls if the first pass saw it take none."""
         whole = self._stored
-        by_calls = _ratio(counts[CALLS] + counts[RESUMES], whole.calls + whole.resumes)
-        return np.where(whole.self_us > 0, _ratio(counts[SELF_US], whole.self_us), by_calls)
+        by_calls = ratio(counts[CALLS] + counts[RESUMES], whole.calls + whole.resumes)
+        return np.where(whole.self_us > 0, ratio(counts[SELF_US], whole.self_us), by_calls)
 
 
 def _distinct(numbers: Ints) -> tuple[Ints, Ints]:
@@ -165,37 +159,6 @@ def _probed_entries(counts: Counts) -> Ints:
     return counts[CALLS] + counts[RESUMES] - counts.get(INLINED, 0)
 
 
-def _interpreted(tree: CallTree, counts: Counts) -> Floats:
-    """How many inlined calls were interpreted in each node's code."""
-    entries = _probed_entries(counts).astype(np.float64)
-    passes_up = (counts[INLINED] > entries) & (tree.parent != NO_PARENT)
-
-    def in_code(of_callees: Floats) -> Floats:
-        return _passed_up(tree, _to_parents(tree, of_callees), passes_up, np.zeros(len(tree), np.int64))
-
-    most = _INTERPRETED_PER_CALL * (entries + in_code(entries))
-    return np.minimum(in_code(counts[INLINED].astype(np.float64)), most)
-
-
-def _out_of_inlined(tree: CallTree, cost: Floats, counts: Counts) -> Floats:
-    """The time of inlined code is its caller's, so what such a node cannot pay passes up."""
-    passes_up = (counts[INLINED] > 0) & (tree.parent != NO_PARENT)
-    return _passed_up(tree, cost, passes_up, counts[SELF_US])
-
-
-def _passed_up(tree: CallTree, values: Floats, passes_up: Mask, most: Ints) -> Floats:
-    """Each node that `passes_up` keeps at most so much, and gives the rest to its parent."""
-    values, nodes = values.copy(), np.flatnonzero(passes_up)
-    for _ in range(_INLINED_DEPTH):
-        nodes = nodes[values[nodes] > most[nodes]]
-        rest = values[nodes] - most[nodes]
-        values[nodes] = most[nodes]
-        parents, place = np.unique(tree.parent[nodes], return_inverse=True)
-        values[parents] += np.bincount(place, rest, len(parents))
-        nodes = parents[passes_up[parents]]
-    return values
-
-
 def _kind_of(function: Function, costs: Costs) -> str:
     of_module = costs.modules.get(function.module_hash or "") if function.runtime != JS else None
     return of_module or function.probe or function.runtime
@@ -207,37 +170,24 @@ def _kind_of(function: Function, costs: Costs) -> str:
 
 def _settle_with_callers(tree: CallTree, own: Floats, in_callee: Floats) -> Floats:
     asked = np.clip(-own, 0, in_callee)
-    granted = np.minimum(1, _ratio(np.maximum(own, 0), _to_parents(tree, asked)))
-    moved = asked * _of_parents(tree, granted)
-    return own + moved - _to_parents(tree, moved)
+    granted = np.minimum(1, ratio(np.maximum(own, 0), tree.children_sum(asked)))
+    moved = asked * tree.of_parents(granted)
+    return own + moved - tree.children_sum(moved)
 
 
 def _settle_with_callees(tree: CallTree, own: Floats, in_caller: Floats) -> Floats:
     offered = np.clip(own, 0, in_caller)
-    needed = np.minimum(1, _ratio(np.maximum(-own, 0), _to_parents(tree, offered)))
-    moved = offered * _of_parents(tree, needed)
-    return own - moved + _to_parents(tree, moved)
+    needed = np.minimum(1, ratio(np.maximum(-own, 0), tree.children_sum(offered)))
+    moved = offered * tree.of_parents(needed)
+    return own - moved + tree.children_sum(moved)
 
 
 def _without_negatives(tree: CallTree, own: Floats) -> Floats:
     """Keeps each root's total. Under each node, the parts that are above zero shrink to pay for the rest."""
     totals = np.maximum(tree.subtree_sum(own), 0)
     own = np.maximum(own, 0)
-    shrinking = np.minimum(1, _ratio(totals, own + _to_parents(tree, totals)))
+    shrinking = np.minimum(1, ratio(totals, own + tree.children_sum(totals)))
     return np.asarray(own * np.exp(tree.path_sum(np.log(np.maximum(shrinking, np.finfo(float).tiny)))))
-
-
-def _to_parents(tree: CallTree, values: Floats) -> Floats:
-    return np.bincount(tree.parent + 1, values, len(tree) + 1)[1:].astype(np.float64, copy=False)
-
-
-def _of_parents(tree: CallTree, values: Floats) -> Floats:
-    return np.append(values, 0)[tree.parent]
-
-
-def _ratio(above: Floats | Ints, below: Floats | Ints) -> Floats:
-    """0 where `below` is 0."""
-    return np.asarray(np.divide(above, below, out=np.zeros(len(below)), where=below > 0))
 
 
 def _whole_numbers(values: Floats) -> Ints:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from collector.model.counters import CALLS, RAW_SELF_US, RESUMES, SELF_US, Counts
 
 Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Number = TypeVar("Number", np.int64, np.float64)
 
@@ -22,6 +23,11 @@ _OF_THE_SHAPE = ("_jumps", "depth", "size", "preorder", "outermost")
 def sum_by(groups: Ints, values: Ints, group_count: int) -> Ints:
     """Add up `values` per group. Exact below 2**53, which is 285 years of microseconds."""
     return np.bincount(groups, weights=values, minlength=group_count).astype(np.int64)
+
+
+def ratio(above: Floats | Ints, below: Floats | Ints) -> Floats:
+    """0 where `below` is 0."""
+    return np.asarray(np.divide(above, below, out=np.zeros(len(below)), where=below > 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +104,21 @@ class CallTree:
         for ancestors in self._jumps:
             sums[:-1] += sums[ancestors]
         return sums[:-1]
+
+    def path_blend(self, values: Floats, inherited: Floats) -> Floats:
+        """For each node, its value, plus the part `inherited` of this same figure for its parent."""
+        sums, parts = np.append(values, 0), np.append(inherited, 0)
+        for ancestors in self._jumps:
+            sums[:-1] += parts[:-1] * sums[ancestors]
+            parts[:-1] *= parts[ancestors]
+        return sums[:-1]
+
+    def children_sum(self, values: Floats) -> Floats:
+        return np.bincount(self.parent + 1, values, len(self) + 1)[1:].astype(np.float64, copy=False)
+
+    def of_parents(self, values: Floats) -> Floats:
+        """0 for a root."""
+        return np.append(values, 0)[self.parent]
 
     def at_or_below(self, nodes: Mask) -> Mask:
         return self.path_sum(nodes.astype(np.int64)) > 0

@@ -89,7 +89,7 @@ export class Calibration {
       this.mayPutOff = false;
       return SHORT_WORK_US;
     }
-    const mayRun = ({ rehearsal }: Measured) => rehearsal.runtime === runtime;
+    const mayRun = [...this.kinds.values()].filter(({ rehearsal }) => rehearsal.runtime === runtime);
     // A thread that never rests must have its figures too.
     if (!isPage) this.makeUpRounds(mayRun);
     const spentUs = this.play(mayRun);
@@ -101,7 +101,7 @@ export class Calibration {
 
   /** From the event loop: makes up the rounds that the app's work was too short for. */
   whenIdle(): void {
-    this.makeUpRounds(() => true);
+    this.makeUpRounds([...this.kinds.values()]);
     this.report();
   }
 
@@ -120,20 +120,21 @@ export class Calibration {
     this.host.send({ type: "costs", ownUs, clockReadNs, kinds, modules: this.moduleKinds });
   }
 
-  private makeUpRounds(isChosen: (kind: Measured) => boolean): void {
-    const isWanted = (kind: Measured) => kind.rounds.wantsMore && isChosen(kind);
-    for (let turn = 0; turn < WANTED_ROUNDS.most && [...this.kinds.values()].some(isWanted); turn++)
-      this.play(isWanted);
+  private makeUpRounds(kinds: Measured[]): void {
+    for (let turn = 0; turn < WANTED_ROUNDS.most; turn++) {
+      const wanting = kinds.filter(({ rounds }) => rounds.wantsMore);
+      if (!wanting.length) return;
+      this.play(wanting);
+    }
   }
 
-  /** One round of each chosen kind. Gives the microseconds that it took. */
-  private play(isChosen: (kind: Measured) => boolean): number {
+  /** One round of each kind. Gives the microseconds that it took. */
+  private play(kinds: Measured[]): number {
     const recorder = this.host.recorderIfStarted;
-    const chosen = [...this.kinds.values()].filter(isChosen);
-    if (!chosen.length || !recorder?.beginRehearsal()) return 0;
+    if (!kinds.length || !recorder?.beginRehearsal()) return 0;
     const began = nowUs();
     try {
-      for (const kind of chosen) this.playKind(recorder, kind);
+      for (const kind of kinds) this.playKind(recorder, kind);
       this.timeClock(recorder);
     } finally {
       recorder.endRehearsal();

@@ -41,10 +41,27 @@ def test_inlined_calls_cost_their_own_kind_and_the_code_that_holds_them_pays():
         [-1, 0, 1, 2], calls=[0, 1010, 2000, 50], inlined=[0, 1000, 2000, 0], self_us=[9000, 30, 0, 400]
     )
     corrected, _ = correct(tree, costs=[costs])
-    assert corrected.self_us.tolist() == [9000 - 10 * 2 - 4 * (10 + 50) * 0.1 - 50 * 2, 0, 0, 400 - 50 * 3]
+    assert corrected.self_us.tolist() == [9000 - 10 * 2 - 16 * (10 + 50) * 0.1 - 50 * 2, 0, 0, 400 - 50 * 3]
     among_calls = tree_of([-1, 0], calls=[1000, 3000], inlined=[0, 3000], self_us=[9000, 0])
     assert correct(among_calls, costs=[costs])[0].self_us.tolist() == [9000 - 1000 * 3 - 3000 * 0.1, 0]
     assert "inlined" not in correct(tree_of([-1], calls=[1], inlined=[0]))[0].counts
+
+
+@pytest.mark.parametrize(("methods", "cost_ns"), [(1, 10), (16, 10 + 20 * 60 / 124), (32, 30), (100, 30)])
+def test_counting_costs_more_in_a_loop_of_many_inlined_calls(methods, cost_ns):
+    """Each turn of a loop calls one method, which calls so many others, which make 4 inlined calls each."""
+    turns = 100_000
+    kinds = {"python": CallCost(0, 0), "inlined": CallCost(0, 10), "inlined-varied": CallCost(0, 30)}
+    holders = range(2, 2 + methods)
+    tree = tree_of(
+        [-1, 0, *[1] * methods, *holders],
+        calls=[1, turns, *[turns] * methods, *[4 * turns] * methods],
+        inlined=[0, 0, *[0] * methods, *[4 * turns] * methods],
+        self_us=[0, 0, *[50_000] * methods, *[0] * methods],
+    )
+    corrected, _ = correct(tree, costs=[Costs(kinds=kinds)])
+    expected = [50_000 - 4 * turns * cost_ns / 1000] * methods
+    assert corrected.self_us[holders].tolist() == pytest.approx(expected, abs=1)
 
 
 def test_inlined_calls_whose_cost_was_not_measured_are_reported():

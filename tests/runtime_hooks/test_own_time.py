@@ -116,3 +116,16 @@ export default nodes;
 
 def test_a_stray_leave_does_not_bring_a_rehearsal_into_the_tree(tmp_path):
     assert evaluate(STRAY_LEAVE, tmp_path) == [-1, 7, 0, 8]
+
+
+def test_work_between_the_two_ends_of_a_probe_keeps_its_ticks(tmp_path):
+    steps = """
+        recorder.enter(1);
+        call(1000);
+        tick(100), recorder.beginProbe(), tick(30), recorder.endProbe();
+        recorder.beginProbe(), recorder.endProbe(), tick(7);
+        recorder.leave(1);
+        recorder.flushIdle();
+        export default [selfUs[0], recorder.memory.timeInProbes(NODES)];
+    """
+    assert evaluate(ON_THE_TICKER + steps, tmp_path) == [137, 30]

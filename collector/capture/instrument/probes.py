@@ -80,8 +80,10 @@ class Probes:
         if first_id is not None:
             memory = additions.add_memory(EMPTY_MEMORY)
             self._forms = cache(partial(inline_probes.Forms, memory))
-            self._call_slow = self._add_slow_path()
-            self._enter_slowly = self._add_slow_path(inline_probes.note_progress(memory, op("local.get", 0)))
+            self._call_slow = self._add_slow_path(2)
+            self._enter_slowly = self._add_slow_path(
+                3, inline_probes.note_progress(memory, op("local.get", 0))
+            )
 
     def probed_body(self, function: int, scan: Scan, *, resumes: bool) -> bytes | None:
         """The function's body with probes. None if they would take it past the size limit of browsers.
@@ -115,15 +117,15 @@ class Probes:
         code = self._code(scan, body.start, body.end)
         return code if len(code) <= MAX_BODY_BYTES else None
 
-    def _add_slow_path(self, use_first_argument: bytes = b"") -> bytes:
+    def _add_slow_path(self, arguments: int, first: bytes = b"") -> bytes:
         """Gives a direct call, which is shorter in the module and in machine code.
 
-        Its last two arguments are a function's index and a slot.
+        Its last two arguments are a function's index and a slot. The code `first` may use any before them.
         """
-        index = 1 if use_first_argument else 0
+        index = arguments - 2
         probe = op("local.get", index) + self._add_base + op("local.get", index + 1) + self._call
-        signature = self._additions.add_type([I32] * (index + 2), [])
-        return op("call", self._additions.add_function(signature, use_first_argument + probe + END))
+        signature = self._additions.add_type([I32] * arguments, [])
+        return op("call", self._additions.add_function(signature, first + probe + END))
 
     def _with_locals(self, function: int, scan: Scan) -> bytes:
         reader = self._module.reader(self._module.body(function))

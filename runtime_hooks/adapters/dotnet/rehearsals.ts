@@ -14,7 +14,14 @@ const ANY_ARGUMENTS = -1;
 const BLOCK_SIZE = 8;
 // Enough for the interpreter to optimise a loop, and to decide whether to compile it.
 const WARM_UP_CALLS = 30_000;
+// Of rehearsal/Varied.cs. Mono optimises a step, and inlines into it, after 1,000 turns.
+const VARIED = {
+  steps: 16,
+  inlined: ["Add", "Xor", "Mul", "Shl", "Shr", "Not", "Neg", "Cut"],
+  warmUpCalls: 1100 * 128,
+};
 
+type Loop = (calls: number) => void;
 type Exported = (...args: number[]) => number;
 
 interface Parts {
@@ -47,24 +54,26 @@ function add(session: Session, { mono, exports, selection, records }: Parts): vo
   };
   const text = (value: string) => mono.copyText(value);
   const assembly = found("mono_wasm_assembly_load", text(ASSEMBLY));
-  const loops = found("mono_wasm_assembly_find_class", assembly, text(""), text("Loops"));
-  const method = (name: string, probed = false) => {
-    const address = found("mono_wasm_assembly_find_method", loops, text(name), ANY_ARGUMENTS);
+  const typeNamed = (name: string) => found("mono_wasm_assembly_find_class", assembly, text(""), text(name));
+  const method = (type: number, name: string, probed = false) => {
+    const address = found("mono_wasm_assembly_find_method", type, text(name), ANY_ARGUMENTS);
     selection.fix(address, probed);
     if (probed) records.fix(address, REHEARSED_FUNCTION);
     return address;
   };
-  mono.preventInlining(method("BareStep"));
-  for (const step of ["ProbedStep", "InlinedStep", "CountedStep"]) mono.preventInlining(method(step, true));
-  method("Mix");
-  method("CountedMix", true);
+  const loops = typeNamed("Loops");
+  mono.preventInlining(method(loops, "BareStep"));
+  for (const step of ["ProbedStep", "InlinedStep", "CountedStep"])
+    mono.preventInlining(method(loops, step, true));
+  method(loops, "Mix");
+  method(loops, "CountedMix", true);
 
   const invoke = exports.mono_wasm_invoke_jsexport
     ? "mono_wasm_invoke_jsexport"
     : "mono_wasm_invoke_method_bound";
   const block = mono.allocate(BLOCK_SIZE + 4);
-  const loop = (name: string) => {
-    const address = method(name);
+  const loop = (type: number, name: string, warmUpCalls = WARM_UP_CALLS) => {
+    const address = method(type, name);
     const run = (calls: number) => {
       mono.setWord(block, calls);
       withoutProbes(() => call(invoke, address, block, block + BLOCK_SIZE));
@@ -73,12 +82,20 @@ function add(session: Session, { mono, exports, selection, records }: Parts): vo
     run(0);
     let isWarm = false;
     return (calls: number) => {
-      run(isWarm ? calls : WARM_UP_CALLS);
+      run(isWarm ? calls : warmUpCalls);
       isWarm = true;
     };
   };
-  const { calibration } = session;
-  calibration.add({ runtime: RUNTIME, kind: RUNTIME, bare: loop("Bare"), probed: loop("Probed") });
+  const variedLoop = (name: string, isCounted: boolean) => {
+    const type = typeNamed(name);
+    for (let step = 0; step < VARIED.steps; step++) mono.preventInlining(method(type, `Step${step}`, true));
+    for (const inlined of VARIED.inlined) method(type, inlined, isCounted);
+    return loop(type, "Loop", VARIED.warmUpCalls);
+  };
+  const rehearse = (kind: string, bare: Loop, probed: Loop) =>
+    session.calibration.add({ runtime: RUNTIME, kind, bare, probed });
+  rehearse(RUNTIME, loop(loops, "Bare"), loop(loops, "Probed"));
   if (selection.preventsInlining) return;
-  calibration.add({ runtime: RUNTIME, kind: "inlined", bare: loop("Inlined"), probed: loop("Counted") });
+  rehearse("inlined", loop(loops, "Inlined"), loop(loops, "Counted"));
+  rehearse("inlined-varied", variedLoop("Varied", false), variedLoop("VariedCounted", true));
 }

@@ -42,7 +42,6 @@ export function initializeFrames(everyCall: bool): void {
 export function setRoot(node: i32): void {
   store<i32>(STACK, node, FRAME_NODE);
   store<i32>(CURRENT, node);
-  irregularFrom = NONE;
 }
 
 function frameAt(level: i32): i32 {

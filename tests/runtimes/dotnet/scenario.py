@@ -40,6 +40,14 @@ Inlined.Run > Inlined.Descend > Inlined.Descend > Inlined.Descend 6000
 Inlined.Run > Inlined.Descend > Inlined.Descend > Inlined.Descend > Inlined.Step 6000
 Inlined.Run > Inlined.Loop 6000
 Inlined.Run > Inlined.Loop > Inlined.Step 18000
+Inlined.Run > Inlined.Left 3600
+Inlined.Run > Inlined.Left > Inlined.Holder 3600
+Inlined.Run > Inlined.Left > Inlined.Holder > Inlined.Step 3600
+Inlined.Run > Inlined.Right 2400
+Inlined.Run > Inlined.Right > Inlined.Holder 2400
+Inlined.Run > Inlined.Right > Inlined.Holder > Inlined.Step 3576
+Inlined.Run > Inlined.Right > Inlined.Holder > Inlined.Holder 1200
+Inlined.Run > Inlined.Right > Inlined.Holder > Inlined.Holder > Inlined.Step 1200
 Inlined.Run > Inlined.Same<int> 6000
 Inlined.Run > Inlined.Same<long> 3000
 Inlined.Run > Inlined.Shared 3000

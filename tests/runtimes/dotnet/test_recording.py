@@ -32,9 +32,9 @@ def test_hot_methods_stay_inlined(filtered):
     assert not {"Demo.Inlined.Loop", "Demo.Inlined.Apart", "Demo.Inlined.Shared"} & set(inlined)
 
 
-def test_the_cost_of_both_kinds_of_probe_is_measured(filtered):
+def test_the_cost_of_each_kind_of_probe_is_measured(filtered):
     (thread,) = filtered.profile.threads
-    assert set(thread.costs.kinds) == {"dotnet", "inlined"}
+    assert set(thread.costs.kinds) == {"dotnet", "inlined", "inlined-varied"}
     assert thread.costs.kinds["dotnet"].caller_ns + thread.costs.kinds["dotnet"].callee_ns > 0
 
 
@@ -110,7 +110,8 @@ def test_inlined_calls_are_counted_only_between_start_and_stop(chromium, tmp_pat
             demo.interrupt = (pause) => pause === 1 ? wasmscope.start() : pause === 4 && wasmscope.stop();
             demo.host.Interrupted(7, 5000);
         }""")
-    assert counts(run.report) == counts(run.report, "inlined") == {"Demo.Inlined.Step": 3 * 5000}
+    assert counts(run.report) == {"Demo.Inlined.Step": 6 * 5000, "Demo.Inlined.Holder": 3 * 5000}
+    assert counts(run.report, "inlined") == {"Demo.Inlined.Step": 6 * 5000}
 
 
 @pytest.mark.integration

@@ -8,6 +8,7 @@ namespace System
     public sealed class String { }
     public struct Void { }
     public struct Boolean { }
+    public struct Int16 { }
     public struct Int32 { }
     public struct Int64 { }
     public struct IntPtr { }
