@@ -48,6 +48,21 @@ def test_totals_depth_and_order(tree):
 
 @seeded
 @given(trees())
+def test_figures_pass_between_parents_and_children(tree):
+    values, inherited = tree.self_us.astype(float), tree.calls / 4
+    blended, of_parents, of_children = [], [], [0] * len(tree)
+    for node, parent in enumerate(tree.parent):
+        blended.append(values[node] + (inherited[node] * blended[parent] if parent >= 0 else 0))
+        of_parents.append(values[parent] if parent >= 0 else 0)
+        if parent >= 0:
+            of_children[parent] += values[node]
+    assert np.allclose(tree.path_blend(values, inherited), blended)
+    assert tree.of_parents(values).tolist() == of_parents
+    assert tree.children_sum(values).tolist() == of_children
+
+
+@seeded
+@given(trees())
 def test_recursion_counts_once(tree):
     expected = [
         sum(own for node, own in enumerate(tree.self_us) if function in tree.function[tree.path(node)])
