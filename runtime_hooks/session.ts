@@ -226,6 +226,7 @@ export class Session {
     await delay(2 * IDLE_FLUSH_MS);
     const { link } = this;
     if (this.stopped || !link) return;
+    this.flushToBeRead();
     this.runHooks("finishing");
     await this.patience.during(() => link.partAndWait(() => this.end())).catch(() => {});
   }
@@ -301,6 +302,11 @@ export class Session {
     this.sendFilterUse();
   }
 
+  private flushToBeRead(): void {
+    this.calibration.addPostponed();
+    this.flushIdle();
+  }
+
   private sendFilterUse(): void {
     const use = this.filter.takeUse();
     if (use) this.send(use);
@@ -350,12 +356,12 @@ export class Session {
         if (NativeWorker) this.warn("no-worker");
         break;
       case "sync":
-        this.flushIdle();
+        this.flushToBeRead();
         if (message.settle) this.timeline.settle();
         this.send({ type: "synced", token: message.token, time: this.boundary() });
         break;
       case "finish":
-        this.flushIdle();
+        this.flushToBeRead();
         this.end();
         break;
       case "pause":

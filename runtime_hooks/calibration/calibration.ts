@@ -1,7 +1,7 @@
 // Measures what probes cost on this thread, in short rounds between the app's own calls, so that both see
 // the machine at the same speed.
 import { OWN_TIME } from "../assembly/recorder/layout";
-import { hasSharedMemory, isPage, nowUs } from "../platform";
+import { hasSharedMemory, isPage, nowUs, setTimer } from "../platform";
 import type { Costs } from "../protocol";
 import type { Recorder } from "../recorder/recorder";
 import { Rounds, steadyMean, WANTED_ROUNDS } from "./estimate";
@@ -10,6 +10,7 @@ import { nanosecondsOf, playRound, type Rehearsal } from "./rehearsal";
 export interface CalibrationHost {
   readonly recorderIfStarted: Recorder | undefined;
   readonly paused: boolean;
+  readonly stopped: boolean;
   send(message: Costs): void;
   guard<Result>(what: string, action: () => Result): Result | undefined;
 }
@@ -27,10 +28,13 @@ const CALLS = { least: 500, most: 1 << 20 };
 const PAUSE_IN_ROUNDS = { first: 10, often: 20, most: 100 };
 // The first round takes longest, so short work on a page is not interrupted for it.
 const SHORT_WORK_US = 30_000;
+// Most apps have started by then, and a longer start hardly feels a slow first round.
+const POSTPONED_MS = 3000;
 const CLOCK_ROUNDS_KEPT = 64;
 
 export class Calibration {
   private readonly kinds = new Map<string, Measured>();
+  private readonly postponed: { rehearsal: Rehearsal; dueUs: number }[] = [];
   private readonly moduleKinds: Costs["modules"] = [];
   private readonly clockReadNs: number[] = [];
   private loopUs = LOOP_US.least;
@@ -48,6 +52,20 @@ export class Calibration {
   add(rehearsal: Rehearsal): void {
     if (!this.has(rehearsal.kind))
       this.kinds.set(rehearsal.kind, { rehearsal, rounds: new Rounds(hasSharedMemory), calls: CALLS.least });
+  }
+
+  /** For one whose first round is so slow that it would hold up the app's start. */
+  addLater(rehearsal: Rehearsal): void {
+    this.postponed.push({ rehearsal, dueUs: nowUs() + 1000 * POSTPONED_MS });
+    setTimer(() => {
+      this.addPostponed();
+      if (!this.host.paused && !this.host.stopped) this.whenIdle();
+    }, POSTPONED_MS);
+  }
+
+  /** The recording is about to be read, or they have waited long enough. */
+  addPostponed(): void {
+    for (const { rehearsal } of this.postponed.splice(0)) this.add(rehearsal);
   }
 
   has(kind: string): boolean {
@@ -89,6 +107,8 @@ export class Calibration {
       this.mayPutOff = false;
       return SHORT_WORK_US;
     }
+    // No timer fires on a thread that never rests.
+    if (this.postponed.some(({ dueUs }) => dueUs <= nowUs())) this.addPostponed();
     const mayRun = [...this.kinds.values()].filter(({ rehearsal }) => rehearsal.runtime === runtime);
     // A thread that never rests must have its figures too.
     if (!isPage) this.makeUpRounds(mayRun);

@@ -92,10 +92,13 @@ function add(session: Session, { mono, exports, selection, records }: Parts): vo
     for (const inlined of VARIED.inlined) method(type, inlined, isCounted);
     return loop(type, "Loop", VARIED.warmUpCalls);
   };
-  const rehearse = (kind: string, bare: Loop, probed: Loop) =>
-    session.calibration.add({ runtime: RUNTIME, kind, bare, probed });
-  rehearse(RUNTIME, loop(loops, "Bare"), loop(loops, "Probed"));
+  const { calibration } = session;
+  const pair = (kind: string, bare: Loop, probed: Loop) => ({ runtime: RUNTIME, kind, bare, probed });
+  calibration.add(pair(RUNTIME, loop(loops, "Bare"), loop(loops, "Probed")));
   if (selection.preventsInlining) return;
-  rehearse("inlined", loop(loops, "Inlined"), loop(loops, "Counted"));
-  rehearse("inlined-varied", variedLoop("Varied", false), variedLoop("VariedCounted", true));
+  calibration.add(pair("inlined", loop(loops, "Inlined"), loop(loops, "Counted")));
+  // Mono takes a tenth of a second to optimise these.
+  calibration.addLater(
+    pair("inlined-varied", variedLoop("Varied", false), variedLoop("VariedCounted", true)),
+  );
 }
