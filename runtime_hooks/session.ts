@@ -226,7 +226,6 @@ export class Session {
     await delay(2 * IDLE_FLUSH_MS);
     const { link } = this;
     if (this.stopped || !link) return;
-    this.flushToBeRead();
     this.runHooks("finishing");
     await this.patience.during(() => link.partAndWait(() => this.end())).catch(() => {});
   }
@@ -302,17 +301,13 @@ export class Session {
     this.sendFilterUse();
   }
 
-  private flushToBeRead(): void {
-    this.calibration.addPostponed();
-    this.flushIdle();
-  }
-
   private sendFilterUse(): void {
     const use = this.filter.takeUse();
     if (use) this.send(use);
   }
 
   private end(): void {
+    this.calibration.makeUpPostponed();
     this.runHooks("ending");
     this.runHooks("boundary");
     this.sendFilterUse();
@@ -356,12 +351,13 @@ export class Session {
         if (NativeWorker) this.warn("no-worker");
         break;
       case "sync":
-        this.flushToBeRead();
+        this.flushIdle();
+        this.calibration.makeUpPostponed();
         if (message.settle) this.timeline.settle();
         this.send({ type: "synced", token: message.token, time: this.boundary() });
         break;
       case "finish":
-        this.flushToBeRead();
+        this.flushIdle();
         this.end();
         break;
       case "pause":

@@ -57,15 +57,14 @@ export class Calibration {
   /** For one whose first round is so slow that it would hold up the app's start. */
   addLater(rehearsal: Rehearsal): void {
     this.postponed.push({ rehearsal, dueUs: nowUs() + 1000 * POSTPONED_MS });
-    setTimer(() => {
-      this.addPostponed();
-      if (!this.host.paused && !this.host.stopped) this.whenIdle();
-    }, POSTPONED_MS);
+    setTimer(() => this.makeUpPostponed(), POSTPONED_MS);
   }
 
-  /** The recording is about to be read, or they have waited long enough. */
-  addPostponed(): void {
-    for (const { rehearsal } of this.postponed.splice(0)) this.add(rehearsal);
+  /** They have waited long enough, or the recording is about to be read or to end. */
+  makeUpPostponed(): void {
+    if (!this.postponed.length || this.host.stopped) return;
+    this.addPostponed();
+    this.whenIdle();
   }
 
   has(kind: string): boolean {
@@ -138,6 +137,10 @@ export class Calibration {
       return { kind, ...parts, leastShare: overlaps ? bareShare : 0 };
     });
     this.host.send({ type: "costs", ownUs, clockReadNs, kinds, modules: this.moduleKinds });
+  }
+
+  private addPostponed(): void {
+    for (const { rehearsal } of this.postponed.splice(0)) this.add(rehearsal);
   }
 
   private makeUpRounds(kinds: Measured[]): void {

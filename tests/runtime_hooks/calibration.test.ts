@@ -50,8 +50,8 @@ test("and on one that never rests", () => {
   expect(loop).toHaveBeenCalled();
 });
 
-test.each(["paused", "stopped"])("but not once the recording is %s", (state) => {
-  const { loop } = withPostponed({ [state]: true });
+test("but not once the recording has stopped", () => {
+  const { loop } = withPostponed({ stopped: true });
   clock.timers.pop()();
   expect(loop).not.toHaveBeenCalled();
 });
