@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from benchmarks.checks import check
 from benchmarks.figures import Figure
+from benchmarks.harness import WARM_UP
 from benchmarks.truth.sites import SETS, SITES, Site, served
 from benchmarks.truth.turns import Outcome, largest_error, one_pass, shares, shown, two_passes
 
@@ -69,20 +70,23 @@ def main() -> None:
     parser.add_argument("runtime", choices=SITES)
     parser.add_argument("set", choices=SETS)
     parser.add_argument("--rounds", type=int, default=QUICK_ROUNDS)
+    parser.add_argument("--warm-up", type=int, default=WARM_UP, help="rounds before those that are measured")
     parser.add_argument(
         "--peers", action="store_true", help="add Chromium's sampler, and a page for the noise"
     )
     parser.add_argument("--passes", type=int, choices=(1, 2), default=1)
     arguments, options = parser.parse_known_args()
     if arguments.passes == 2 and (options or arguments.peers):
-        parser.error("--passes 2 goes only with --rounds")
+        parser.error("--passes 2 goes only with --rounds and --warm-up")
     site = SITES[arguments.runtime]
     with served(site, arguments.set) as (browser, url):
         if arguments.passes == 2:
-            outcome = two_passes(browser, url, arguments.rounds)
+            outcome = two_passes(browser, url, arguments.rounds, warm_up=arguments.warm_up)
             figures = [_two_pass_figure(site, outcome)]
         else:
-            outcome = one_pass(browser, url, arguments.rounds, options, peers=arguments.peers)
+            outcome = one_pass(
+                browser, url, arguments.rounds, options, peers=arguments.peers, warm_up=arguments.warm_up
+            )
             figures = list(_figures(site, outcome))
     _print_phases(outcome, arguments.rounds)
     print(*figures, sep="\n")

@@ -71,14 +71,22 @@ class Outcome:
         return sum(self.profiled.values()) - sum(self.true.values())
 
 
-def one_pass(browser: Browser, url: str, rounds: int, options: Sequence[str] = (), *, peers: bool) -> Outcome:
+def one_pass(
+    browser: Browser,
+    url: str,
+    rounds: int,
+    options: Sequence[str] = (),
+    *,
+    peers: bool,
+    warm_up: int = WARM_UP,
+) -> Outcome:
     """The peers are a second unprofiled page, which shows the noise, and Chromium's sampler."""
     with collector_serve("--paused", *options) as collector:
         unprofiled = [Stopwatch(open_page(browser, url, READY)) for _ in range(1 + peers)]
         profiled = Stopwatch(open_page(browser, url, READY, collector))
         sampler = Stopwatch(open_page(browser, url, READY)) if peers else None
         functions = profiled.page.evaluate("truth.functions")
-        samples = _take_turns(rounds, unprofiled, profiled, sampler)
+        samples = _take_turns(warm_up, rounds, unprofiled, profiled, sampler)
         (report,) = collector.finish(profiled.page)
     for context in browser.contexts:
         context.close()
@@ -87,7 +95,7 @@ def one_pass(browser: Browser, url: str, rounds: int, options: Sequence[str] = (
     return Outcome(functions, true, profiled.times, report, sampler.times if sampler else {}, samples)
 
 
-def two_passes(browser: Browser, url: str, rounds: int) -> Outcome:
+def two_passes(browser: Browser, url: str, rounds: int, *, warm_up: int = WARM_UP) -> Outcome:
     """The profiled times are those of the second pass. An unprofiled page takes turns with each pass."""
     page = browser.new_context().new_page()
     passes: list[tuple[Stopwatch, Stopwatch]] = []
@@ -97,7 +105,7 @@ def two_passes(browser: Browser, url: str, rounds: int) -> Outcome:
         page.wait_for_function(READY, timeout=300_000, polling=100)
         # A new one each time, so that the engine has had as long to optimise it as the profiled page.
         unprofiled, profiled = Stopwatch(open_page(browser, url, READY)), Stopwatch(page)
-        _take_turns(rounds, [unprofiled], profiled)
+        _take_turns(warm_up, rounds, [unprofiled], profiled)
         passes.append((unprofiled, profiled))
 
     with tempfile.TemporaryDirectory() as folder:
@@ -115,10 +123,14 @@ def two_passes(browser: Browser, url: str, rounds: int) -> Outcome:
 
 
 def _take_turns(
-    rounds: int, unprofiled: list[Stopwatch], profiled: Stopwatch, sampler: Stopwatch | None = None
+    warm_up: int,
+    rounds: int,
+    unprofiled: list[Stopwatch],
+    profiled: Stopwatch,
+    sampler: Stopwatch | None = None,
 ) -> Times:
     """Warms each page up, and starts the recording. Gives the sampler's samples."""
-    for stopwatch in [*unprofiled, profiled, *([sampler] if sampler else [])] * WARM_UP:
+    for stopwatch in [*unprofiled, profiled, *([sampler] if sampler else [])] * warm_up:
         stopwatch.page.evaluate(RUN)
     profiled.page.evaluate("wasmscope.start()")
     samples: Counter[str] = Counter()
