@@ -70,7 +70,7 @@ def _records(profile: Profile, options: ExportOptions) -> tuple[_Records, set[tu
         for batch in map(json.loads, profile.detail.attachments(_ATTACHMENT)):
             for method in batch["methods"]:
                 function = method["type"][0], method["function"]
-                # The compiler's plumbing has no function, and is listed if it ran at any time.
+                # The compiler's plumbing has no function, and is listed if Mono prepared it at any time.
                 if function in ran or method["function"] is None:
                     records.method(method, batch["guids"])
                     listed.add(function)

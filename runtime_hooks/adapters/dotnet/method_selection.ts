@@ -79,6 +79,8 @@ export class MethodSelection {
     const selected = session.guard("Filtering a .NET method", () => {
       if (session.stopped || !this.checkLayout(method)) return false;
       const subject = this.catalog.subject(method, this.rules.needTypeArguments);
+      // Plumbing gets no probes, so this is all that is ever seen of it.
+      if (!subject && !this.rules.exist) this.log?.note(method, null);
       return subject !== undefined && session.filter.selects(subject);
     });
     return selected ?? false;

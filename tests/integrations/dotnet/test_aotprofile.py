@@ -70,9 +70,16 @@ def test_it_spells_methods_as_mono_does(recorded):
         "void Demo.Async/<Load>d__1:MoveNext ()",
         "void Demo.Lambdas/<>c:<Run>b__0_0 (int)",
         "void Demo.Lambdas/<>c__DisplayClass0_0:.ctor ()",
+        "void Demo.Lambdas/<>c:.cctor ()",
     } <= set(aprofutil(recorded.export, "--methods"))
     guid = Assembly((TEST_APP / "release/Demo.dll").read_bytes()).guid
     assert f"{guid} Demo" in aprofutil(recorded.export, "--modules")
+
+
+def test_it_lists_the_plumbing_of_iterators(recorded):
+    own = [line for line in aprofutil(recorded.export, "--methods") if " Demo.Iterators/<" in line]
+    for method in (":.ctor", ".GetEnumerator", ".get_Current", ":MoveNext"):
+        assert any(f"{method} (" in line for line in own), method
 
 
 def test_generic_methods_have_their_type_arguments(recorded, tmp_path):
